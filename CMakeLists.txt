@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.28)
+project(rlbench VERSION 0.1.0 LANGUAGES CXX)
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  message(FATAL_ERROR "rlbench runs on Linux only. On Windows, use WSL2.")
+endif()
+
+option(RLBENCH_CLI "Build the command-line tool" ON)
+option(RLBENCH_WORKLOADS "Build the MuJoCo and LibTorch workloads" ON)
+option(RLBENCH_TESTS "Build the tests" OFF)
+option(RLBENCH_WERROR "Treat compiler warnings as errors" OFF)
+set(RLBENCH_SANITIZERS "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+include(cmake/Targets.cmake)
+
+add_subdirectory(lib)
+if(RLBENCH_CLI)
+  add_subdirectory(apps/rlbench)
+endif()
+if(RLBENCH_WORKLOADS)
+  add_subdirectory(workloads)
+  add_subdirectory(apps/workloads)
+endif()
+if(RLBENCH_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

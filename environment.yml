@@ -1,0 +1,26 @@
+# Everything needed to build and test rlbench. Any edit gives a new environment in the cache.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler=2.0.0
+  - gxx=15.3.0
+  - cmake=4.4.4
+  - ninja=1.13.2
+  - ccache=4.14
+  # The command-line tool and the harness
+  - cli11=2.7.2
+  - fmt=12.1.0
+  - libboost-headers=1.91.0
+  - nlohmann_json=3.12.0
+  - tomlplusplus=3.3.0
+  # The workloads; pip fetches their MJCF models
+  - libmujoco=3.12.0
+  - libtorch=2.14.1=cpu*
+  - pip=26.2.1
+  # Tests
+  - catch2=3.16.0
+  - pytest=9.1.1
+  - pytest-benchmark=5.3.0
+  - python=3.13
+  - rapidcheck=2023.4.13

@@ -1,0 +1,114 @@
+#pragma once
+
+// The outcome of a comparison: all that reports are made from.
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rlbench::compare {
+
+enum class Verdict : std::uint8_t {
+  regression,
+  improvement,
+  ok,
+  inconclusive,
+  added,
+  removed,
+  failed,
+  incomparable,
+};
+
+enum class Side : std::uint8_t { base, head };
+
+/// Something that each side has one of.
+template <typename Value>
+struct Sides {
+  Value base{};
+  Value head{};
+
+  Value& operator[](Side side) { return side == Side::base ? base : head; }
+  const Value& operator[](Side side) const { return side == Side::base ? base : head; }
+  bool operator==(const Sides&) const = default;
+};
+
+inline constexpr std::array both_sides{Side::base, Side::head};
+
+struct MemoryRow {
+  /// regression, improvement or ok.
+  Verdict verdict = Verdict::ok;
+  Sides<std::int64_t> peak_bytes;
+  /// Steady growth in bytes per round.
+  Sides<std::int64_t> growth_bytes;
+  /// The regression is for growth rather than for the peak.
+  bool leak = false;
+};
+
+/// One benchmark.
+struct Row {
+  std::string name;
+  std::string fullname;
+  /// Its fullname on base, when an alias joins two names.
+  std::optional<std::string> renamed_from;
+  /// On speed alone; memory has its own.
+  Verdict verdict = Verdict::inconclusive;
+  /// Calls per second, as in the result files.
+  Sides<std::optional<double>> ops;
+  /// 100 (head ops / base ops - 1), estimated from the pairs.
+  std::optional<double> change_pct;
+  std::optional<std::array<double, 2>> interval_pct;
+  /// Each pair's change. Empty for saved files.
+  std::vector<double> pair_changes_pct;
+  /// For an inconclusive row: about how many pairs in all would decide it.
+  std::optional<int> pairs_needed;
+  double threshold_pct = 0;
+  /// Items per call, and what an item is ("frames").
+  Sides<std::optional<double>> items;
+  std::optional<std::string> item_unit;
+  /// The items per call differ, so the change is in items per second.
+  bool per_item = false;
+  std::optional<MemoryRow> memory;
+  /// Whether equal seeds gave different digests; nothing without digests.
+  std::optional<bool> results_changed;
+  /// Matched by --accept: a regression is shown, but passes.
+  bool accepted = false;
+  Sides<bool> failed;
+  /// One line on why it is failed, incomparable, inconclusive or skipped.
+  std::optional<std::string> reason;
+  /// The end of a failed benchmark's output: arbitrary bytes, a few kilobytes at most.
+  std::optional<std::string> output;
+};
+
+/// What --fail-on chose. A benchmark that fails on head fails the gate unless `never` is set.
+struct FailOn {
+  bool regression = true;
+  bool inconclusive = false;
+  bool removed = false;
+  bool never = false;
+};
+
+struct Comparison {
+  /// As the user named them: a revision, "work tree" or a file.
+  Sides<std::string> label;
+  Sides<std::optional<std::string>> sha;
+  std::string device = "cpu";
+  /// False for saved files, where machine drift is not ruled out.
+  bool paired = true;
+  /// Stopped by a signal: rows that were not finished are inconclusive.
+  bool interrupted = false;
+  double threshold_pct = 5;
+  double memory_threshold_pct = 10;
+  FailOn fail_on;
+  /// Time spent measuring.
+  double seconds = 0;
+  /// This run's share, counted from 1, of the benchmarks in `all_fullnames`.
+  int shard_index = 1;
+  int shard_count = 1;
+  std::vector<std::string> all_fullnames;
+  std::vector<Row> rows;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace rlbench::compare

@@ -1,0 +1,35 @@
+#include "lib/compare/gate.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace rlbench::compare {
+
+std::string_view name_of(Verdict verdict) {
+  static constexpr std::array names{"regression", "improvement", "ok",     "inconclusive",
+                                    "added",      "removed",     "failed", "incomparable"};
+  return names.at(std::to_underlying(verdict));
+}
+
+std::string_view name_of(Side side) { return side == Side::base ? "base" : "head"; }
+
+bool fails_gate(const Row& row, const FailOn& fail_on) {
+  if (fail_on.never) {
+    return false;
+  }
+  const bool regressed = row.verdict == Verdict::regression ||
+                         (row.memory && row.memory->verdict == Verdict::regression);
+  const bool undecided =
+      row.verdict == Verdict::inconclusive || row.verdict == Verdict::incomparable;
+  return row.failed.head || (fail_on.regression && regressed && !row.accepted) ||
+         (fail_on.inconclusive && undecided && !row.accepted) ||
+         (fail_on.removed && row.verdict == Verdict::removed);
+}
+
+bool passed(const Comparison& comparison) {
+  return std::ranges::none_of(comparison.rows,
+                              [&](const Row& row) { return fails_gate(row, comparison.fail_on); });
+}
+
+}  // namespace rlbench::compare

@@ -1,0 +1,1 @@
+rlbench_library(error PUBLIC fmt::fmt)

@@ -1,0 +1,1 @@
+rlbench_library(files PUBLIC rlbench::error)

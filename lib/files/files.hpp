@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace rlbench::files {
+
+/// The whole file. Throws an Error that names it.
+[[nodiscard]] std::string read(const std::filesystem::path& file);
+
+/// The whole file, or nothing when it cannot be read.
+[[nodiscard]] std::optional<std::string> try_read(const std::filesystem::path& file);
+
+/// Replaces `file`, so that a reader finds the old content or the new and never a part. After a
+/// failure the old content stands. A device or a pipe is written to directly.
+void write_atomically(const std::filesystem::path& file, std::string_view content);
+
+/// Makes `directory` and its parents. Throws an Error unless it is then a writable directory.
+void make_directories(const std::filesystem::path& directory);
+
+/// Owns a new, empty directory inside `parent`.
+class TemporaryDirectory {
+ public:
+  explicit TemporaryDirectory(
+      const std::filesystem::path& parent = std::filesystem::temp_directory_path());
+  TemporaryDirectory(const TemporaryDirectory&) = delete;
+  TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
+  TemporaryDirectory(TemporaryDirectory&&) = delete;
+  TemporaryDirectory& operator=(TemporaryDirectory&&) = delete;
+  ~TemporaryDirectory();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace rlbench::files

@@ -1,0 +1,1 @@
+rlbench_library(process PUBLIC rlbench::files)

@@ -1,0 +1,65 @@
+#include "lib/process/interrupt.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <ctime>
+
+#include "lib/error/error.hpp"
+
+namespace rlbench::process {
+namespace {
+
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): shared with the handler
+volatile std::sig_atomic_t interrupted = 0;
+
+extern "C" void note_interrupt(int /*signal*/) { interrupted = 1; }
+
+// A signal that lands just before ppoll() starts is noticed at most this much later.
+constexpr std::chrono::milliseconds longest_nap{200};
+
+}  // namespace
+
+Clock::time_point after(double seconds) {
+  // Ten years: beyond any run, and within the clock's range.
+  constexpr double forever = 3e8;
+  return Clock::now() +
+         std::chrono::duration_cast<Clock::duration>(Seconds(std::min(seconds, forever)));
+}
+
+double seconds_since(Clock::time_point start) { return Seconds(Clock::now() - start).count(); }
+
+void catch_interrupts() {
+  struct sigaction action {};
+  action.sa_handler = note_interrupt;
+  ::sigaction(SIGINT, &action, nullptr);
+  ::sigaction(SIGTERM, &action, nullptr);
+  struct sigaction hangup {};
+  ::sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) {  // Respect nohup.
+    ::sigaction(SIGHUP, &action, nullptr);
+  }
+  action.sa_handler = SIG_IGN;
+  ::sigaction(SIGPIPE, &action, nullptr);
+  ::sigaction(SIGXFSZ, &action, nullptr);
+}
+
+bool wait_for(std::span<pollfd> descriptors, Clock::time_point deadline) {
+  while (interrupted == 0) {
+    const auto left = std::clamp<std::chrono::nanoseconds>(deadline - Clock::now(), {}, longest_nap);
+    const timespec timeout{.tv_sec = 0, .tv_nsec = left.count()};
+    const int ready = ::ppoll(descriptors.data(), descriptors.size(), &timeout, nullptr);
+    if (ready > 0) {
+      return true;
+    }
+    if (ready < 0 && errno != EINTR) {
+      throw os_error("wait for a process");
+    }
+    if (ready == 0 && Clock::now() >= deadline) {
+      return false;
+    }
+  }
+  throw Interrupted();
+}
+
+}  // namespace rlbench::process

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace rlbench::process {
+
+/// One thread, as /proc shows it at one moment.
+struct Task {
+  pid_t process = 0;
+  pid_t thread = 0;
+  pid_t group = 0;
+  /// 'R' when running or ready to, 'T' when stopped, 'Z' when dead; otherwise it is waiting.
+  char state = '?';
+};
+
+/// The processes whose parent is `process`.
+[[nodiscard]] std::vector<pid_t> children_of(pid_t process);
+
+/// Every thread of `root` and of its descendants.
+[[nodiscard]] std::vector<Task> tasks_under(pid_t root);
+
+/// How long the thread has been ready to run but kept off a core, over its life so far.
+[[nodiscard]] double delay_seconds(pid_t process, pid_t thread);
+
+struct Memory {
+  /// Resident pages that no file backs: heap, stacks and shared memory.
+  std::int64_t private_bytes = 0;
+  /// The sum of each process's highest resident size.
+  std::int64_t peak_bytes = 0;
+};
+
+[[nodiscard]] Memory memory_of(std::span<const Task> tasks);
+
+/// The cores that the calling thread may use.
+[[nodiscard]] std::vector<int> allowed_cores();
+
+/// Confines a thread, 0 being the caller, and those that it starts later. A refusal is ignored:
+/// it costs precision, not correctness.
+void confine(pid_t thread, std::span<const int> cores) noexcept;
+
+}  // namespace rlbench::process

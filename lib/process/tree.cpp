@@ -1,0 +1,203 @@
+#include "lib/process/tree.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <set>
+
+#include "lib/error/error.hpp"
+#include "lib/process/tasks.hpp"
+
+namespace rlbench::process {
+namespace {
+
+// Above the descriptors that shell scripts redirect, so that none closes the lifeline by accident.
+constexpr int first_spare_descriptor = 100;
+
+/// The first process of each living Tree. Any other child of ours is an adopted orphan.
+std::set<pid_t>& leaders() {
+  static std::set<pid_t> ids;
+  return ids;
+}
+
+void end_orphans() {
+  // Each orphan's own children become ours when it dies.
+  for (bool found = true; found;) {
+    found = false;
+    for (const pid_t child : children_of(::getpid())) {
+      if (!leaders().contains(child) && ::kill(child, SIGKILL) == 0) {
+        found = ::waitpid(child, nullptr, 0) == child || errno == EINTR || found;
+      }
+    }
+  }
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (auto& text : strings) {
+    pointers.push_back(text.data());
+  }
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+/// In the child: has the kernel kill this group when the pipe's write end, which only the parent
+/// keeps, closes.
+bool arm_lifeline(int read_end) {
+  const int kept = ::fcntl(read_end, F_DUPFD, first_spare_descriptor);
+  return kept >= 0 && ::fcntl(kept, F_SETOWN, -::getpid()) == 0 &&
+         ::fcntl(kept, F_SETSIG, SIGKILL) == 0 && ::fcntl(kept, F_SETFL, O_ASYNC) == 0;
+}
+
+/// In the child: moves the wiring to descriptors 0 to 3, which may be among the sources.
+bool connect(const Wiring& wiring) {
+  const int null = ::open("/dev/null", O_RDWR | O_CLOEXEC);
+  std::array sources{wiring.input, wiring.output, wiring.errors, wiring.channel};
+  for (int& source : sources) {
+    source = ::fcntl(source < 0 ? null : source, F_DUPFD_CLOEXEC, first_spare_descriptor);
+  }
+  int target = 0;
+  for (const int source : sources) {
+    if (::dup2(source, target++) < 0) {
+      return false;
+    }
+  }
+  return wiring.channel >= 0 || ::close(channel_number) == 0;
+}
+
+/// In the child: everything between fork and exec.
+bool prepare(const Command& command, const Wiring& wiring, int lifeline) {
+  struct sigaction standard {};
+  ::sigaction(SIGPIPE, &standard, nullptr);
+  ::sigaction(SIGXFSZ, &standard, nullptr);
+  if (!wiring.cores.empty()) {
+    confine(0, wiring.cores);
+  }
+  // As a subreaper it keeps daemons in its tree, where they are measured and found.
+  return ::setsid() >= 0 && ::prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 && arm_lifeline(lifeline) &&
+         connect(wiring) && (command.directory.empty() || ::chdir(command.directory.c_str()) == 0);
+}
+
+double to_seconds(timeval time) {
+  return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_usec) * 1e-6);
+}
+
+}  // namespace
+
+std::string Exit::describe() const {
+  // A shell reports its child's death by signal N as status 128 + N.
+  const int cause = signal != 0 ? signal : status - 128;
+  const char* name = cause > 0 ? ::sigabbrev_np(cause) : nullptr;
+  if (name == nullptr) {
+    return signal != 0 ? fmt::format("was killed by signal {}", signal)
+                       : fmt::format("exited with status {}", status);
+  }
+  return fmt::format("was killed by SIG{}{}", name,
+                     cause == SIGKILL ? ", as happens when memory runs out" : "");
+}
+
+Pipe make_pipe() {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+    throw os_error("create a pipe");
+  }
+  return {.read = files::Descriptor(ends[0]), .write = files::Descriptor(ends[1])};
+}
+
+Tree::Tree(const Command& command, const Wiring& wiring) {
+  const auto& name = command.arguments.at(0);
+  const auto program = find_program(name, command.environment);
+  if (program.empty()) {
+    throw Error(fmt::format("'{}' is not on PATH", name), fmt::format("install {}", name));
+  }
+  auto arguments = command.arguments;
+  std::vector<std::string> variables;
+  variables.reserve(command.environment.size());
+  for (const auto& [key, value] : command.environment) {
+    variables.push_back(fmt::format("{}={}", key, value));
+  }
+  const auto argv = pointers_to(arguments);
+  const auto envp = pointers_to(variables);
+  const auto action = fmt::format("start '{}'", name);
+
+  // Exit statuses are lost if whoever started us left SIGCHLD ignored.
+  const struct sigaction standard {};
+  ::sigaction(SIGCHLD, &standard, nullptr);
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  auto lifeline = make_pipe();
+  auto failure = make_pipe();
+  // Not vfork: the child's peak memory would start from this process's.
+  id_ = ::fork();
+  if (id_ < 0) {
+    throw os_error(action);
+  }
+  if (id_ == 0) {
+    const int report = ::fcntl(failure.write.get(), F_DUPFD_CLOEXEC, first_spare_descriptor);
+    if (prepare(command, wiring, lifeline.read.get())) {
+      ::execve(program.c_str(), argv.data(), envp.data());
+    }
+    const int cause = errno;
+    ::_exit(::write(report, &cause, sizeof cause) > 0 ? 127 : 126);
+  }
+  leaders().insert(id_);
+  lifeline_ = std::move(lifeline.write);
+  exited_ = files::Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, id_, 0)));
+  int cause = exited_ ? 0 : errno;
+  failure.write.close();
+  while (::read(failure.read.get(), &cause, sizeof cause) < 0 && errno == EINTR) {
+  }
+  if (cause != 0) {
+    end();
+    throw cause == ENOSYS ? Error("this kernel cannot watch processes", "use Linux 5.3 or later")
+                          : os_error(action, cause);
+  }
+}
+
+Tree::~Tree() { end(); }
+
+void Tree::freeze() const {
+  if (!exit_) {
+    ::kill(-id_, SIGSTOP);
+  }
+}
+
+void Tree::thaw() const {
+  if (!exit_) {
+    ::kill(-id_, SIGCONT);
+  }
+}
+
+Exit Tree::end() noexcept {
+  if (exit_) {
+    return *exit_;
+  }
+  ::kill(-id_, SIGKILL);
+  siginfo_t info{};
+  // Left a zombie for a moment, so that its scheduler statistics can still be read.
+  while (::waitid(P_PID, static_cast<id_t>(id_), &info, WEXITED | WNOWAIT) != 0 && errno == EINTR) {
+  }
+  const double delay = delay_seconds(id_, id_);
+  int status = 0;
+  rusage usage{};
+  ::wait4(id_, &status, 0, &usage);
+  leaders().erase(id_);
+  end_orphans();
+  exit_ = Exit{.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
+               .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
+               .cpu_seconds = to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime),
+               .delay_seconds = delay,
+               .peak_bytes = usage.ru_maxrss * 1024};
+  return *exit_;
+}
+
+}  // namespace rlbench::process

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/files/descriptor.hpp"
+#include "lib/process/command.hpp"
+
+namespace rlbench::process {
+
+/// How a process ended, and what it and the children it waited for used.
+struct Exit {
+  int status = 0;
+  /// The signal that ended it, or 0.
+  int signal = 0;
+  double cpu_seconds = 0;
+  /// The run-queue delay of its first thread alone.
+  double delay_seconds = 0;
+  /// The highest resident size of any one of those processes.
+  std::int64_t peak_bytes = 0;
+
+  [[nodiscard]] bool ok() const { return status == 0 && signal == 0; }
+  /// Completes a sentence: "exited with status 3".
+  [[nodiscard]] std::string describe() const;
+};
+
+/// What a new process gets besides its command. A standard stream left at -1 is /dev/null.
+struct Wiring {
+  int input = -1;
+  int output = -1;
+  int errors = -1;
+  /// Becomes descriptor `channel_number`.
+  int channel = -1;
+  /// Empty to inherit the caller's.
+  std::vector<int> cores;
+};
+
+inline constexpr int channel_number = 3;
+
+struct Pipe {
+  files::Descriptor read;
+  files::Descriptor write;
+};
+
+[[nodiscard]] Pipe make_pipe();
+
+/// Owns a process and all that it starts. They end with this object, and the kernel kills the
+/// process group, frozen or not, if this process dies first.
+///
+/// This process adopts orphans and ends them, so all its children must be started here, from one
+/// thread.
+class Tree {
+ public:
+  Tree(const Command& command, const Wiring& wiring);
+  Tree(const Tree&) = delete;
+  Tree& operator=(const Tree&) = delete;
+  Tree(Tree&&) = delete;
+  Tree& operator=(Tree&&) = delete;
+  ~Tree();
+
+  /// The first process, which leads the group.
+  [[nodiscard]] pid_t id() const { return id_; }
+
+  /// Becomes readable when the first process has ended.
+  [[nodiscard]] int exit_descriptor() const { return exited_.get(); }
+
+  /// Stops the process group. Processes that left it run on: if this process were killed,
+  /// nothing would wake them.
+  void freeze() const;
+  void thaw() const;
+
+  /// Kills whatever still runs, and says how the first process ended.
+  Exit end() noexcept;
+
+ private:
+  pid_t id_ = 0;
+  files::Descriptor lifeline_;
+  files::Descriptor exited_;
+  std::optional<Exit> exit_;
+};
+
+}  // namespace rlbench::process

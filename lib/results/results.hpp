@@ -1,0 +1,59 @@
+#pragma once
+
+// One side's measurements, as a pytest-benchmark file holds them.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rlbench::results {
+
+struct Commit {
+  std::string id;
+  /// ISO 8601.
+  std::string time;
+  std::string author_time;
+  bool dirty = false;
+  std::string project;
+  std::string branch;
+};
+
+/// A benchmark to write.
+struct Measured {
+  std::optional<std::string> group;
+  std::string name;
+  std::string fullname;
+  std::optional<std::string> param;
+  /// Seconds per iteration for each round, in run order: at least one, all positive and finite.
+  std::vector<double> data;
+  /// Calls per round.
+  std::int64_t iterations = 1;
+  /// Items per call.
+  std::optional<double> items;
+  std::optional<std::string> item_unit;
+  std::string device = "cpu";
+  std::int64_t peak_rss_bytes = 0;
+};
+
+/// A benchmark that was read. Its figures are as the file gave them: they may be zero or NaN.
+struct Saved {
+  std::string name;
+  std::string fullname;
+  double ops = 0;
+  double median_seconds = 0;
+  std::optional<double> items;
+  std::optional<std::string> item_unit;
+  std::optional<std::string> device;
+  std::optional<std::int64_t> peak_rss_bytes;
+};
+
+struct SavedFile {
+  std::optional<std::string> commit_id;
+  /// The processor's name, when the file gives one.
+  std::optional<std::string> processor;
+  /// Fullnames are unique.
+  std::vector<Saved> benchmarks;
+};
+
+}  // namespace rlbench::results
