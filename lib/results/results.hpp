@@ -54,6 +54,8 @@ struct SavedFile {
   std::optional<std::string> processor;
   /// Fullnames are unique.
   std::vector<Saved> benchmarks;
+  /// The whole file as strict JSON in UTF-8, for an output folder: NaN and Infinity are null.
+  std::string json;
 };
 
 }  // namespace rlbench::results

@@ -1,0 +1,1 @@
+rlbench_library(progress PRIVATE fmt::fmt boost_headers)

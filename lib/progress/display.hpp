@@ -1,0 +1,26 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "lib/progress/progress.hpp"
+
+namespace rlbench::progress {
+
+/// Where and when progress is shown.
+struct Screen {
+  std::function<void(std::string_view)> write;
+  std::function<std::chrono::steady_clock::time_point()> now;
+  /// Asked before each redraw, since windows are resized. Nothing when it is not a terminal.
+  std::function<std::optional<int>()> width;
+};
+
+/// On a terminal, one line redrawn in place. Otherwise plain lines, with an occasional heartbeat.
+[[nodiscard]] std::unique_ptr<Progress> on_screen(Screen screen);
+
+[[nodiscard]] std::unique_ptr<Progress> on_stderr();
+
+}  // namespace rlbench::progress

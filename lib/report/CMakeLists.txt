@@ -1,0 +1,1 @@
+rlbench_library(report PUBLIC rlbench::compare rlbench::results rlbench::progress)

@@ -1,0 +1,97 @@
+#include "lib/report/comparison_json.hpp"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "lib/compare/gate.hpp"
+
+namespace rlbench::report {
+namespace {
+
+// It writes a number that is not finite as null.
+using Json = nlohmann::ordered_json;
+
+Json memory_json(const compare::MemoryRow& memory) {
+  return {{"verdict", name_of(memory.verdict)},
+          {"base_peak_bytes", memory.peak_bytes.base},
+          {"head_peak_bytes", memory.peak_bytes.head},
+          {"base_growth_bytes", memory.growth_bytes.base},
+          {"head_growth_bytes", memory.growth_bytes.head},
+          {"leak", memory.leak}};
+}
+
+Json row_json(const compare::Row& row, const compare::FailOn& fail_on) {
+  const auto& pairs = row.pair_changes_pct;
+  const auto& interval = row.interval_pct;
+  const bool bounded =
+      interval && std::isfinite(interval->front()) && std::isfinite(interval->back());
+  return {{"name", row.name},
+          {"fullname", row.fullname},
+          {"verdict", name_of(row.verdict)},
+          {"base_ops", row.ops.base},
+          {"head_ops", row.ops.head},
+          {"change_pct", row.change_pct},
+          {"interval_pct", bounded ? Json(interval) : Json()},
+          {"pairs", pairs.empty() ? Json() : Json(pairs.size())},
+          {"memory", row.memory ? memory_json(*row.memory) : Json()},
+          {"pair_changes_pct", pairs.empty() ? Json() : Json(pairs)},
+          {"pairs_needed", row.pairs_needed},
+          {"threshold_pct", row.threshold_pct},
+          {"unit", "calls/s"},
+          {"base_items", row.items.base},
+          {"head_items", row.items.head},
+          {"item_unit", row.item_unit},
+          {"per_item", row.per_item},
+          {"renamed_from", row.renamed_from},
+          {"results_changed", row.results_changed},
+          {"accepted", row.accepted},
+          {"fails_gate", fails_gate(row, fail_on)},
+          {"base_failed", row.failed.base},
+          {"head_failed", row.failed.head},
+          {"reason", row.reason},
+          {"output", row.output}};
+}
+
+Json fail_on_json(const compare::FailOn& fail_on) {
+  auto names = Json::array();
+  for (const auto& [name, chosen] : {std::pair{"regression", fail_on.regression},
+                                     {"inconclusive", fail_on.inconclusive},
+                                     {"removed", fail_on.removed},
+                                     {"never", fail_on.never}}) {
+    if (chosen) {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+std::string comparison_json(const compare::Comparison& comparison) {
+  auto rows = Json::array();
+  for (const auto& row : comparison.rows) {
+    rows.push_back(row_json(row, comparison.fail_on));
+  }
+  const Json file{{"schema", comparison_schema},
+                  {"passed", !comparison.interrupted && passed(comparison)},
+                  {"threshold_pct", comparison.threshold_pct},
+                  {"memory_threshold_pct", comparison.memory_threshold_pct},
+                  {"fail_on", fail_on_json(comparison.fail_on)},
+                  {"base_label", comparison.label.base},
+                  {"head_label", comparison.label.head},
+                  {"base_sha", comparison.sha.base},
+                  {"head_sha", comparison.sha.head},
+                  {"device", comparison.device},
+                  {"paired", comparison.paired},
+                  {"interrupted", comparison.interrupted},
+                  {"seconds", comparison.seconds},
+                  {"shard",
+                   {{"index", comparison.shard_index},
+                    {"count", comparison.shard_count},
+                    {"all_fullnames", comparison.all_fullnames}}},
+                  {"warnings", comparison.warnings},
+                  {"benchmarks", std::move(rows)}};
+  return file.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace rlbench::report

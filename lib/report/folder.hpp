@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <string>
+
+#include "lib/compare/comparison.hpp"
+
+namespace rlbench::report {
+
+/// In the order of writing.
+inline constexpr std::array output_names{"baseline.json", "contender.json", "metadata.json",
+                                         "report.md", "comparison.json"};
+
+/// Makes `directory` if need be and writes each output file atomically. An earlier run's
+/// comparison.json is removed and the new one comes last, so a folder that has one is whole.
+void write_folder(const std::filesystem::path& directory, const compare::Comparison& comparison,
+                  const compare::Sides<std::string>& result_files);
+
+}  // namespace rlbench::report

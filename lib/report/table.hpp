@@ -1,0 +1,29 @@
+#pragma once
+
+// Aligned columns for a terminal.
+
+#include <string>
+#include <vector>
+
+#include "lib/report/terminal.hpp"
+#include "lib/report/wording.hpp"
+
+namespace rlbench::report {
+
+struct Column {
+  std::string title;
+  bool align_right = true;
+  /// Where the table is too wide, the highest goes first. 0 always stays.
+  int expendable = 0;
+};
+
+/// One line of printable text, in its tone's colour if the style has colour.
+[[nodiscard]] std::string painted(const Statement& statement, const Style& style);
+
+/// The first column holds names, which are never cut: one that does not fit gets a line to itself.
+/// A column that is empty in every row is left out.
+[[nodiscard]] std::string table(const std::vector<Column>& columns,
+                                const std::vector<std::vector<Statement>>& rows,
+                                const Style& style);
+
+}  // namespace rlbench::report

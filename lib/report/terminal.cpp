@@ -1,0 +1,123 @@
+#include "lib/report/terminal.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <ranges>
+
+#include "lib/progress/columns.hpp"
+#include "lib/progress/printable.hpp"
+#include "lib/report/quantities.hpp"
+#include "lib/report/table.hpp"
+#include "lib/report/wording.hpp"
+#include "lib/results/statistics.hpp"
+
+namespace rlbench::report {
+namespace {
+
+using compare::Comparison;
+using compare::Side;
+
+/// Enough for a short stack trace. comparison.json has all that was kept.
+constexpr std::size_t output_lines = 20;
+
+/// Escaped whole, since two harmless pieces can join into a workflow command.
+std::string line(std::string_view text) { return progress::printable(text) + '\n'; }
+
+std::string verdict_table(const Comparison& comparison, const Style& style) {
+  // base, head, change, interval, pairs, memory
+  constexpr std::array<int, figure_titles.size()> expendable{2, 2, 0, 1, 4, 3};
+  std::vector<Column> columns{{.title = "benchmark"}};
+  for (const auto [title, rank] : std::views::zip(figure_titles, expendable)) {
+    columns.push_back({.title = std::string(title), .expendable = rank});
+  }
+  columns.push_back({.title = "verdict", .align_right = false});
+
+  std::vector<std::vector<Statement>> rows;
+  for (const auto& row : comparison.rows) {
+    auto& cells = rows.emplace_back();
+    cells.push_back({.text = row.fullname});
+    for (const auto& figure : figures_of(row)) {
+      cells.push_back({.text = figure});
+    }
+    cells.push_back(verdict_of(row));
+  }
+  return table(columns, rows, style);
+}
+
+std::string row_notes(const Comparison& comparison) {
+  std::string text;
+  for (const auto& row : comparison.rows) {
+    const auto notes = notes_on(row, comparison);
+    const auto output = progress::printable_lines(row.output.value_or(""));
+    if (!notes.empty() || !output.empty()) {
+      text += line(row.fullname);
+    }
+    for (const auto& note : notes) {
+      text += line("  " + note);
+    }
+    for (const auto& printed : std::span(output).last(std::min(output.size(), output_lines))) {
+      text += line("  | " + printed);
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+Style style_for(int descriptor) {
+  const auto width = progress::terminal_width(descriptor);
+  const char* no_colour = ::secure_getenv("NO_COLOR");
+  return {.colour = width && (no_colour == nullptr || *no_colour == '\0'), .width = width};
+}
+
+std::string terminal(const Comparison& comparison, const Style& style) {
+  std::string general_notes;
+  for (const auto& note : notes_on(comparison)) {
+    general_notes += line(note);
+  }
+  const auto heading = line("base: " + side_text(comparison, Side::base)) +
+                       line("head: " + side_text(comparison, Side::head)) +
+                       line(legend(comparison));
+  std::string text;
+  for (const auto& part : {heading, comparison.rows.empty() ? "" : verdict_table(comparison, style),
+                           row_notes(comparison), general_notes}) {
+    text += part.empty() ? part : part + '\n';
+  }
+  return text + painted(headline(comparison), style) + '\n';
+}
+
+std::string terminal(std::span<const results::Measured> benchmarks, const Style& style) {
+  if (benchmarks.empty()) {
+    return "No benchmark was measured.\n";
+  }
+  std::vector<std::vector<Statement>> rows;
+  for (const auto& benchmark : benchmarks) {
+    const auto stats = results::statistics(benchmark.data);
+    auto throughput = benchmark.items ? rate_text(*benchmark.items * stats.ops) : "";
+    if (throughput.ends_with("/s")) {
+      throughput.insert(throughput.size() - 2, ' ' + benchmark.item_unit.value_or("items"));
+    }
+    rows.push_back(
+        {{.text = benchmark.fullname},
+         {.text = time_text(stats.mean)},
+         {.text = stats.rounds > 1 ? fmt::format("{:.1f}%", 100 * stats.stddev / stats.mean) : ""},
+         {.text = time_text(stats.median)},
+         {.text = rate_text(stats.ops)},
+         {.text = throughput},
+         {.text = std::to_string(stats.rounds)},
+         {.text = benchmark.peak_rss_bytes > 0 ? bytes_text(benchmark.peak_rss_bytes) : ""}});
+  }
+  return table({{.title = "benchmark"},
+                {.title = "mean"},
+                {.title = "sd", .expendable = 1},
+                {.title = "median", .expendable = 6},
+                {.title = "calls", .expendable = 4},
+                {.title = "throughput", .expendable = 2},
+                {.title = "rounds", .expendable = 5},
+                {.title = "memory", .expendable = 3}},
+               rows, style);
+}
+
+}  // namespace rlbench::report

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace rlbench::results {
+
+/// The `stats` of a pytest-benchmark file, under the names and definitions that it uses.
+struct Statistics {
+  double min = 0;
+  double max = 0;
+  double mean = 0;
+  double stddev = 0;
+  double median = 0;
+  double q1 = 0;
+  double q3 = 0;
+  double iqr = 0;
+  /// The smallest value at or above the lower 1.5 IQR fence.
+  double ld15iqr = 0;
+  /// The smallest value above the upper fence, else `max`.
+  double hd15iqr = 0;
+  double total = 0;
+  double ops = 0;
+  std::size_t rounds = 0;
+  std::size_t iqr_outliers = 0;
+  std::size_t stddev_outliers = 0;
+};
+
+/// `data` is seconds per iteration for each round. Throws an Error unless it has at least one
+/// value, and all are positive and finite.
+[[nodiscard]] Statistics statistics(std::span<const double> data);
+
+}  // namespace rlbench::results

@@ -1,0 +1,123 @@
+#include "lib/results/write.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <sys/utsname.h>
+
+#include <chrono>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "lib/error/error.hpp"
+#include "lib/files/files.hpp"
+#include "lib/results/statistics.hpp"
+
+namespace rlbench::results {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::optional<std::string> processor_name() {
+  const auto text = files::try_read("/proc/cpuinfo").value_or("");
+  const auto colon = text.find(": ", text.find("\nmodel name"));
+  if (colon == std::string::npos) {
+    return std::nullopt;
+  }
+  const auto start = colon + 2;
+  return text.substr(start, text.find('\n', start) - start);
+}
+
+Json machine_info() {
+  utsname system{};
+  ::uname(&system);
+  Json cpu{{"arch_string_raw", system.machine}, {"count", std::thread::hardware_concurrency()}};
+  if (const auto name = processor_name()) {
+    cpu["brand_raw"] = *name;
+  }
+  // Readers expect the Python fields. No Python took these measurements, so they are empty.
+  return {{"node", system.nodename},
+          {"processor", system.machine},
+          {"machine", system.machine},
+          {"python_compiler", ""},
+          {"python_implementation", ""},
+          {"python_implementation_version", ""},
+          {"python_version", ""},
+          {"python_build", Json::array({"", ""})},
+          {"release", system.release},
+          {"system", system.sysname},
+          {"cpu", cpu}};
+}
+
+Statistics statistics_of(const Measured& benchmark) {
+  try {
+    return statistics(benchmark.data);
+  } catch (const Error& error) {
+    throw Error(fmt::format("cannot save '{}': {}", benchmark.fullname, error.what()));
+  }
+}
+
+Json entry(const Measured& benchmark) {
+  const auto stats = statistics_of(benchmark);
+  return {{"group", benchmark.group},
+          {"name", benchmark.name},
+          {"fullname", benchmark.fullname},
+          {"params", benchmark.param ? Json{{"param", *benchmark.param}} : Json()},
+          {"param", benchmark.param},
+          {"extra_info",
+           {{"items", benchmark.items},
+            {"item_unit", benchmark.item_unit},
+            {"device", benchmark.device},
+            {"peak_rss_bytes",
+             benchmark.peak_rss_bytes > 0 ? Json(benchmark.peak_rss_bytes) : Json()}}},
+          // These limits steer pytest-benchmark's own loop. Here they describe the rounds taken.
+          {"options",
+           {{"disable_gc", false},
+            {"timer", "steady_clock"},
+            {"min_rounds", stats.rounds},
+            {"max_time", stats.total * static_cast<double>(benchmark.iterations)},
+            {"min_time", stats.min * static_cast<double>(benchmark.iterations)},
+            {"warmup", false}}},
+          {"stats",
+           {{"min", stats.min},
+            {"max", stats.max},
+            {"mean", stats.mean},
+            {"stddev", stats.stddev},
+            {"rounds", stats.rounds},
+            {"median", stats.median},
+            {"iqr", stats.iqr},
+            {"q1", stats.q1},
+            {"q3", stats.q3},
+            {"iqr_outliers", stats.iqr_outliers},
+            {"stddev_outliers", stats.stddev_outliers},
+            {"outliers", fmt::format("{};{}", stats.stddev_outliers, stats.iqr_outliers)},
+            {"ld15iqr", stats.ld15iqr},
+            {"hd15iqr", stats.hd15iqr},
+            {"ops", stats.ops},
+            {"total", stats.total},
+            {"data", benchmark.data},
+            {"iterations", benchmark.iterations}}}};
+}
+
+}  // namespace
+
+std::string to_json(const Commit& commit, std::span<const Measured> benchmarks) {
+  auto entries = Json::array();
+  for (const auto& benchmark : benchmarks) {
+    entries.push_back(entry(benchmark));
+  }
+  const auto now = std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now());
+  const Json file{{"machine_info", machine_info()},
+                  {"commit_info",
+                   {{"id", commit.id},
+                    {"time", commit.time},
+                    {"author_time", commit.author_time},
+                    {"dirty", commit.dirty},
+                    {"project", commit.project},
+                    {"branch", commit.branch}}},
+                  {"benchmarks", std::move(entries)},
+                  {"datetime", fmt::format("{:%FT%T}+00:00", now)},
+                  {"version", RLBENCH_VERSION}};
+  return file.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace rlbench::results
