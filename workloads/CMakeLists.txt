@@ -1,0 +1,19 @@
+include("${PROJECT_SOURCE_DIR}/cmake/Import.cmake")
+rlbench_import(mujoco::mujoco mujoco mujoco/mujoco.h)
+# LibTorch's tensor type and allocator are in c10. Its operators are in torch_cpu, which is slow to
+# load, so only code that calls one links it.
+rlbench_import(torch::c10 c10 c10/core/TensorImpl.h)
+rlbench_import(torch::cpu torch_cpu ATen/core/Tensor.h)
+target_link_libraries(torch::cpu INTERFACE torch::c10)
+
+if(NOT TARGET rlbench::error)
+  add_subdirectory("${PROJECT_SOURCE_DIR}/lib/error" "${PROJECT_BINARY_DIR}/lib/error")
+endif()
+
+foreach(folder IN ITEMS record physics threads envs collectors benchmarks)
+  add_subdirectory(${folder})
+endforeach()
+
+add_library(rlbench_workloads INTERFACE)
+add_library(rlbench::workloads ALIAS rlbench_workloads)
+target_link_libraries(rlbench_workloads INTERFACE rlbench::envs rlbench::collectors)

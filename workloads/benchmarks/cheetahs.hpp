@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "workloads/envs/cheetah_run.hpp"
+#include "workloads/envs/step_counter.hpp"
+
+namespace rlbench::benchmarks {
+
+inline std::unique_ptr<envs::Env> cheetah() { return std::make_unique<envs::CheetahRun>(); }
+
+/// Four in five of its physics steps are the settling in resets.
+inline std::unique_ptr<envs::Env> short_episode_cheetah() {
+  return std::make_unique<envs::StepCounter>(cheetah(), 50);
+}
+
+}  // namespace rlbench::benchmarks

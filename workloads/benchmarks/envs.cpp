@@ -1,0 +1,45 @@
+#include <cstdint>
+#include <rlbench/harness.hpp>
+
+#include "workloads/benchmarks/cheetahs.hpp"
+#include "workloads/benchmarks/digest.hpp"
+#include "workloads/envs/random_policy.hpp"
+#include "workloads/envs/rollout.hpp"
+
+namespace rlbench::benchmarks {
+namespace {
+
+using envs::EnvBatch;
+
+constexpr std::int64_t steps = 1000;
+constexpr std::int64_t batch_size = 3;
+
+void measure_rollouts(State& state, EnvBatch batch) {
+  envs::RandomPolicy policy(batch.spec());
+  Record last;
+  state.set_items(steps * std::ssize(batch), "frames");
+  state.set_digest([&] { return digest_of(last); });
+  state.measure([&] {
+    // A step's cost depends on its contacts. Seeded alike, all calls do the same work.
+    policy.seed(batch.seed(state.seed()));
+    last = rollout(batch, policy, steps, envs::OnDone::reset);
+  });
+}
+
+const Benchmark simple({.group = "envs", .name = "test_simple"},
+                       [](State& state) { measure_rollouts(state, EnvBatch::single(cheetah())); });
+
+const Benchmark transformed({.group = "envs", .name = "test_transformed"}, [](State& state) {
+  measure_rollouts(state, EnvBatch::single(short_episode_cheetah()));
+});
+
+const Benchmark serial({.group = "envs", .name = "test_serial"}, [](State& state) {
+  measure_rollouts(state, EnvBatch::serial(cheetah, batch_size));
+});
+
+const Benchmark parallel({.group = "envs", .name = "test_parallel"}, [](State& state) {
+  measure_rollouts(state, EnvBatch::parallel(cheetah, batch_size));
+});
+
+}  // namespace
+}  // namespace rlbench::benchmarks

@@ -1,0 +1,1 @@
+rlbench_library(collectors PUBLIC rlbench::envs)

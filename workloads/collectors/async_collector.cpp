@@ -1,0 +1,76 @@
+#include "workloads/collectors/async_collector.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "workloads/threads/affinity.hpp"
+
+namespace rlbench::collectors {
+
+AsyncCollector::AsyncCollector(std::vector<Worker> any_workers, const Settings& settings)
+    : Collector(std::move(any_workers), settings), orders_(workers().size()) {
+  const auto cores = threads::allowed_cores();
+  for (std::size_t worker = 0; worker < workers().size(); ++worker) {
+    const std::int64_t steps = workers()[worker].steps_for(settings.frames_per_batch);
+    expect_batches_of(steps * std::ssize(workers()[worker].envs()));
+    threads_.emplace_back(
+        [this, worker, steps, core = cores[worker % cores.size()]](const std::stop_token& stop) {
+          const threads::Pin pin(core);
+          serve(stop, worker, steps);
+        });
+  }
+}
+
+void AsyncCollector::wait_until_idle() {
+  std::unique_lock lock(mutex_);
+  one_finished_.wait(lock, [this] { return std::ranges::none_of(orders_, &Order::open); });
+}
+
+Record AsyncCollector::collect() {
+  if (!std::exchange(started_, true)) {
+    for (std::size_t worker = 0; worker < orders_.size(); ++worker) {
+      place_order(worker);
+    }
+  }
+  std::unique_lock lock(mutex_);
+  one_finished_.wait(lock, [this] { return !finished_.empty(); });
+  Finished first = std::move(finished_.front());
+  finished_.pop_front();
+  lock.unlock();
+
+  if (first.failure) {
+    std::rethrow_exception(first.failure);
+  }
+  if (continues_after(first.batch.frames())) {
+    place_order(first.worker);
+  }
+  return std::move(first.batch);
+}
+
+void AsyncCollector::place_order(std::size_t worker) {
+  {
+    const std::scoped_lock lock(mutex_);
+    orders_[worker].open = true;
+  }
+  orders_[worker].placed.notify_one();
+}
+
+void AsyncCollector::serve(const std::stop_token& stop, std::size_t worker, std::int64_t steps) {
+  Order& order = orders_[worker];
+  std::unique_lock lock(mutex_);
+  while (order.placed.wait(lock, stop, [&order] { return order.open; })) {
+    lock.unlock();
+    Finished result{.worker = worker};
+    try {
+      result.batch = workers()[worker].collect(steps, ids(), stop);
+    } catch (...) {
+      result.failure = std::current_exception();
+    }
+    lock.lock();
+    finished_.push_back(std::move(result));
+    order.open = false;
+    one_finished_.notify_one();
+  }
+}
+
+}  // namespace rlbench::collectors

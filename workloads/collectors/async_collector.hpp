@@ -1,0 +1,50 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <exception>
+#include <mutex>
+#include <stop_token>
+#include <thread>
+#include <vector>
+
+#include "workloads/collectors/collector.hpp"
+
+namespace rlbench::collectors {
+
+/// From the first request on, each worker collects one batch ahead on a thread of its own. A
+/// request gets the batch that was finished first, [N, ceil(F / N)], and starts that worker on
+/// another. Destruction stops the workers at their next step.
+class AsyncCollector final : public Collector {
+ public:
+  AsyncCollector(std::vector<Worker> any_workers, const Settings& settings);
+
+  void wait_until_idle() override;
+
+ private:
+  struct Finished {
+    std::size_t worker = 0;
+    Record batch;
+    std::exception_ptr failure;
+  };
+
+  struct Order {
+    bool open = false;  // From the request until the batch is in `finished_`.
+    std::condition_variable_any placed;
+  };
+
+  Record collect() override;
+  void place_order(std::size_t worker);
+  void serve(const std::stop_token& stop, std::size_t worker, std::int64_t steps);
+
+  bool started_ = false;
+  std::mutex mutex_;  // Guards the next two.
+  std::vector<Order> orders_;
+  std::deque<Finished> finished_;
+  std::condition_variable one_finished_;
+  std::vector<std::jthread> threads_;  // Last, so that they are joined before the rest goes.
+};
+
+}  // namespace rlbench::collectors

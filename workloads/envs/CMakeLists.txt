@@ -1,0 +1,1 @@
+rlbench_library(envs PUBLIC rlbench::physics rlbench::record rlbench::threads)

@@ -1,0 +1,101 @@
+#include "workloads/envs/env_batch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "lib/error/error.hpp"
+#include "workloads/envs/random.hpp"
+
+namespace rlbench::envs {
+
+EnvBatch::EnvBatch(const EnvFactory& make, std::int64_t count, std::size_t max_threads) {
+  if (count < 1) {
+    throw Error(fmt::format("a batch cannot have {} environments", count), "ask for at least 1");
+  }
+  for (std::int64_t index = 0; index < count; ++index) {
+    lanes_.push_back({.env = make()});
+    if (!lanes_.back().env || lanes_.back().env->spec() != spec()) {
+      throw Error(fmt::format("environment {} of the batch is null or unlike the first", index),
+                  "give all of them the same observations and actions");
+    }
+  }
+  team_ = std::make_unique<threads::Team>(size(), max_threads);
+  seed(0);
+}
+
+EnvBatch EnvBatch::single(std::unique_ptr<Env> env) {
+  EnvBatch batch([&env] { return std::move(env); }, 1, 1);
+  batch.has_env_dimension_ = false;
+  return batch;
+}
+
+EnvBatch EnvBatch::serial(const EnvFactory& make, std::int64_t count) { return {make, count, 1}; }
+
+EnvBatch EnvBatch::parallel(const EnvFactory& make, std::int64_t count) {
+  return {make, count, std::numeric_limits<std::size_t>::max()};
+}
+
+Shape EnvBatch::shape(std::int64_t steps) const {
+  return has_env_dimension_ ? Shape{std::ssize(lanes_), steps} : Shape{steps};
+}
+
+std::uint64_t EnvBatch::seed(std::uint64_t seed) {
+  for (const Lane& lane : lanes_) {
+    lane.env->seed(seed);
+    seed = next_seed(seed);
+  }
+  return seed;
+}
+
+void EnvBatch::end_episodes() {
+  for (Lane& lane : lanes_) {
+    lane.done = true;
+  }
+}
+
+void EnvBatch::Lane::begin_frame(Observation out) {
+  if (done) {
+    env->reset();
+    done = false;
+  }
+  env->observe(out);
+}
+
+std::size_t EnvBatch::fill(const Frames& frames, Policy& policy, OnDone on_done,
+                           const std::stop_token& stop) {
+  const Window& window = frames.window();
+  if (window.envs != size()) {
+    throw Error(fmt::format("the window is for {} environments, not {}", window.envs, size()),
+                "make it with the batch's size");
+  }
+  const auto pin = team_->pin_caller();
+  team_->for_each([&](std::size_t env) { lanes_[env].begin_frame(frames.observation(env, 0)); });
+
+  for (std::size_t step = 0; step < window.steps; ++step) {
+    if (stop.stop_requested()) {
+      return step;
+    }
+    policy.act(frames, step);
+    // The step, a reset if one is due and the next frame's observation share one turn of the team.
+    const bool last = step + 1 == window.steps;
+    team_->for_each([this, &frames, step, last, on_done](std::size_t env) {
+      Lane& lane = lanes_[env];
+      const Outcome outcome = lane.env->step(frames.action(env, step));
+      lane.env->observe(frames.next_observation(env, step));
+      frames.set_outcome(env, step, outcome);
+      lane.done = outcome.done();
+      if (!last && (!lane.done || on_done == OnDone::reset)) {
+        lane.begin_frame(frames.observation(env, step + 1));
+      }
+    });
+    if (on_done == OnDone::stop && std::ranges::any_of(lanes_, &Lane::done)) {
+      return step + 1;
+    }
+  }
+  return window.steps;
+}
+
+}  // namespace rlbench::envs

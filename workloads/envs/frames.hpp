@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "workloads/envs/env.hpp"
+#include "workloads/record/record.hpp"
+
+namespace rlbench::envs {
+
+/// A record with room for transitions and for the `extra` fields. Only its flags are set: to false.
+[[nodiscard]] Record make_transitions(const Spec& spec, const Shape& shape,
+                                      std::span<const Field> extra = {});
+
+/// Which frames of a record, counted in row-major order, some environments fill.
+struct Window {
+  std::size_t envs = 1;
+  std::size_t steps = 0;
+  std::size_t first = 0;
+  std::size_t env_stride = steps;
+
+  [[nodiscard]] std::size_t frame(std::size_t env, std::size_t step) const {
+    return first + (env * env_stride) + step;
+  }
+};
+
+/// Raw access to a window of a record from `make_transitions`. The keys are looked up once, here,
+/// so that a step allocates nothing and calls nothing in LibTorch. Threads may write at once for
+/// different environments.
+class Frames {
+ public:
+  Frames(Record record, const Spec& spec, const Window& window);
+
+  [[nodiscard]] const Record& record() const { return record_; }
+  [[nodiscard]] const Window& window() const { return window_; }
+
+  [[nodiscard]] Observation observation(std::size_t env, std::size_t step) const {
+    return {observations_, window_.frame(env, step)};
+  }
+  [[nodiscard]] Observation next_observation(std::size_t env, std::size_t step) const {
+    return {next_observations_, window_.frame(env, step)};
+  }
+  [[nodiscard]] std::span<double> action(std::size_t env, std::size_t step) const {
+    return actions_.at<double>(window_.frame(env, step));
+  }
+  [[nodiscard]] bool next_done(std::size_t env, std::size_t step) const {
+    return done_[window_.frame(env, step)];
+  }
+
+  void set_outcome(std::size_t env, std::size_t step, const Outcome& outcome) const {
+    const std::size_t frame = window_.frame(env, step);
+    rewards_[frame] = outcome.reward;
+    // Several environments' flags can share a cache line, so the usual false is not written again.
+    if (outcome.done()) {
+      done_[frame] = true;
+      terminated_[frame] = outcome.terminated;
+      truncated_[frame] = outcome.truncated;
+    }
+  }
+
+ private:
+  Record record_;
+  Window window_;
+  std::vector<Column> observations_;
+  std::vector<Column> next_observations_;
+  Column actions_;
+  std::span<double> rewards_;
+  std::span<bool> done_;
+  std::span<bool> terminated_;
+  std::span<bool> truncated_;
+};
+
+}  // namespace rlbench::envs

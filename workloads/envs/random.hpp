@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+
+namespace rlbench::envs {
+
+/// The SplitMix64 generator. Unlike <random>'s distributions, its draws are the same under every
+/// standard library, so a new compiler does not change what a benchmark computes.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed = 0) : state_(seed) {}
+
+  std::uint64_t bits() {
+    state_ += 0x9e3779b97f4a7c15U;
+    std::uint64_t mixed = (state_ ^ (state_ >> 30U)) * 0xbf58476d1ce4e5b9U;
+    mixed = (mixed ^ (mixed >> 27U)) * 0x94d049bb133111ebU;
+    return mixed ^ (mixed >> 31U);
+  }
+
+  double uniform(double low, double high) {
+    return low + ((high - low) * (static_cast<double>(bits() >> 11U) * 0x1p-53));
+  }
+
+ private:
+  std::uint64_t state_;
+};
+
+/// The seed for whatever comes after the user of `seed`. It is none of that user's own draws.
+[[nodiscard]] inline std::uint64_t next_seed(std::uint64_t seed) { return Random(~seed).bits(); }
+
+}  // namespace rlbench::envs

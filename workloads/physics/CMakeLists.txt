@@ -1,0 +1,8 @@
+rlbench_library(physics PUBLIC rlbench::error mujoco::mujoco)
+
+include("${PROJECT_SOURCE_DIR}/cmake/Models.cmake")
+set(models "${CMAKE_CURRENT_BINARY_DIR}/models")
+rlbench_fetch_models("${models}")
+rlbench_embed_models("${models}" "${CMAKE_CURRENT_BINARY_DIR}/model_files.cpp")
+target_sources(rlbench_physics PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/model_files.cpp")
+install(DIRECTORY "${models}" DESTINATION share/rlbench)

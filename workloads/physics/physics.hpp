@@ -1,0 +1,52 @@
+#pragma once
+
+#include <mujoco/mujoco.h>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace rlbench::physics {
+
+/// A MuJoCo model with its state. Whatever MuJoCo warns of or stops at becomes an Error, after
+/// which the state means nothing until `reset`.
+class Physics {
+ public:
+  /// `model` names one of dm_control's: "cheetah", "walker", "humanoid" or "cartpole".
+  explicit Physics(std::string_view model);
+
+  [[nodiscard]] mjModel& model() { return *model_; }
+  [[nodiscard]] const mjModel& model() const { return *model_; }
+  [[nodiscard]] mjData& data() { return *data_; }
+  [[nodiscard]] const mjData& data() const { return *data_; }
+
+  [[nodiscard]] std::span<double> qpos() const { return {data_->qpos, count(model_->nq)}; }
+  [[nodiscard]] std::span<double> qvel() const { return {data_->qvel, count(model_->nv)}; }
+  [[nodiscard]] std::span<double> ctrl() const { return {data_->ctrl, count(model_->nu)}; }
+
+  /// The sensor's readings. The span follows the state for as long as this object lives.
+  [[nodiscard]] std::span<const double> sensor(const char* name) const;
+
+  /// Returns to the model's default state, and calls `forward`.
+  void reset();
+
+  /// Computes all that follows from the positions and velocities, with the actuators off.
+  void forward();
+
+  /// Takes `steps` time steps under the present controls. What follows from positions and
+  /// velocities must be up to date before, and is so after.
+  void advance(int steps);
+
+ private:
+  static std::size_t count(mjtSize size) { return static_cast<std::size_t>(size); }
+  void check_warnings() const;
+
+  std::string name_;
+  // Not shared between simulations, since `forward` changes its options for a moment.
+  std::unique_ptr<mjModel, void (*)(mjModel*)> model_;
+  std::unique_ptr<mjData, void (*)(mjData*)> data_;
+};
+
+}  // namespace rlbench::physics

@@ -1,0 +1,1 @@
+rlbench_library(record PUBLIC rlbench::error torch::c10)

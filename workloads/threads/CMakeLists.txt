@@ -1,0 +1,1 @@
+rlbench_library(threads PUBLIC rlbench::error Threads::Threads)
