@@ -1,0 +1,1 @@
+rlbench_test(workloads . rlbench::workloads nlohmann_json::nlohmann_json torch::cpu)

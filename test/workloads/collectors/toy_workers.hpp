@@ -1,0 +1,34 @@
+#pragma once
+
+#include <catch2/catch_test_macros.hpp>
+#include <vector>
+
+#include "test/workloads/toy_env.hpp"
+#include "workloads/collectors/collector.hpp"
+
+namespace rlbench::test {
+
+/// One worker with a batch of these environments.
+inline collectors::Worker batched_worker(const std::vector<Toy>& toys) {
+  return collectors::Worker(envs::EnvBatch::serial(toy_envs(toys), std::ssize(toys)));
+}
+
+/// A worker for each, without a dimension for the environment.
+inline std::vector<collectors::Worker> toy_workers(const std::vector<Toy>& toys) {
+  std::vector<collectors::Worker> workers;
+  workers.reserve(toys.size());
+  for (const Toy& toy : toys) {
+    workers.emplace_back(envs::EnvBatch::single(toy_env(toy)));
+  }
+  return workers;
+}
+
+inline Record next(collectors::Collector& collector) {
+  const auto batch = collector.next();
+  REQUIRE(batch);
+  return batch.value_or(Record());
+}
+
+inline Integers ids(const Record& batch) { return integers(batch, "collector.traj_ids"); }
+
+}  // namespace rlbench::test

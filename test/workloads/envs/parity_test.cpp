@@ -1,0 +1,75 @@
+#include <catch2/catch_test_macros.hpp>
+#include <cmath>
+#include <cstdlib>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "workloads/envs/cheetah_run.hpp"
+#include "workloads/envs/frames.hpp"
+
+namespace rlbench::envs {
+namespace {
+
+using Json = nlohmann::json;
+using Numbers = std::vector<double>;
+
+constexpr double tolerance = 1e-9;
+
+Json read_trajectories() {
+  const char* chosen = std::getenv("RLBENCH_TRAJECTORIES");  // NOLINT(concurrency-mt-unsafe)
+  const std::string path = chosen != nullptr && *chosen != '\0' ? chosen
+                                                                : RLBENCH_TEST_DIR
+                               "/workloads/envs/trajectories.json";
+  std::ifstream file(path);
+  if (!file) {
+    FAIL("cannot read " << path);
+  }
+  return Json::parse(file);
+}
+
+void require_observation(const Env& env, const Json& expected) {
+  const Record record = make_transitions(env.spec(), {1});
+  const Frames frames(record, env.spec(), {.steps = 1});
+  env.observe(frames.observation(0, 0));
+  REQUIRE(expected.size() == env.spec().observations.size());
+  for (const Field& field : env.spec().observations) {
+    const auto ours = record.values<double>(field.key);
+    const auto theirs = expected.at(field.key).get<Numbers>();
+    REQUIRE(ours.size() == theirs.size());
+    for (std::size_t index = 0; index < ours.size(); ++index) {
+      CAPTURE(field.key, index);
+      REQUIRE(std::abs(ours[index] - theirs[index]) <= tolerance);
+    }
+  }
+}
+
+void require_episode(ControlEnv& env, const Json& episode) {
+  env.reset_to(episode.at("qpos").get<Numbers>(), episode.at("qvel").get<Numbers>());
+  require_observation(env, episode.at("reset_observation"));
+  const Json& steps = episode.at("steps");
+  for (std::size_t step = 0; step < steps.size(); ++step) {
+    CAPTURE(step);
+    const Outcome outcome = env.step(steps[step].at("action").get<Numbers>());
+    require_observation(env, steps[step].at("observation"));
+    REQUIRE(std::abs(outcome.reward - steps[step].at("reward").get<double>()) <= tolerance);
+  }
+}
+
+TEST_CASE("cheetah-run has parity with the episodes recorded from dm_control") {
+  const Json trajectories = read_trajectories();
+  CheetahRun env;
+  int cheetah_episodes = 0;
+  for (const Json& episode : trajectories.at("episodes")) {
+    if (episode.at("task") == "cheetah-run") {
+      CAPTURE(cheetah_episodes);
+      require_episode(env, episode);
+      ++cheetah_episodes;
+    }
+  }
+  REQUIRE(cheetah_episodes > 0);
+}
+
+}  // namespace
+}  // namespace rlbench::envs

@@ -1,0 +1,63 @@
+#include "workloads/physics/physics.hpp"
+
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <cmath>
+#include <filesystem>
+#include <vector>
+
+namespace rlbench::physics {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+TEST_CASE("advancing equals that many calls of mj_step, under either integrator") {
+  const char* name = GENERATE("cheetah", "walker", "humanoid", "cartpole");
+  Physics ours(name);
+  Physics plain(name);
+  ours.ctrl()[0] = plain.ctrl()[0] = 0.5;
+  ours.advance(1);
+  ours.advance(4);
+  for (int step = 0; step < 5; ++step) {
+    mj_step(&plain.model(), &plain.data());
+  }
+  CHECK(ours.data().time == Catch::Approx(5 * ours.model().opt.timestep));
+  CHECK(std::vector(std::from_range, ours.qpos()) == std::vector(std::from_range, plain.qpos()));
+}
+
+TEST_CASE("a forward pass has the actuators off, and leaves them on") {
+  Physics physics("cheetah");
+  physics.ctrl()[0] = 1;
+  physics.forward();
+  CHECK(physics.data().actuator_force[0] == 0);
+  physics.advance(1);
+  CHECK(physics.data().actuator_force[0] == 1);
+}
+
+TEST_CASE("a diverged simulation is an error that a reset clears, and leaves no log file") {
+  Physics physics("cheetah");
+  physics.qvel()[0] = NAN;
+  CHECK_THROWS_WITH(physics.advance(3), ContainsSubstring("cheetah simulation diverged"));
+  CHECK_FALSE(std::filesystem::exists("MUJOCO_LOG.TXT"));
+  physics.reset();
+  CHECK_NOTHROW(physics.advance(3));
+}
+
+TEST_CASE("MuJoCo's fatal errors are thrown, every time") {
+  Physics physics("cheetah");
+  physics.model().opt.integrator = -1;
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    CHECK_THROWS_WITH(physics.advance(2), ContainsSubstring("integrator"));
+    physics.reset();
+  }
+}
+
+TEST_CASE("an unknown model or sensor is named in the error") {
+  CHECK_THROWS_WITH(Physics("cheeta"), ContainsSubstring("'cheeta'"));
+  CHECK_THROWS_WITH(Physics("cheetah").sensor("nose"), ContainsSubstring("'nose'"));
+}
+
+}  // namespace
+}  // namespace rlbench::physics

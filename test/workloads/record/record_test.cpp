@@ -1,0 +1,60 @@
+#include "workloads/record/record.hpp"
+
+#include <ATen/core/Tensor.h>
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <numeric>
+
+#include "lib/error/error.hpp"
+
+namespace rlbench {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+Record counting() {
+  const Record record({2, 3},
+                      {{.key = "next.x", .shape = {2}}, {.key = "id", .dtype = Dtype::int64}});
+  std::ranges::iota(record.values<double>("next.x"), 0);
+  std::ranges::iota(record.values<std::int64_t>("id"), 0);
+  return record;
+}
+
+TEST_CASE("a record's tensors work with LibTorch's operators and outlive it") {
+  const at::Tensor x = counting()["next.x"];
+  CHECK(x.sizes().vec() == Shape{2, 3, 2});
+  CHECK(x.scalar_type() == at::kDouble);
+  CHECK(x.is_contiguous());
+  CHECK(x.select(0, 1).sum().item<double>() == 6 + 7 + 8 + 9 + 10 + 11);
+  CHECK(counting()["id"].sizes().vec() == Shape{2, 3});
+}
+
+TEST_CASE("gradients flow through a record's tensors") {
+  const at::Tensor x = counting()["next.x"];
+  x.requires_grad_(true);
+  x.mul(x).sum().backward();
+  CHECK(x.grad().equal(x.detach().mul(2)));
+}
+
+TEST_CASE("the first steps of a record are those of each row") {
+  const Record whole = counting();
+  const Record part = whole.first_steps(2);
+  CHECK(part.shape() == Shape{2, 2});
+  CHECK(part["next.x"].equal(whole["next.x"].narrow(1, 0, 2)));
+  CHECK(part["id"].equal(whole["id"].narrow(1, 0, 2)));
+  CHECK(whole.first_steps(0).frames() == 0);
+  CHECK_THROWS_AS(whole.first_steps(4), Error);
+}
+
+TEST_CASE("a record refuses a wrong key, type or shape") {
+  CHECK_THROWS_WITH(counting()["x"], ContainsSubstring("no 'x'"));
+  CHECK_THROWS_WITH(Record()["x"], ContainsSubstring("no 'x'"));
+  CHECK_THROWS_WITH(counting().values<float>("id"), ContainsSubstring("'id' holds Long"));
+  CHECK_THROWS_WITH(Record({1}, {{.key = "a"}, {.key = "a"}}), ContainsSubstring("called 'a'"));
+  CHECK_THROWS_AS(Record({-1}, {{.key = "a"}}), Error);
+  CHECK_THROWS_AS(Record({INT64_MAX}, {{.key = "a"}}), Error);
+}
+
+}  // namespace
+}  // namespace rlbench
