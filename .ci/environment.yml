@@ -1,0 +1,11 @@
+# The linters. Beside the packages of ../environment.yml, clang-tools resolves to a far older one.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - actionlint=1.7.12
+  - clang-format=22.1.0
+  - clang-tools=22.1.0
+  - mypy=2.3.0
+  - ruff=0.16.9
+  - shellcheck=0.11.0

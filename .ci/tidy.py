@@ -1,0 +1,134 @@
+"""Runs clang-tidy in parallel, skipping each file that passed before and whose inputs are the same.
+
+The inputs are the file, all that it includes, its flags, the .clang-tidy files above it and the
+tool's version. Paths are recorded relative to the build's entry, so a new clone finds the passes.
+"""
+
+import argparse
+import functools
+import hashlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@functools.cache
+def content_hash(file: Path) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else "absent"
+
+
+def output_of(*command: str, cwd: Path | None = None) -> str:
+    return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@functools.cache
+def toolchain_flags(compiler: str) -> list[str]:
+    """What makes clang read the same standard library and system headers as conda's GCC."""
+    prefix = Path(compiler).parent.parent
+    return [
+        f"--gcc-toolchain={prefix}",
+        f"--target={output_of(compiler, '-dumpmachine').strip()}",
+        f"--sysroot={output_of(compiler, '-print-sysroot').strip()}",
+        f"-isystem{prefix}/include",
+    ]
+
+
+@dataclass(frozen=True)
+class Tidy:
+    program: str
+    version: str
+    entry: Path  # Holds src, which leads to the checkout, and build.
+    cache: Path
+    commands: dict[str, list[str]]
+
+    def included_files(self, command: list[str]) -> list[Path]:
+        output = command.index("-o")
+        rule = output_of(*command[:output], *command[output + 2 :], "-M", cwd=self.entry / "build")
+        words = re.findall(r"(?:\\ |[^\s\\])+", rule.partition(": ")[2])
+        return [self.entry / "build" / word.replace("\\ ", " ") for word in words]
+
+    def record_for(self, source: Path, command: list[str]) -> Path:
+        folders = [folder for folder in source.parents if folder.is_relative_to(self.entry)]
+        key = [
+            self.version,
+            content_hash(Path(__file__)),
+            content_hash(source),
+            *(content_hash(folder / ".clang-tidy") for folder in folders),
+            *(word.replace(str(self.entry), "") for word in command),
+        ]
+        return self.cache / hashlib.sha256(json.dumps(key).encode()).hexdigest()
+
+    def passed_before(self, record: Path) -> bool:
+        try:
+            inputs = json.loads(record.read_text())
+        except (OSError, ValueError):
+            return False
+        return all(content_hash(self.entry / name) == digest for name, digest in inputs.items())
+
+    def run(self, source: Path, compiler: str) -> bool:
+        extra = [f"--extra-arg={flag}" for flag in toolchain_flags(compiler)]
+        result = subprocess.run(
+            [self.program, "--quiet", "-p", str(self.entry / "build"), *extra, str(source)],
+            check=False,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        if result.returncode != 0:
+            print(result.stdout.replace(f"{self.entry}/src/", ""), flush=True)
+        return result.returncode == 0
+
+    def check(self, name: str) -> str:
+        source = self.entry / "src" / name
+        command = self.commands.get(str(source))
+        if command is None:
+            # CMake does not build it. clang-tidy borrows a neighbour's flags, so nothing is kept.
+            return "passed" if self.run(source, next(iter(self.commands.values()))[0]) else "failed"
+        record = self.record_for(source, command)
+        if self.passed_before(record):
+            return "unchanged"
+        try:
+            inputs = {
+                str(file).removeprefix(f"{self.entry}/"): content_hash(file)
+                for file in self.included_files(command)
+            }
+        except subprocess.CalledProcessError:
+            return "failed"
+        if not self.run(source, command[0]):
+            return "failed"
+        record.write_text(json.dumps(inputs))
+        return "passed"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", required=True)
+    parser.add_argument("--entry", type=Path, required=True)
+    parser.add_argument("--cache", type=Path, required=True)
+    parser.add_argument("files", nargs="+", help="relative to the checkout")
+    options = parser.parse_args()
+    options.cache.mkdir(parents=True, exist_ok=True)
+    database = json.loads((options.entry / "build/compile_commands.json").read_text())
+    tidy = Tidy(
+        program=options.program,
+        # Less the line that names this machine's processor.
+        version=re.sub(r".*Host CPU.*", "", output_of(options.program, "--version")),
+        entry=options.entry,
+        cache=options.cache,
+        commands={unit["file"]: shlex.split(unit["command"]) for unit in database},
+    )
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        outcomes = list(pool.map(tidy.check, options.files))
+    counts = (f"{outcomes.count(word)} {word}" for word in ("unchanged", "passed", "failed"))
+    print(f"clang-tidy: {', '.join(counts)}")
+    return int("failed" in outcomes)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

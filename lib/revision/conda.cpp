@@ -1,0 +1,101 @@
+#include "lib/revision/conda.hpp"
+
+#include <fmt/format.h>
+
+#include <optional>
+
+#include "lib/error/error.hpp"
+#include "lib/files/files.hpp"
+#include "lib/process/run.hpp"
+#include "lib/revision/log.hpp"
+#include "lib/revision/text.hpp"
+
+namespace rlbench::revision {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* script =
+#include "environment_script.inc"
+    ;
+
+process::Command script_command(const Cache& cache, process::Environment environment,
+                                const std::vector<std::string>& arguments) {
+  environment["RLBENCH_CACHE_DIR"] = cache.root().string();
+  process::Command command{.arguments = {"bash", "-c", script, "environment"},
+                           .environment = std::move(environment)};
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  return command;
+}
+
+std::optional<Conda> try_activate(const Cache& cache, const fs::path& file,
+                                  const process::Environment& outer, std::string& errors) {
+  const auto result =
+      process::capture(script_command(cache, outer, {"--existing", file.string(), "env", "-0"}));
+  errors = result.errors;
+  if (!result.exit.ok()) {
+    return std::nullopt;
+  }
+  process::Environment activated;
+  for (const auto& line : split(result.output, '\0')) {
+    const auto equals = line.find('=');
+    activated.emplace(line.substr(0, equals), line.substr(equals + 1));
+  }
+  auto entry = Entry::enter(activated.at("CONDA_PREFIX"));
+  // Another run may have evicted it between the script's claim and this one.
+  if (!fs::exists(entry.path() / completion_mark)) {
+    return std::nullopt;
+  }
+  entry.leave_gate();
+  return Conda{.entry = std::move(entry), .activated = std::move(activated)};
+}
+
+void create(const Cache& cache, const fs::path& file, std::string_view label,
+            progress::Progress& progress) {
+  progress.begin(fmt::format("Installing the environment of {}", label));
+  // With the user's credentials, which private channels need. The script keeps its own log.
+  const auto outcome =
+      follow(script_command(cache, process::current_environment(), {file.string()}), {}, progress);
+  if (outcome.exit.ok()) {
+    progress.finish("done");
+    return;
+  }
+  progress.finish("failed");
+  std::string said;
+  std::string hint = "mend the environment file, and run again";
+  for (const auto& line : split(outcome.tail, '\n')) {
+    if (constexpr std::string_view mark = "  hint: "; line.starts_with(mark)) {
+      hint = line.substr(mark.size());
+    } else if (!share_done(line)) {
+      said += (line.starts_with("  | ") ? line.substr(4) : line) + '\n';
+    }
+  }
+  throw Error(fmt::format("cannot set up the environment of {}:{}", label, quote_output(said, 32)),
+              hint);
+}
+
+}  // namespace
+
+Conda activate_conda(const Cache& cache, std::string_view yaml, const process::Environment& outer,
+                     std::string_view label, progress::Progress& progress) {
+  if (process::find_program("bash", outer).empty()) {
+    throw Error("bash is not on PATH, and conda environments need it", "install bash");
+  }
+  const Scratch scratch(cache.root() / part::scratch);
+  const auto file = scratch.path() / "environment.yml";
+  files::write_atomically(file, yaml);
+  std::string errors;
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    if (attempt > 0) {
+      create(cache, file, label, progress);
+    }
+    if (auto conda = try_activate(cache, file, outer, errors)) {
+      return *std::move(conda);
+    }
+  }
+  throw Error(
+      fmt::format("cannot activate the environment of {}:{}", label, quote_output(errors, 8)),
+      "run 'rlbench cache clear', and run again");
+}
+
+}  // namespace rlbench::revision

@@ -1,0 +1,100 @@
+#include "lib/revision/log.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <fstream>
+#include <memory>
+
+#include "lib/error/error.hpp"
+#include "lib/process/run.hpp"
+
+namespace rlbench::revision {
+namespace {
+
+constexpr std::size_t longest_tail = std::size_t{64} << 10U;
+// A build that prints without end must not fill the disk.
+constexpr std::size_t longest_log = std::size_t{64} << 20U;
+
+std::optional<unsigned> take_number(std::string_view& text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  unsigned number = 0;
+  const char* const end = std::to_address(text.end());
+  const auto [rest, failure] = std::from_chars(std::to_address(text.begin()), end, number);
+  text = {rest, end};
+  return failure == std::errc() ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+bool Outcome::disk_full() const {
+  return tail.contains("No space left on device") || tail.contains("Disk quota exceeded");
+}
+
+std::optional<double> share_done(std::string_view line) {
+  if (!line.starts_with('[')) {
+    return std::nullopt;
+  }
+  line.remove_prefix(1);
+  const auto done = take_number(line);
+  std::optional<unsigned> all;
+  if (line.starts_with("%]")) {
+    all = 100;
+  } else if (line.starts_with('/')) {
+    line.remove_prefix(1);
+    all = take_number(line);
+  }
+  if (!done || !all || *all == 0 || *done > *all) {
+    return std::nullopt;
+  }
+  return static_cast<double>(*done) / *all;
+}
+
+Outcome follow(const process::Command& command, const std::filesystem::path& log,
+               progress::Progress& progress) {
+  std::ofstream file(log.empty() ? "/dev/null" : log);
+  const auto action = fmt::format("write '{}'", log.string());
+  const auto write = [&](std::string_view text) {
+    if (!(file << text << std::flush)) {
+      throw os_error(action);
+    }
+  };
+  Outcome outcome;
+  std::size_t printed = 0;
+  std::string line;
+  std::optional<double> done;
+  std::string steps;
+  outcome.exit = process::stream(command, [&](std::string_view text) {
+    if (printed <= longest_log) {
+      write(text);
+    }
+    printed += text.size();
+    outcome.tail += text;
+    if (outcome.tail.size() > 2 * longest_tail) {
+      outcome.tail.erase(0, outcome.tail.size() - longest_tail);
+    }
+    for (const char letter : text) {
+      if (letter != '\n' && letter != '\r') {
+        line.append(line.size() < 32 ? 1 : 0, letter);
+        continue;
+      }
+      if (const auto share = share_done(line)) {
+        done = share;
+        steps =
+            line.contains("%]") ? "" : line.substr(1, line.find_first_not_of("0123456789/", 1) - 1);
+      }
+      if (line.starts_with("Waiting for another run")) {
+        progress.note("Waiting for another run to finish its set-up");
+      }
+      line.clear();
+    }
+    progress.update(done, steps);
+  });
+  if (printed > longest_log) {
+    write("\n[rlbench: the output is too long to keep; this is its end]\n" + outcome.tail);
+  }
+  return outcome;
+}
+
+}  // namespace rlbench::revision

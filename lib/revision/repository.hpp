@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "lib/revision/git.hpp"
+
+namespace rlbench::revision {
+
+struct Revision {
+  /// What the user typed, "work tree", or "merge base".
+  std::string label;
+  /// The full hash. For the work tree it is HEAD's, and empty before the first commit.
+  std::string commit;
+  bool work_tree = false;
+  /// The branch that the label names or that is checked out; empty when there is none.
+  std::string branch;
+  /// When it was committed and authored, in ISO 8601.
+  std::string time;
+  std::string author_time;
+};
+
+/// The user's repository, which is only ever read.
+class Repository {
+ public:
+  /// The repository that `cwd` is in.
+  [[nodiscard]] static Repository discover(const std::filesystem::path& cwd);
+
+  /// The top of the work tree.
+  [[nodiscard]] const std::filesystem::path& root() const { return git_.work_tree(); }
+
+  /// The commit that a branch, a tag, a hash or an expression such as HEAD~2 names.
+  [[nodiscard]] Revision resolve(std::string_view name) const;
+
+  [[nodiscard]] Revision work_tree() const;
+
+  [[nodiscard]] Revision merge_base(const Revision& a, const Revision& b) const;
+
+  [[nodiscard]] const Git& git() const { return git_; }
+
+ private:
+  explicit Repository(Git git) : git_(std::move(git)) {}
+
+  Git git_;
+};
+
+}  // namespace rlbench::revision
