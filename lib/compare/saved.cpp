@@ -97,6 +97,24 @@ void judge_speed(Row& row, const Saved& base, const Saved& head, double ratio) {
   }
 }
 
+std::optional<MemoryRow> judge_peaks(const Saved& base, const Saved& head, const MemoryGate& gate) {
+  if (!base.peak_rss_bytes || !head.peak_rss_bytes) {
+    return std::nullopt;
+  }
+  MemoryRow memory{.peak_bytes = {.base = *base.peak_rss_bytes, .head = *head.peak_rss_bytes}};
+  const auto before = static_cast<double>(memory.peak_bytes.base);
+  const auto rise = static_cast<double>(memory.peak_bytes.head) - before;
+  if (std::abs(rise) <= std::max(gate.floor_bytes, before * gate.threshold_pct / 100)) {
+    memory.verdict = Verdict::ok;
+  } else if (why_incomparable(base, head) ||
+             (base.items && head.items && base.items != head.items)) {
+    memory.verdict = Verdict::incomparable;
+  } else {
+    memory.verdict = rise > 0 ? Verdict::regression : Verdict::improvement;
+  }
+  return memory;
+}
+
 Row judge(const Match& both, const SavedOptions& options) {
   const auto& latest = both.head != nullptr ? *both.head : *both.base;
   Row row{.name = latest.name,
@@ -126,6 +144,7 @@ Row judge(const Match& both, const SavedOptions& options) {
     row.verdict = Verdict::added;
   } else {
     judge_speed(row, *both.base, *both.head, row.ops.head.value_or(0) / row.ops.base.value_or(1));
+    row.memory = judge_peaks(*both.base, *both.head, options.memory);
   }
   return row;
 }

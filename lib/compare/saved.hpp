@@ -6,6 +6,7 @@
 #include <string>
 
 #include "lib/compare/comparison.hpp"
+#include "lib/compare/memory.hpp"
 #include "lib/results/results.hpp"
 
 namespace rlbench::compare {
@@ -23,6 +24,8 @@ struct SavedOptions {
   };
   /// Base's fullname to head's. Used when base has only the old name and head only the new.
   std::map<std::string, std::string> aliases;
+  /// For benchmarks whose peak both files give.
+  MemoryGate memory;
 };
 
 /// Judges two saved files by the plain rule: a change beyond the threshold. The caller fills in

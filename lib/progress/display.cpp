@@ -45,12 +45,12 @@ class Display final : public Progress {
   ~Display() override { erase(); }
 
   void begin(std::string_view stage) override {
-    stage_ = Stage{.name = std::string(stage), .start = screen_.now()};
+    const auto& begun = stage_.emplace(Stage{.name = std::string(stage), .start = screen_.now()});
     if (terminal_) {
-      show(*stage_);
+      show(begun);
     } else {
-      print(stage_->name + "...");
-      shown_at_ = stage_->start;
+      print(begun.name + "...");
+      shown_at_ = begun.start;
     }
   }
 

@@ -162,7 +162,8 @@ std::vector<std::string> notes_on(const Row& row, const Comparison& comparison) 
   if (row.verdict == Verdict::inconclusive && row.pairs_needed) {
     notes.push_back(fmt::format("about {} pairs in all would decide it", *row.pairs_needed));
   }
-  if (row.memory && row.memory->verdict != Verdict::ok) {
+  if (row.memory && row.memory->verdict != Verdict::ok &&
+      row.memory->verdict != Verdict::inconclusive) {
     notes.push_back(memory_note(*row.memory));
   }
   if (row.results_changed.value_or(false)) {
