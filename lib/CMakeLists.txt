@@ -11,6 +11,7 @@ find_path(BOOST_INCLUDE_DIR boost/hash2/sha2.hpp REQUIRED)
 add_library(boost_headers INTERFACE)
 target_include_directories(boost_headers SYSTEM INTERFACE "${BOOST_INCLUDE_DIR}")
 
-foreach(library IN ITEMS error files process progress results revision suite compare report)
+foreach(library IN ITEMS error files process progress results revision suite compare project devices
+                         doctor report)
   add_subdirectory(${library})
 endforeach()

@@ -100,6 +100,17 @@ void make_directories(const fs::path& directory) {
   }
 }
 
+void prepare_to_write(const fs::path& file) {
+  std::error_code missing;
+  const auto status = fs::status(file, missing);
+  if (fs::is_directory(status) || !file.has_filename()) {
+    throw os_error(fmt::format("write '{}'", file.string()), EISDIR);
+  }
+  if (!fs::is_other(status)) {
+    make_directories(fs::absolute(file).parent_path());
+  }
+}
+
 TemporaryDirectory::TemporaryDirectory(const fs::path& parent) {
   make_directories(parent);
   const auto action = fmt::format("create a folder in '{}'", parent.string());

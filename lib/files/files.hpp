@@ -20,6 +20,9 @@ void write_atomically(const std::filesystem::path& file, std::string_view conten
 /// Makes `directory` and its parents. Throws an Error unless it is then a writable directory.
 void make_directories(const std::filesystem::path& directory);
 
+/// Makes the folder that `file` goes in, and throws an Error now if it could not be written later.
+void prepare_to_write(const std::filesystem::path& file);
+
 /// Owns a new, empty directory inside `parent`.
 class TemporaryDirectory {
  public:

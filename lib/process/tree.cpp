@@ -136,6 +136,7 @@ Tree::Tree(const Command& command, const Wiring& wiring) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   auto lifeline = make_pipe();
   auto failure = make_pipe();
+  started_ = Clock::now();
   // Not vfork: the child's peak memory would start from this process's.
   id_ = ::fork();
   if (id_ < 0) {
@@ -196,7 +197,8 @@ Exit Tree::end() noexcept {
                .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
                .cpu_seconds = to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime),
                .delay_seconds = delay,
-               .peak_bytes = usage.ru_maxrss * 1024};
+               .peak_bytes = usage.ru_maxrss * 1024,
+.slept = usage.ru_nvcsw > 1};
   return *exit_;
 }
 

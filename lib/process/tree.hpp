@@ -9,6 +9,7 @@
 
 #include "lib/files/descriptor.hpp"
 #include "lib/process/command.hpp"
+#include "lib/process/interrupt.hpp"
 
 namespace rlbench::process {
 
@@ -22,6 +23,8 @@ struct Exit {
   double delay_seconds = 0;
   /// The highest resident size of any one of those processes.
   std::int64_t peak_bytes = 0;
+  /// Whether any of them gave up its core of its own accord, other than to exit.
+  bool slept = false;
 
   [[nodiscard]] bool ok() const { return status == 0 && signal == 0; }
   /// Completes a sentence: "exited with status 3".
@@ -65,6 +68,8 @@ class Tree {
   /// The first process, which leads the group.
   [[nodiscard]] pid_t id() const { return id_; }
 
+  [[nodiscard]] Clock::time_point started() const { return started_; }
+
   /// Becomes readable when the first process has ended.
   [[nodiscard]] int exit_descriptor() const { return exited_.get(); }
 
@@ -78,6 +83,7 @@ class Tree {
 
  private:
   pid_t id_ = 0;
+  Clock::time_point started_;
   files::Descriptor lifeline_;
   files::Descriptor exited_;
   std::optional<Exit> exit_;

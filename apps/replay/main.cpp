@@ -1,0 +1,77 @@
+// Replays recordings of unchanged code through today's estimator and decision rule, with losses
+// added, and prints each benchmark's noise and power curve as a line of JSON.
+
+
+
+
+#include <nlohmann/json.hpp>
+#include <iostream>
+#include <map>
+#include <random>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lib/compare/estimator.hpp"
+#include "lib/compare/power.hpp"
+#include "lib/compare/recording.hpp"
+#include "lib/error/error.hpp"
+
+namespace rlbench {
+namespace {
+
+constexpr int trials = 2000;
+
+void replay(const std::string& fullname, const std::vector<double>& log_ratios) {
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a replay is repeatable
+  const auto draw = [&] { return log_ratios[random() % log_ratios.size()]; };
+  auto curve = nlohmann::json::array();
+  for (const double loss_pct : {0.0, 2.0, 3.0, 4.0, 4.5, 5.0, 5.5, 6.0, 7.0, 10.0}) {
+    const auto outcomes = compare::simulate(-loss_pct, draw, {}, trials);
+    curve.push_back({{"loss_pct", loss_pct},
+                     {"regression", outcomes.regression},
+                     {"improvement", outcomes.improvement},
+                     {"ok", outcomes.ok},
+                     {"inconclusive", outcomes.inconclusive},
+                     {"mean_pairs", outcomes.mean_pairs}});
+  }
+  std::cout << nlohmann::json{{"fullname", fullname},
+                              {"pairs", log_ratios.size()},
+                              {"sd_pct", 100 * compare::standard_deviation(log_ratios)},
+                              {"curve", curve}}
+            << '\n';
+}
+
+void run(std::span<char*> files) {
+  std::map<std::string, std::vector<double>> log_ratios;
+  for (const char* file : files) {
+    if (file[0] == '-') {
+      break;
+    }
+    for (const auto& pair : compare::read_recording(file)) {
+      log_ratios[pair.fullname].push_back(compare::log_ratio(pair.samples));
+    }
+  }
+  std::erase_if(log_ratios, [](const auto& entry) { return entry.second.size() < 2; });
+  if (log_ratios.empty()) {
+    throw Error("there are no pairs to replay",
+                "usage: rlbench-replay FILE..., with files from 'rlbench compare --record'");
+  }
+  for (const auto& [fullname, values] : log_ratios) {
+    replay(fullname, values);
+  }
+}
+
+}  // namespace
+}  // namespace rlbench
+
+// NOLINTNEXTLINE(bugprone-exception-escape): only when there is no memory left to report an error
+int main(int argc, char** argv) {
+  try {
+    rlbench::run(std::span(argv, static_cast<std::size_t>(argc)).subspan(1));
+    return 0;
+  } catch (const rlbench::Error& error) {
+    std::cerr << "error: " << error.what() << "\n  hint: " << error.hint() << '\n';
+    return 2;
+  }
+}

@@ -1,0 +1,181 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+
+#include "apps/rlbench/console.hpp"
+#include "apps/rlbench/flags.hpp"
+#include "apps/rlbench/gate_flags.hpp"
+#include "lib/compare/gate.hpp"
+#include "lib/compare/saved.hpp"
+#include "lib/error/error.hpp"
+#include "lib/files/files.hpp"
+#include "lib/progress/display.hpp"
+#include "lib/project/duel.hpp"
+#include "lib/report/folder.hpp"
+#include "lib/report/terminal.hpp"
+#include "lib/results/read.hpp"
+
+namespace rlbench::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using compare::Comparison;
+using compare::Side;
+using compare::Sides;
+
+struct Options {
+  Sides<std::string> names;
+  BenchmarkFlags benchmarks;
+  GateFlags gate;
+  std::optional<double> budget_seconds;
+  std::string statistic;
+  fs::path output;
+  fs::path record;
+};
+
+/// Writes the folder and prints the table. A folder that cannot be written costs no verdict.
+int publish(const Comparison& comparison, const Sides<std::string>& result_files,
+            const fs::path& output, revision::Cache& cache, progress::Progress& progress) {
+  const auto table = "\n" + report::terminal(comparison, report::style_for(STDOUT_FILENO));
+  try {
+    const auto folder = output.empty() ? cache.new_run_directory() : output;
+    report::write_folder(folder, comparison, result_files);
+    progress.note("Reports are in " + folder.string());
+  } catch (const Error&) {
+    print(table);
+    throw;
+  }
+  print(table);
+  if (comparison.interrupted) {
+    return exit_interrupted;
+  }
+  return compare::passed(comparison) ? exit_passed : exit_gate_failed;
+}
+
+int compare_files(const Options& options, progress::Progress& progress) {
+  if (!options.record.empty()) {
+    throw Error("--record needs revisions: saved results hold no pairs", "leave it out");
+  }
+  const auto policy = options.gate.over(project::nearby_config().value_or(suite::Config{}).policy);
+  const auto selection = options.benchmarks.selection();
+  Sides<std::string> texts;
+  Sides<results::SavedFile> saved;
+  std::vector<std::string> fullnames;
+  for (const Side side : compare::both_sides) {
+    saved[side] = results::read(options.names[side]);
+    texts[side] = files::read(options.names[side]);
+    for (const auto& benchmark : saved[side].benchmarks) {
+      fullnames.push_back(benchmark.fullname);
+    }
+  }
+  using compare::Statistic;
+  auto comparison = compare::compare_saved(
+      saved, {.statistic = options.statistic == "median" ? Statistic::median : Statistic::ops,
+              .threshold_pct = [&](const auto& name) { return policy.threshold_for(name); },
+              .selected = [&](const auto& name) { return selection.includes({.fullname = name}); },
+              .aliases = policy.aliases});
+  comparison.label = options.names;
+  options.gate.apply(comparison, policy, fullnames);
+  auto cache = revision::Cache::open();
+  return publish(comparison, texts, options.output, cache, progress);
+}
+
+/// Makes the folders now rather than after minutes of work, and names the files to come.
+std::vector<fs::path> prepare_outputs(const Options& options) {
+  std::vector<fs::path> outputs;
+  if (!options.output.empty()) {
+    files::make_directories(options.output);
+    for (const char* name : report::output_names) {
+      outputs.push_back(options.output / name);
+    }
+  }
+  if (!options.record.empty()) {
+    files::prepare_to_write(options.record);
+    outputs.push_back(options.record);
+  }
+  return outputs;
+}
+
+int compare_revisions(const Options& options, progress::Progress& progress) {
+  if (options.statistic == "median") {
+    throw Error("--statistic median is for saved results; revisions are judged on ops",
+                "leave it out");
+  }
+  const auto selection = options.benchmarks.selection();
+  const auto conditions = options.benchmarks.conditions();
+  project::Project project(prepare_outputs(options));
+  project::Duel duel(project, options.names, conditions, progress);
+  const auto policy = options.gate.over(duel.policy());
+  auto comparison = duel.measure(selection, policy, options.budget_seconds, progress);
+  options.gate.apply(comparison, policy, duel.fullnames());
+  const int status =
+      publish(comparison, {.base = duel.result_file(Side::base), .head = duel.result_file(Side::head)},
+              options.output, project.cache(), progress);
+  if (!options.record.empty()) {
+    files::write_atomically(options.record, duel.recording());
+  }
+  if (status == exit_passed && duel.all_skipped()) {
+    throw Error("nothing could be judged: every selected benchmark was skipped",
+                "the reasons are in the table's notes");
+  }
+  return status;
+}
+
+/// By its extension, or by being a file with a path that no branch would have.
+bool names_a_file(const std::string& name) {
+  std::error_code missing;
+  return CLI::detail::to_lower(name).ends_with(".json") ||
+         ((name.starts_with('/') || name.starts_with("./") || name.starts_with("../")) &&
+          fs::exists(name, missing));
+}
+
+int run(const Options& options) {
+  if (!options.statistic.empty()) {
+    check_choice("--statistic", options.statistic, {"ops", "median"});
+  }
+  const auto progress = progress::on_stderr();
+  const auto& [base, head] = options.names;
+  if (names_a_file(base) && names_a_file(head)) {
+    return compare_files(options, *progress);
+  }
+  for (const auto& name : {base, head}) {
+    if (names_a_file(name) && fs::exists(name)) {
+      throw Error(fmt::format("'{}' is a file, which can be compared only with another file", name),
+                  "give two revisions or two .json files; 'rlbench run --json FILE' saves one");
+    }
+  }
+  return compare_revisions(options, *progress);
+}
+
+}  // namespace
+
+Action define_compare(CLI::App& command) {
+  const auto options = std::make_shared<Options>();
+  declare_revision(command, "BASE", options->names.base,
+                   "A revision; BASE...HEAD to start from their merge base; or a .json file");
+  command.get_option("BASE")->required();
+  declare_revision(command, "HEAD", options->names.head,
+                   "A revision or a .json file (default: the work tree, with its edits)");
+  options->benchmarks.declare(command);
+  options->gate.declare(command);
+  declare_budget(command, options->budget_seconds);
+  command.add_option("--output", options->output, "Where the reports go (default: in the cache)")
+      ->type_name("DIR");
+  command.add_option("--record", options->record, "Also save every raw round, for rlbench-replay")
+      ->type_name("FILE");
+  command.add_option("--statistic", options->statistic, "What saved results are judged on")
+      ->type_name("ops|median");
+  command.footer(
+      "Examples:\n"
+      "  rlbench compare main                           main against the work tree\n"
+      "  rlbench compare main...HEAD --output results   a branch, from where it left main\n"
+      "  rlbench compare v1 v2 -k envs --threshold 2    some benchmarks, a tighter gate\n"
+      "  rlbench compare old.json new.json              saved pytest-benchmark results");
+  return [options] { return run(*options); };
+}
+
+}  // namespace rlbench::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+// Flags that several subcommands share.
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "apps/rlbench/subcommands.hpp"
+#include "lib/project/lineup.hpp"
+#include "lib/suite/suite.hpp"
+
+namespace rlbench::cli {
+
+struct BenchmarkFlags {
+  std::vector<std::string> patterns;
+  bool all = false;
+  double timeout_seconds = suite::Conditions{}.timeout_seconds;
+  std::string device = "cpu";
+
+  void declare(CLI::App& command);
+
+  [[nodiscard]] project::Selection selection() const;
+  [[nodiscard]] suite::Conditions conditions() const;
+};
+
+void declare_budget(CLI::App& command, std::optional<double>& seconds);
+
+/// An optional revision; left empty when not given.
+void declare_revision(CLI::App& command, const std::string& name, std::string& revision,
+                      const std::string& description);
+
+[[nodiscard]] std::vector<suite::Pattern> to_patterns(std::span<const std::string> texts,
+                                                      std::string_view flag);
+
+/// Throws an Error unless `value` is one of `choices`.
+void check_choice(std::string_view flag, std::string_view value,
+                  const std::vector<std::string>& choices);
+
+}  // namespace rlbench::cli

@@ -1,0 +1,87 @@
+#include "apps/rlbench/gate_flags.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "apps/rlbench/flags.hpp"
+#include "lib/error/error.hpp"
+#include "lib/project/lineup.hpp"
+
+namespace rlbench::cli {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+compare::FailOn to_fail_on(const Texts& words) {
+  for (const auto& word : words) {
+    check_choice("--fail-on", word, {"regression", "inconclusive", "removed", "never"});
+  }
+  const compare::FailOn fail_on{.regression = std::ranges::contains(words, "regression"),
+                                .inconclusive = std::ranges::contains(words, "inconclusive"),
+                                .removed = std::ranges::contains(words, "removed"),
+                                .never = std::ranges::contains(words, "never")};
+  if (fail_on.never && (fail_on.regression || fail_on.inconclusive || fail_on.removed)) {
+    throw Error("--fail-on never contradicts the other choices beside it", "give it alone");
+  }
+  return fail_on;
+}
+
+}  // namespace
+
+void GateFlags::declare(CLI::App& command) {
+  command
+      .add_option_function<std::string>(
+          "--threshold",
+          [this](const auto& text) { threshold_pct_ = suite::parse_threshold(text, "--threshold"); },
+          "The loss of ops that is a regression (default: rlbench.toml's, else 5)")
+      ->type_name("PERCENT");
+  command
+      .add_option_function<std::string>(
+          "--memory-threshold",
+          [this](const auto& text) {
+            memory_threshold_pct_ = suite::parse_percent(text, "--memory-threshold");
+          },
+          "The rise in peak memory that is a regression (default: rlbench.toml's, else 10)")
+      ->type_name("PERCENT");
+  command
+      .add_option_function<Texts>(
+          "--accept",
+          [this](Texts texts) {
+            // As a pattern, an unset shell variable would accept everything.
+            std::erase(texts, "");
+            accepted_ = to_patterns(texts, "--accept");
+          },
+          "A deliberate slowdown: show it, but pass; may be repeated")
+      ->type_name("REGEX")
+      ->allow_extra_args(false);
+  command
+      .add_option_function<Texts>(
+          "--fail-on", [this](const Texts& words) { fail_on_ = to_fail_on(words); },
+          "Any of regression (default), inconclusive and removed, with commas; or never")
+      ->type_name("LIST")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+suite::Policy GateFlags::over(suite::Policy policy) const {
+  if (threshold_pct_) {
+    policy.threshold_pct = *threshold_pct_;
+    policy.thresholds.clear();
+  }
+  policy.memory_threshold_pct = memory_threshold_pct_.value_or(policy.memory_threshold_pct);
+  return policy;
+}
+
+void GateFlags::apply(compare::Comparison& comparison, const suite::Policy& policy,
+                      std::span<const std::string> fullnames) const {
+  comparison.threshold_pct = policy.threshold_pct;
+  comparison.memory_threshold_pct = policy.memory_threshold_pct;
+  comparison.fail_on = fail_on_;
+  comparison.warnings.append_range(project::idle_settings(policy, accepted_, fullnames));
+  for (auto& row : comparison.rows) {
+    row.accepted = std::ranges::any_of(
+        accepted_, [&](const suite::Pattern& pattern) { return pattern.found_in(row.fullname); });
+  }
+}
+
+}  // namespace rlbench::cli

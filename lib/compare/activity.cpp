@@ -1,0 +1,37 @@
+#include "lib/compare/activity.hpp"
+
+#include <algorithm>
+
+namespace rlbench::compare {
+namespace {
+
+// A glance is not atomic, and can catch work as it passes from one thread to another.
+constexpr std::int64_t stray_glances = 2;
+
+}  // namespace
+
+void Activity::add(std::span<const process::Task> tasks, pid_t group) {
+  using process::Task;
+  escaped_ = escaped_ || std::ranges::any_of(tasks, [&](const Task& task) {
+               return task.group != group && task.state != 'Z';
+             });
+  const auto ready = std::ranges::count(tasks, 'R', &Task::state);
+  if (ready > 1) {
+    ++several_ready_;
+  } else if (ready == 1) {
+    ++one_ready_;
+  } else if (std::ranges::any_of(tasks, [](const Task& task) { return task.state != 'Z'; })) {
+    ++none_ready_;
+  }
+}
+
+bool Activity::waits() const {
+  // Slicing hides up to half of a wait, so waits that go unnoticed stay under 1% of a round.
+  return none_ready_ > stray_glances && none_ready_ * 200 > one_ready_ + several_ready_;
+}
+
+bool Activity::parallel() const {
+  return several_ready_ > stray_glances && several_ready_ * 20 > one_ready_;
+}
+
+}  // namespace rlbench::compare

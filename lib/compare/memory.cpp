@@ -1,0 +1,85 @@
+#include "lib/compare/memory.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "lib/compare/estimator.hpp"
+#include "lib/compare/rule.hpp"
+
+namespace rlbench::compare {
+namespace {
+
+// Allocators and the kernel's counters move in steps of 128 KiB and more; a leak must outrun them.
+constexpr double least_leak_per_round = 64 << 10;
+// A claim must hold in this share of the pairs, so one odd process neither makes nor hides it.
+constexpr double agreement = 0.8;
+
+double peak_of(const SideSamples& side) { return static_cast<double>(side.peak_bytes); }
+double growth_of(const SideSamples& side) { return growth_per_round(side.private_bytes); }
+
+using Figure = double (*)(const SideSamples&);
+
+std::int64_t typical(std::span<const PairSamples> pairs, Side side, Figure figure) {
+  std::vector<double> values;
+  for (const auto& pair : pairs) {
+    if (!pair.sides[side].rounds.empty()) {
+      values.push_back(figure(pair.sides[side]));
+    }
+  }
+  return values.empty() ? 0 : std::llround(median(values));
+}
+
+/// Whether `larger` exceeds the other side, by the threshold and by the floor, in most pairs.
+bool exceeds(std::span<const PairSamples> pairs, Side larger, Figure figure, MemoryGate gate) {
+  const double sign = larger == Side::head ? 1 : -1;
+  const auto count = std::ranges::count_if(pairs, [&](const PairSamples& pair) {
+    const double base = figure(pair.sides.base);
+    return sign * (figure(pair.sides.head) - base) >
+           std::max(gate.floor_bytes, base * gate.threshold_pct / 100);
+  });
+  return static_cast<double>(count) >= agreement * static_cast<double>(pairs.size());
+}
+
+}  // namespace
+
+double growth_per_round(std::span<const std::int64_t> private_bytes) {
+  if (private_bytes.size() < 3) {
+    return 0;
+  }
+  const auto slope = [&](std::size_t from, std::size_t to) {
+    return static_cast<double>(private_bytes[to] - private_bytes[from]) /
+           static_cast<double>(to - from);
+  };
+  const std::size_t last = private_bytes.size() - 1;
+  return std::max(0.0, std::min(slope(0, last / 2), slope(last / 2, last)));
+}
+
+std::int64_t typical_peak(std::span<const PairSamples> pairs, Side side) {
+  return typical(pairs, side, peak_of);
+}
+
+MemoryRow judge_memory(std::span<const PairSamples> pairs, const MemoryGate& gate) {
+  MemoryRow row;
+  for (const Side side : both_sides) {
+    row.peak_bytes[side] = typical_peak(pairs, side);
+    row.growth_bytes[side] = typical(pairs, side, growth_of);
+  }
+  // Other work needs other memory, and the peak cannot be split by item. A leak is still a leak.
+  const bool same_work = std::ranges::none_of(pairs, work_changed);
+  const MemoryGate leak_gate{.threshold_pct = gate.threshold_pct,
+                             .floor_bytes = least_leak_per_round};
+  if (pairs.size() < looks.front()) {
+    row.verdict = Verdict::inconclusive;
+  } else if (exceeds(pairs, Side::head, growth_of, leak_gate)) {
+    row.verdict = Verdict::regression;
+    row.leak = true;
+  } else if (exceeds(pairs, Side::head, peak_of, gate)) {
+    row.verdict = same_work ? Verdict::regression : Verdict::incomparable;
+  } else if (exceeds(pairs, Side::base, peak_of, gate)) {
+    row.verdict = same_work ? Verdict::improvement : Verdict::incomparable;
+  }
+  return row;
+}
+
+}  // namespace rlbench::compare

@@ -1,0 +1,47 @@
+#include "lib/compare/plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace rlbench::compare {
+namespace {
+
+constexpr double long_round_seconds = 0.05;
+constexpr double warm_up_seconds = 0.015;
+// A stall is seen only if it recurs within one process's rounds.
+constexpr double usual_rounds = 40;
+// Per side: more rounds while they cost less than starting the processes, fewer past the most.
+constexpr double least_seconds = 0.25;
+constexpr double most_seconds = usual_rounds * long_round_seconds;
+constexpr double most_rounds = 128;
+constexpr double most_warm_up_rounds = 8;
+
+std::int64_t calls_to_fill_a_round(double seconds_per_call) {
+  return std::llround(std::clamp(std::ceil(shortest_round_seconds / seconds_per_call), 1.0, 1e9));
+}
+
+}  // namespace
+
+Plan make_plan(Sides<double> seconds_per_call, bool single_call) {
+  Plan plan;
+  if (!single_call) {
+    plan.iterations = {.base = calls_to_fill_a_round(seconds_per_call.base),
+                       .head = calls_to_fill_a_round(seconds_per_call.head)};
+    // Equal counts spread a round's fixed cost equally, unless one side would then take far longer.
+    const auto [fewer, more] = std::minmax({plan.iterations.base, plan.iterations.head});
+    if (more <= 4 * fewer) {
+      plan.iterations = {.base = more, .head = more};
+    }
+  }
+  const double round = std::max(seconds_per_call.base * static_cast<double>(plan.iterations.base),
+                                seconds_per_call.head * static_cast<double>(plan.iterations.head));
+  const double rounds =
+      std::min({std::max(usual_rounds, least_seconds / round), most_seconds / round, most_rounds});
+  plan.rounds = std::max(2, 2 * static_cast<int>(rounds / 2));
+  plan.warm_up_rounds =
+      static_cast<int>(std::min(std::ceil(warm_up_seconds / round), most_warm_up_rounds));
+  plan.long_rounds = round > long_round_seconds;
+  return plan;
+}
+
+}  // namespace rlbench::compare

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+#include "lib/compare/comparison.hpp"
+
+namespace rlbench::compare {
+
+/// The shape of every pair of one benchmark.
+struct Plan {
+  /// Calls per round.
+  Sides<std::int64_t> iterations{.base = 1, .head = 1};
+  int warm_up_rounds = 1;
+  /// Per side; even, for ABBA blocks.
+  int rounds = 2;
+  /// Rounds are long enough for the machine's speed to drift from one to the next.
+  bool long_rounds = false;
+};
+
+/// A round shorter than this repeats its call: timers and cold caches would dominate it.
+inline constexpr double shortest_round_seconds = 0.002;
+
+/// `single_call` is whether either side forbids repeating the call.
+[[nodiscard]] Plan make_plan(Sides<double> seconds_per_call, bool single_call);
+
+}  // namespace rlbench::compare

@@ -1,0 +1,90 @@
+#include "lib/compare/recording.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <sstream>
+#include <stdexcept>
+
+#include "lib/error/error.hpp"
+#include "lib/files/files.hpp"
+
+namespace rlbench::compare {
+namespace {
+
+using nlohmann::json;
+
+constexpr int schema = 1;
+
+json to_json(const SideSamples& side) {
+  auto rounds = json::array();
+  for (const auto& round : side.rounds) {
+    rounds.push_back({round.seconds, round.cpu_seconds, round.delay_seconds, round.slept});
+  }
+  return {{"iterations", side.iterations},
+          {"items", side.items ? json(*side.items) : json()},
+          {"rounds", rounds}};
+}
+
+SideSamples side_from(const json& object) {
+  SideSamples side{.iterations = object.at("iterations")};
+  if (!object.at("items").is_null()) {
+    side.items = object.at("items").get<double>();
+  }
+  for (const auto& round : object.at("rounds")) {
+    side.rounds.push_back({.seconds = round.at(0),
+                           .cpu_seconds = round.at(1),
+                           .delay_seconds = round.at(2),
+                           .slept = round.at(3)});
+    if (side.rounds.back().seconds <= 0) {
+      throw std::invalid_argument("a round took no time");
+    }
+  }
+  if (side.rounds.empty() || side.iterations < 1 || side.items.value_or(1) <= 0) {
+    throw std::invalid_argument("a side did no work");
+  }
+  return side;
+}
+
+RecordedPair pair_from(const json& object) {
+  if (object.at("schema") != schema) {
+    throw std::invalid_argument("its schema is not 1");
+  }
+  return {.fullname = object.at("fullname"),
+          .samples = {.sides = {.base = side_from(object.at("base")),
+                                .head = side_from(object.at("head"))},
+                      .parallel = object.at("parallel"),
+                      .sliced = object.at("sliced")}};
+}
+
+}  // namespace
+
+std::string to_line(const RecordedPair& pair) {
+  const json object{{"schema", schema},
+                    {"fullname", pair.fullname},
+                    {"parallel", pair.samples.parallel},
+                    {"sliced", pair.samples.sliced},
+                    {"base", to_json(pair.samples.sides.base)},
+                    {"head", to_json(pair.samples.sides.head)}};
+  return object.dump(-1, ' ', false, json::error_handler_t::replace) + '\n';
+}
+
+std::vector<RecordedPair> read_recording(const std::filesystem::path& file) {
+  std::vector<RecordedPair> pairs;
+  std::istringstream lines(files::read(file));
+  int number = 0;
+  for (std::string line; std::getline(lines, line);) {
+    ++number;
+    try {
+      if (line.find_first_not_of(" \r") != std::string::npos) {
+        pairs.push_back(pair_from(json::parse(line)));
+      }
+    } catch (const std::exception& error) {
+      throw Error(fmt::format("{}:{}: not a recorded pair: {}", file.string(), number, error.what()),
+                  "give a file that 'rlbench compare --record' wrote");
+    }
+  }
+  return pairs;
+}
+
+}  // namespace rlbench::compare

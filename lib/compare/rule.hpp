@@ -1,0 +1,41 @@
+#pragma once
+
+// The decision rule, as pure functions of log(head ops / base ops), one value per pair.
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+
+#include "lib/compare/comparison.hpp"
+
+namespace rlbench::compare {
+
+/// The numbers of pairs at which a verdict may be given.
+inline constexpr std::array<std::size_t, 4> looks{5, 10, 20, 40};
+
+struct Gate {
+  double threshold_pct = 5;
+  /// How many benchmarks share the allowance for false alarms.
+  std::size_t benchmarks = 1;
+};
+
+struct Judgement {
+  Verdict verdict = Verdict::inconclusive;
+  double change_pct = 0;
+  /// The interval that decided; nothing from a single pair.
+  std::optional<std::array<double, 2>> interval_pct;
+  /// When inconclusive: about how many pairs in all would decide; nothing when no likely number.
+  std::optional<int> pairs_needed;
+};
+
+/// Returns nothing while more pairs could still change the answer.
+[[nodiscard]] std::optional<Judgement> judge(std::span<const double> log_ratios, const Gate& gate);
+
+/// What can be said, from one pair or more, when measuring stops without a verdict.
+[[nodiscard]] Judgement undecided(std::span<const double> log_ratios, const Gate& gate);
+
+/// With n - 1; needs two values.
+[[nodiscard]] double standard_deviation(std::span<const double> values);
+
+}  // namespace rlbench::compare

@@ -1,0 +1,1 @@
+rlbench_library(devices PRIVATE fmt::fmt ${CMAKE_DL_LIBS})

@@ -1,0 +1,96 @@
+#include "lib/devices/probe.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <bit>
+
+namespace rlbench::devices {
+namespace {
+
+/// A driver library. It is never unloaded: drivers leave threads and exit handlers behind.
+class Driver {
+ public:
+  explicit Driver(const char* name) : handle_(::dlopen(name, RTLD_NOW | RTLD_LOCAL)) {}
+
+  explicit operator bool() const { return handle_ != nullptr; }
+
+  /// Null when it has no such function.
+  template <typename Signature>
+  Signature* find(const char* name) const {
+    return std::bit_cast<Signature*>(::dlsym(handle_, name));
+  }
+
+ private:
+  void* handle_;
+};
+
+// From the EGL registry.
+constexpr unsigned egl_platform_device = 0x313F;
+constexpr unsigned egl_platform_surfaceless = 0x31DD;
+constexpr int egl_vendor = 0x3053;
+
+}  // namespace
+
+std::expected<std::vector<std::string>, std::string> probe_gpus(const char* library) {
+  const Driver driver(library);
+  if (!driver) {
+    return std::unexpected(fmt::format("no NVIDIA driver ({} was not found)", library));
+  }
+  auto* init = driver.find<int(unsigned)>("cuInit");
+  auto* get_count = driver.find<int(int*)>("cuDeviceGetCount");
+  auto* get_device = driver.find<int(int*, int)>("cuDeviceGet");
+  auto* get_name = driver.find<int(char*, int, int)>("cuDeviceGetName");
+  if (init == nullptr || get_count == nullptr || get_device == nullptr || get_name == nullptr) {
+    return std::unexpected(fmt::format("{} is not a CUDA driver", library));
+  }
+  int count = 0;
+  if (const int status = init(0); status != 0 || get_count(&count) != 0 || count == 0) {
+    return std::unexpected(fmt::format("the driver shows no device (CUDA status {})", status));
+  }
+  std::vector<std::string> names;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    int device = 0;
+    std::array<char, 256> name{};
+    const bool named = get_device(&device, ordinal) == 0 &&
+                       get_name(name.data(), static_cast<int>(name.size()) - 1, device) == 0;
+    names.emplace_back(named ? name.data() : "unnamed");
+  }
+  return names;
+}
+
+std::expected<std::string, std::string> probe_renderer(const char* library) {
+  const Driver driver(library);
+  if (!driver) {
+    return std::unexpected(fmt::format("no EGL ({} was not found)", library));
+  }
+  auto* get_function = driver.find<void*(const char*)>("eglGetProcAddress");
+  auto* get_display = driver.find<void*(unsigned, void*, const void*)>("eglGetPlatformDisplay");
+  auto* initialise = driver.find<unsigned(void*, int*, int*)>("eglInitialize");
+  auto* query = driver.find<const char*(void*, int)>("eglQueryString");
+  auto* terminate = driver.find<unsigned(void*)>("eglTerminate");
+  if (get_function == nullptr || get_display == nullptr || initialise == nullptr ||
+      query == nullptr || terminate == nullptr) {
+    return std::unexpected(fmt::format("{} is not EGL 1.5", library));
+  }
+  void* device = nullptr;
+  int devices = 0;
+  if (void* list = get_function("eglQueryDevicesEXT")) {
+    std::bit_cast<unsigned (*)(int, void**, int*)>(list)(1, &device, &devices);
+  }
+  for (void* display : {devices > 0 ? get_display(egl_platform_device, device, nullptr) : nullptr,
+                        get_display(egl_platform_surfaceless, nullptr, nullptr)}) {
+    int major = 0;
+    int minor = 0;
+    if (display != nullptr && initialise(display, &major, &minor) != 0) {
+      const char* vendor = query(display, egl_vendor);
+      auto found = fmt::format("EGL {}.{} by {}", major, minor, vendor != nullptr ? vendor : "?");
+      terminate(display);
+      return found;
+    }
+  }
+  return std::unexpected("EGL has no driver that works without a display");
+}
+
+}  // namespace rlbench::devices

@@ -1,0 +1,102 @@
+#include "lib/doctor/checks.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <filesystem>
+
+#include "lib/devices/probe.hpp"
+#include "lib/error/error.hpp"
+#include "lib/files/files.hpp"
+#include "lib/process/run.hpp"
+#include "lib/process/tasks.hpp"
+#include "lib/project/project.hpp"
+
+namespace rlbench::doctor {
+namespace {
+
+/// The version of the first of `programs` that runs.
+Check check_program(const std::string& subject, const std::vector<std::string>& programs,
+                    Health without, std::string_view consequence) {
+  for (const auto& program : programs) {
+    if (!process::find_program(program, process::current_environment()).empty()) {
+      const auto result = process::capture({.arguments = {program, "--version"}});
+      const auto line = result.output.substr(0, result.output.find('\n'));
+      if (result.exit.ok()) {
+        return {.subject = subject,
+                .finding = line.contains(program) ? line : fmt::format("{} {}", program, line)};
+      }
+    }
+  }
+  return {.subject = subject,
+          .health = without,
+          .finding = fmt::format("not on PATH; {}", consequence)};
+}
+
+template <typename Finder>
+Check attempt(const std::string& subject, Finder find) {
+  try {
+    auto check = find();
+    check.subject = subject;
+    return check;
+  } catch (const Error& error) {
+    return {.subject = subject,
+            .health = Health::broken,
+            .finding = fmt::format("{}; {}", error.what(), error.hint())};
+  }
+}
+
+Check check_cache() {
+  const auto cache = revision::Cache::open();
+  files::make_directories(cache.root());
+  const auto free_gib = static_cast<double>(std::filesystem::space(cache.root()).available) / (1 << 30);
+  return {.finding = fmt::format("{}, {:.1f} GiB free", cache.root().string(), free_gib)};
+}
+
+Check check_config() {
+  const auto config = project::nearby_config();
+  if (!config) {
+    return {.health = Health::absent, .finding = "no rlbench.toml at the root of a repository here"};
+  }
+  const auto count = config->suites.size();
+  return {.finding = fmt::format("{} suite{}, threshold {:g}%", count, count == 1 ? "" : "s",
+                                 config->policy.threshold_pct)};
+}
+
+Check check_scheduler() {
+  if (files::try_read("/proc/self/schedstat").value_or("0 0 0").starts_with("0 0 0")) {
+    return {.health = Health::absent,
+            .finding = "no run-queue statistics; verdicts on a busy machine will take longer"};
+  }
+  return {.finding = "reports run-queue delay"};
+}
+
+}  // namespace
+
+std::vector<Check> check_tools() {
+  return {check_program("git", {"git"}, Health::broken, "install git"),
+          check_program("bash", {"bash"}, Health::absent, "conda environments need it"),
+          check_program("conda", {"micromamba", "mamba", "conda"}, Health::absent,
+                        "micromamba is downloaded when an environment is needed"),
+          check_program("compiler", {"c++", "cc"}, Health::absent,
+                        "a suite's conda environment can bring one"),
+          check_program("ccache", {"ccache"}, Health::absent,
+                        "a suite's conda environment can bring it, to speed up builds"),
+          attempt("kernel", check_scheduler),
+          attempt("cache", check_cache),
+          attempt("config", check_config)};
+}
+
+std::vector<Check> check_devices() {
+  const auto gpus = devices::probe_gpus();
+  const auto renderer = devices::probe_renderer();
+  return {{.subject = "cpu", .finding = fmt::format("{} usable cores", process::allowed_cores().size())},
+          {.subject = "gpu",
+           .health = gpus ? Health::ok : Health::absent,
+           .finding = gpus ? fmt::to_string(fmt::join(*gpus, ", ")) : gpus.error()},
+          {.subject = "renderer",
+           .health = renderer ? Health::ok : Health::absent,
+           .finding = renderer ? *renderer : renderer.error()}};
+}
+
+}  // namespace rlbench::doctor

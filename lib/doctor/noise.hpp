@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/process/command.hpp"
+#include "lib/progress/progress.hpp"
+
+namespace rlbench::doctor {
+
+/// How pairs of identical processes differ on this machine, now.
+struct Noise {
+  std::string work;
+  std::size_t pairs = 0;
+  double seconds_per_round = 0;
+  double seconds_per_pair = 0;
+  /// The standard deviation of a pair's log ratio.
+  double deviation = 0;
+};
+
+/// Compares each benchmark of `worker` with itself: three pairs, then more while time remains.
+[[nodiscard]] std::vector<Noise> measure_noise(const process::Command& worker, double seconds,
+                                               progress::Progress& progress);
+
+/// What a gate achieves in nine comparisons of ten; nothing where it does not.
+struct Reach {
+  /// How long unchanged code takes to pass.
+  std::optional<double> seconds_to_pass;
+  /// The smallest loss that is flagged, and how long that takes.
+  std::optional<double> loss_pct;
+  double seconds_to_flag = 0;
+};
+
+/// From running the decision rule on normal noise of that size, for one benchmark.
+[[nodiscard]] Reach reach_of(const Noise& noise, double threshold_pct);
+
+}  // namespace rlbench::doctor

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace rlbench::harness {
+
+/// The worker's end of the connection to the driver: lines of text on a socket.
+class Channel {
+ public:
+  /// Nothing when this process was not started by a driver.
+  [[nodiscard]] static std::optional<Channel> inherited();
+
+  /// Nothing once the driver has hung up.
+  [[nodiscard]] std::optional<std::string> receive();
+
+  /// Does nothing once the driver has hung up.
+  void send(std::string_view line) const;
+
+ private:
+  explicit Channel(int descriptor) : descriptor_(descriptor) {}
+
+  int descriptor_;
+  std::string unread_;
+};
+
+}  // namespace rlbench::harness

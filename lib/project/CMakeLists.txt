@@ -1,0 +1,1 @@
+rlbench_library(project PUBLIC rlbench::compare rlbench::revision)

@@ -1,0 +1,122 @@
+#include "lib/project/duel.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "lib/compare/outcome.hpp"
+#include "lib/compare/recording.hpp"
+#include "lib/compare/schedule.hpp"
+#include "lib/error/error.hpp"
+#include "lib/results/write.hpp"
+
+namespace rlbench::project {
+namespace {
+
+using compare::Side;
+using compare::Sides;
+
+Sides<revision::Revision> resolve(const Project& project, const Sides<std::string>& names) {
+  const auto dots = names.base.find("..");
+  // ":/text" searches commit messages, which may hold dots.
+  if (dots == std::string::npos || names.base.starts_with(":/")) {
+    return {.base = project.resolve(names.base), .head = project.resolve(names.head)};
+  }
+  if (!names.head.empty()) {
+    throw Error(fmt::format("the range '{}' already names both sides", names.base),
+                fmt::format("leave out '{}'", names.head));
+  }
+  const bool from_merge_base = names.base.substr(dots).starts_with("...");
+  // As in git, a missing end of a range is HEAD.
+  const auto end = [&](const std::string& name) {
+    return project.resolve(name.empty() ? "HEAD" : name);
+  };
+  const auto left = end(names.base.substr(0, dots));
+  const auto right = end(names.base.substr(dots + (from_merge_base ? 3 : 2)));
+  return {.base = from_merge_base ? project.repository().merge_base(left, right) : left,
+          .head = right};
+}
+
+std::vector<compare::Trial> make_trials(const std::vector<Match>& matches,
+                                        const suite::Policy& policy) {
+  const auto gates = static_cast<std::size_t>(
+      std::ranges::count_if(matches, [](const Match& match) { return match.base && match.head; }));
+  std::vector<compare::Trial> trials;
+  for (const auto& match : matches) {
+    if (const auto& named = match.head ? match.head : match.base) {
+      trials.emplace_back(
+          match, compare::Gate{.threshold_pct = policy.threshold_for(named->benchmark.fullname),
+                               .benchmarks = gates});
+    }
+  }
+  return trials;
+}
+
+}  // namespace
+
+Duel::Duel(Project& project, const Sides<std::string>& names, suite::Conditions conditions,
+           progress::Progress& progress)
+    : conditions_(std::move(conditions)) {
+  // Whatever can be wrong with the input shows before the first build starts.
+  const auto revisions = resolve(project, names);
+  const auto base = project.load(revisions.base);
+  const auto head = project.load(revisions.head);
+  policy_ = project.policy(base, head);
+  labels_ = {.base = revisions.base.label, .head = revisions.head.label};
+  built_.base = project.build(base, "base", conditions_, progress);
+  built_.head = project.build(head, "head", conditions_, progress);
+  project.cache().trim();
+}
+
+std::vector<std::string> Duel::fullnames() const {
+  std::vector<std::string> names;
+  for (const Side side : compare::both_sides) {
+    for (const auto& entrant : built_[side].entrants) {
+      names.push_back(entrant.benchmark.fullname);
+    }
+  }
+  return names;
+}
+
+compare::Comparison Duel::measure(const Selection& selection, const suite::Policy& policy,
+                                  std::optional<double> budget_seconds,
+                                  progress::Progress& progress) {
+  trials_ = make_trials(
+      line_up(built_.base.entrants, built_.head.entrants, selection, policy.aliases), policy);
+  const auto start = process::Clock::now();
+  const auto ending = compare::run_trials(trials_, conditions_, budget_seconds, progress);
+  compare::Comparison comparison{.label = labels_,
+                                 .interrupted = ending == compare::Ending::interrupted,
+                                 .seconds = process::seconds_since(start)};
+  for (const Side side : compare::both_sides) {
+    if (const auto& id = built_[side].commit.id; !id.empty()) {
+      comparison.sha[side] = id;
+    }
+  }
+  const compare::MemoryGate memory_gate{.threshold_pct = policy.memory_threshold_pct,
+                                        .floor_bytes = policy.memory_floor_mib * (1 << 20)};
+  for (const auto& trial : trials_) {
+    comparison.rows.push_back(compare::row_of(trial, memory_gate, ending));
+    comparison.all_fullnames.push_back(trial.benchmark().fullname);
+  }
+  return comparison;
+}
+
+std::string Duel::result_file(Side side) const {
+  return results::to_json(built_[side].commit, compare::results_of(trials_, side));
+}
+
+std::string Duel::recording() const {
+  std::string lines;
+  for (const auto& trial : trials_) {
+    for (std::size_t i = 0; i < trial.log_ratios().size(); ++i) {
+      lines += compare::to_line({.fullname = trial.benchmark().fullname, .samples = trial.pairs()[i]});
+    }
+  }
+  return lines;
+}
+
+bool Duel::all_skipped() const { return std::ranges::all_of(trials_, &compare::Trial::skipped); }
+
+}  // namespace rlbench::project

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/compare/trial.hpp"
+#include "lib/project/lineup.hpp"
+#include "lib/project/project.hpp"
+
+namespace rlbench::project {
+
+/// Two revisions, built, to be measured against each other.
+class Duel {
+ public:
+  /// Base's name may be a range, "A...B" or "A..B". An empty name for head means the work tree.
+  Duel(Project& project, const compare::Sides<std::string>& names, suite::Conditions conditions,
+       progress::Progress& progress);
+
+  [[nodiscard]] const suite::Policy& policy() const { return policy_; }
+
+  /// Of both sides, selected or not.
+  [[nodiscard]] std::vector<std::string> fullnames() const;
+
+  /// An interrupt ends the measuring early; what was finished is returned.
+  [[nodiscard]] compare::Comparison measure(const Selection& selection, const suite::Policy& policy,
+                                            std::optional<double> budget_seconds,
+                                            progress::Progress& progress);
+
+  // What `measure` found.
+  [[nodiscard]] std::string result_file(compare::Side side) const;
+  [[nodiscard]] std::string recording() const;
+  [[nodiscard]] bool all_skipped() const;
+
+ private:
+  suite::Conditions conditions_;
+  suite::Policy policy_;
+  compare::Sides<std::string> labels_;
+  compare::Sides<Built> built_;
+  std::vector<compare::Trial> trials_;
+};
+
+}  // namespace rlbench::project

@@ -1,0 +1,126 @@
+#include "lib/suite/command_suite.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <utility>
+
+#include "lib/process/tasks.hpp"
+#include "lib/suite/output_tail.hpp"
+
+namespace rlbench::suite {
+namespace {
+
+using process::Clock;
+
+// A thread's delay can be read only while it lives, so this much of it may go unseen.
+constexpr double sample_seconds = 0.001;
+
+double own_delay() { return process::delay_seconds(::getpid(), ::gettid()); }
+
+class CommandRunner final : public Runner {
+ public:
+  CommandRunner(process::Command command, const Conditions& conditions)
+      : command_(std::move(command)) {
+    command_.environment["RLBENCH_SEED"] = std::to_string(conditions.seed);
+  }
+
+  [[nodiscard]] Traits traits() const override {
+    return {.single_call = true, .process_per_round = true};
+  }
+
+  void prepare() override {}
+
+  void begin(std::int64_t /*iterations*/, bool /*want_digest*/) override {
+    output_.restart_count();
+    delays_.clear();
+    tree_ = std::make_unique<process::Tree>(
+        command_, process::Wiring{
+                      .output = output_.write_end(), .errors = output_.write_end(), .cores = cores_});
+  }
+
+  std::optional<Round> await(Clock::time_point deadline) override {
+    while (true) {
+      std::array<pollfd, 2> watched{{{.fd = tree_->exit_descriptor(), .events = POLLIN},
+                                     {.fd = output_.read_end(), .events = POLLIN}}};
+      const double delay_before = own_delay();
+      process::wait_for(watched, std::min(deadline, process::after(sample_seconds)));
+      if (watched[0].revents != 0) {
+        const double seconds = process::seconds_since(tree_->started());
+        // Our own wait for a core, after the command ended, is no part of its time.
+        return collect(seconds, own_delay() - delay_before);
+      }
+      output_.drain();
+      for (const auto& task : process::tasks_under(tree_->id())) {
+        auto& delay = delays_[task.thread];
+        delay = std::max(delay, process::delay_seconds(task.process, task.thread));
+      }
+      if (Clock::now() >= deadline) {
+        return std::nullopt;
+      }
+    }
+  }
+
+  [[nodiscard]] const process::Tree* tree() const override { return tree_.get(); }
+  void confine(std::span<const int> cores) override { cores_.assign_range(cores); }
+  std::string output() override { return output_.text(); }
+  std::int64_t finish() override { return peak_bytes_; }
+
+ private:
+  Round collect(double seconds, double lateness) {
+    const auto exit = tree_->end();
+    delays_[tree_->id()] = exit.delay_seconds;
+    tree_.reset();
+    output_.drain();
+    if (!exit.ok()) {
+      throw Failure(exit.describe(), output_.text());
+    }
+    peak_bytes_ = std::max(peak_bytes_, exit.peak_bytes);
+    double delay = 0;
+    for (const auto& [thread, thread_delay] : delays_) {
+      delay += thread_delay;
+    }
+    // Part of our wait may have overlapped the command, which took at least its CPU time.
+    const double least = std::min(seconds, exit.cpu_seconds + delay);
+    return {.seconds = std::max(seconds - lateness, least),
+            .cpu_seconds = exit.cpu_seconds,
+            .delay_seconds = delay,
+            .slept = exit.slept};
+  }
+
+  process::Command command_;
+  std::vector<int> cores_;
+  OutputTail output_;
+  std::unique_ptr<process::Tree> tree_;
+  std::map<pid_t, double> delays_;
+  std::int64_t peak_bytes_ = 0;
+};
+
+class CommandSuite final : public Suite {
+ public:
+  CommandSuite(std::string name, process::Command command)
+      : name_(std::move(name)), command_(std::move(command)) {}
+
+  [[nodiscard]] std::vector<Benchmark> list(const Conditions& /*conditions*/) const override {
+    return {{.fullname = name_, .name = name_}};
+  }
+
+  [[nodiscard]] std::unique_ptr<Runner> start(const Benchmark& /*benchmark*/,
+                                              const Conditions& conditions) const override {
+    return std::make_unique<CommandRunner>(command_, conditions);
+  }
+
+ private:
+  std::string name_;
+  process::Command command_;
+};
+
+}  // namespace
+
+std::unique_ptr<Suite> command_suite(const std::string& name, const process::Command& command) {
+  return std::make_unique<CommandSuite>(name, command);
+}
+
+}  // namespace rlbench::suite

@@ -1,0 +1,45 @@
+#pragma once
+
+// The driver's side of docs/protocol.md: requests to text, and text to replies.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "lib/suite/suite.hpp"
+
+namespace rlbench::suite::protocol {
+
+inline constexpr int version = 1;
+
+[[nodiscard]] std::string list_request();
+[[nodiscard]] std::string setup_request(const std::string& fullname, const Conditions& conditions);
+[[nodiscard]] std::string prepare_request();
+[[nodiscard]] std::string round_request(std::int64_t iterations, bool want_digest);
+
+struct Hello {};
+struct Listing {
+  std::vector<Benchmark> benchmarks;
+};
+struct Ready {
+  Traits traits;
+  bool wants_prepare = false;
+};
+struct Prepared {};
+struct Skip {
+  std::string reason;
+};
+/// The worker's own error, or what is wrong with its line.
+struct Fault {
+  std::string reason;
+};
+/// A type that a later worker added, to be passed over.
+struct Unknown {};
+
+using Reply = std::variant<Hello, Listing, Ready, Prepared, Round, Skip, Fault, Unknown>;
+
+[[nodiscard]] Reply parse_reply(std::string_view line);
+
+}  // namespace rlbench::suite::protocol

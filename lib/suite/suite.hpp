@@ -1,0 +1,137 @@
+#pragma once
+
+// The one interface behind which every kind of suite is measured.
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "lib/process/command.hpp"
+#include "lib/process/interrupt.hpp"
+#include "lib/process/tree.hpp"
+#include "lib/suite/config.hpp"
+
+namespace rlbench::suite {
+
+struct Benchmark {
+  std::string fullname;
+  std::string name;
+  std::optional<std::string> group;
+  std::optional<std::string> param;
+  std::vector<std::string> tags;
+};
+
+/// The benchmark crashed, hung or misbehaved. Other benchmarks can still be measured.
+class Failure : public std::runtime_error {
+ public:
+  Failure(const std::string& reason, const std::string& output)
+      : std::runtime_error(reason), output_(output) {}
+
+  /// The end of what it printed.
+  [[nodiscard]] std::string output() const { return output_.what(); }
+
+ private:
+  std::runtime_error output_;  // Unlike a string, copies without throwing.
+};
+
+/// The benchmark said that it cannot run here.
+class Skipped : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// What both sides of a pair are told.
+struct Conditions {
+  std::uint64_t seed = 0;
+  std::vector<std::string> devices{"cpu"};
+  /// For the set-up, and for each round.
+  double timeout_seconds = 240;
+};
+
+/// What a benchmark says about itself once it is set up.
+struct Traits {
+  std::optional<double> items;
+  std::optional<std::string> item_unit;
+  /// A round cannot repeat the call.
+  bool single_call = false;
+  /// Every round is a new process, so nothing warms up or leaks from one to the next.
+  bool process_per_round = false;
+  /// It queues work on a device, which a freeze does not stop.
+  bool offloads = false;
+};
+
+/// What one round took. Kinds that cannot tell CPU time and delay leave them 0, and `slept` true.
+struct Round {
+  double seconds = 0;
+  double cpu_seconds = 0;
+  /// Time spent ready to run but kept off a core, summed over the threads.
+  double delay_seconds = 0;
+  /// Whether any thread may have given up its core of its own accord.
+  bool slept = true;
+  std::optional<std::string> digest;
+};
+
+/// Runs the rounds of one benchmark, and owns its processes. Methods throw Failure or Skipped.
+class Runner {
+ public:
+  Runner() = default;
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
+  Runner(Runner&&) = delete;
+  Runner& operator=(Runner&&) = delete;
+  virtual ~Runner() = default;
+
+  [[nodiscard]] virtual Traits traits() const = 0;
+
+  /// Does the untimed set-up of the next round.
+  virtual void prepare() = 0;
+
+  /// Starts a round and returns at once.
+  virtual void begin(std::int64_t iterations, bool want_digest) = 0;
+
+  /// The round, or nothing if it is still under way at the deadline.
+  [[nodiscard]] virtual std::optional<Round> await(process::Clock::time_point deadline) = 0;
+
+  /// The processes that exist now; null when there are none.
+  [[nodiscard]] virtual const process::Tree* tree() const = 0;
+
+  /// Keeps all later rounds on these cores.
+  virtual void confine(std::span<const int> cores) = 0;
+
+  /// The end of what the benchmark has printed.
+  [[nodiscard]] virtual std::string output() = 0;
+
+  /// Lets the benchmark clean up. Returns the highest resident size that its ended processes had.
+  virtual std::int64_t finish() = 0;
+};
+
+/// One [[suite]] at one built revision.
+class Suite {
+ public:
+  Suite() = default;
+  Suite(const Suite&) = delete;
+  Suite& operator=(const Suite&) = delete;
+  Suite(Suite&&) = delete;
+  Suite& operator=(Suite&&) = delete;
+  virtual ~Suite() = default;
+
+  [[nodiscard]] virtual std::vector<Benchmark> list(const Conditions& conditions) const = 0;
+
+  /// Sets the benchmark up in fresh processes.
+  [[nodiscard]] virtual std::unique_ptr<Runner> start(const Benchmark& benchmark,
+                                                      const Conditions& conditions) const = 0;
+};
+
+[[nodiscard]] std::unique_ptr<Suite> open(const SuiteConfig& config,
+                                          const std::filesystem::path& checkout,
+                                          const process::Environment& environment);
+
+/// The reason for a Failure by timeout; `what` is "set-up" or "a round".
+[[nodiscard]] std::string timed_out(std::string_view what, const Conditions& conditions);
+
+}  // namespace rlbench::suite

@@ -1,0 +1,126 @@
+#include "lib/suite/worker.hpp"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <utility>
+
+#include "lib/error/error.hpp"
+
+namespace rlbench::suite {
+namespace {
+
+// Room for a listing of 50,000 benchmarks.
+constexpr std::size_t longest_line = std::size_t{16} << 20U;
+// Enough to remove temporary files; a worker that takes longer is killed, and not blamed.
+constexpr double clean_up_seconds = 2;
+
+/// Two connected sockets: `read` for us, `write` for the worker.
+process::Pipe make_sockets() {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw os_error("create a socket");
+  }
+  return {.read = files::Descriptor(ends[0]), .write = files::Descriptor(ends[1])};
+}
+
+process::Command with_channel(process::Command command) {
+  command.environment["RLBENCH_PROTOCOL_FD"] = std::to_string(process::channel_number);
+  return command;
+}
+
+}  // namespace
+
+Worker::Worker(const process::Command& command) : Worker(command, make_sockets()) {}
+
+Worker::Worker(const process::Command& command, process::Pipe sockets)
+    : channel_(std::move(sockets.read)),
+      tree_(with_channel(command), {.output = output_.write_end(),
+                                    .errors = output_.write_end(),
+                                    .channel = sockets.write.get()}) {}
+
+void Worker::send(std::string_view request) {
+  output_.restart_count();
+  // Requests are small and go one at a time, so only a worker that has died or stopped reading
+  // leaves no room for one. The wait for its reply reports that.
+  ::send(channel_.get(), request.data(), request.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+void Worker::read_channel() {
+  std::array<char, 65536> buffer;  // NOLINT(*-init-variables,*-member-init): read() fills it
+  const ssize_t count = ::read(channel_.get(), buffer.data(), buffer.size());
+  if (count > 0) {
+    unread_.append(buffer.data(), static_cast<std::size_t>(count));
+  } else if (count == 0 || errno != EINTR) {
+    channel_.close();
+  }
+  if (unread_.size() > longest_line) {
+    throw Failure("the worker broke the protocol with a line of over 16 MiB", output());
+  }
+}
+
+std::optional<protocol::Reply> Worker::buffered_reply() {
+  for (auto end = unread_.find('\n'); end != std::string::npos; end = unread_.find('\n')) {
+    auto reply = protocol::parse_reply(std::string_view(unread_).substr(0, end));
+    unread_.erase(0, end + 1);
+    if (const auto* fault = std::get_if<protocol::Fault>(&reply)) {
+      throw Failure(fault->reason, output());
+    }
+    if (const auto* skip = std::get_if<protocol::Skip>(&reply)) {
+      throw Skipped(skip->reason);
+    }
+    if (!std::holds_alternative<protocol::Unknown>(reply)) {
+      return reply;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<protocol::Reply> Worker::next_reply(process::Clock::time_point deadline) {
+  for (bool late = false;; late = process::Clock::now() >= deadline) {
+    if (auto reply = buffered_reply(); reply || late) {
+      return reply;
+    }
+    std::array<pollfd, 3> watched{{{.fd = channel_.get(), .events = POLLIN},
+                                   {.fd = output_.read_end(), .events = POLLIN},
+                                   {.fd = tree_.exit_descriptor(), .events = POLLIN}}};
+    process::wait_for(watched, deadline);
+    if (watched[1].revents != 0) {
+      output_.drain();
+    }
+    if (watched[0].revents != 0) {
+      read_channel();
+    } else if (watched[2].revents != 0) {
+      const auto exit = tree_.end();
+      throw Failure(exit.ok() ? "exited without answering (a native suite's main() must return "
+                                "rlbench::serve())"
+                              : exit.describe(),
+                    output());
+    }
+  }
+}
+
+process::Exit Worker::dismiss() {
+  ::shutdown(channel_.get(), SHUT_WR);
+  const auto deadline = process::after(clean_up_seconds);
+  std::array<pollfd, 2> watched{{{.fd = tree_.exit_descriptor(), .events = POLLIN},
+                                 {.fd = output_.read_end(), .events = POLLIN}}};
+  while (watched[0].revents == 0 && process::Clock::now() < deadline) {
+    process::wait_for(watched, deadline);
+    output_.drain();
+  }
+  const auto exit = tree_.end();
+  if (watched[0].revents != 0 && !exit.ok()) {
+    // Its last words, if it has any, say more than its exit status.
+    while (channel_) {
+      read_channel();
+    }
+    buffered_reply();
+    throw Failure(exit.describe() + " while cleaning up", output());
+  }
+  return exit;
+}
+
+}  // namespace rlbench::suite

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "lib/files/descriptor.hpp"
+#include "lib/process/interrupt.hpp"
+#include "lib/process/tree.hpp"
+#include "lib/suite/output_tail.hpp"
+#include "lib/suite/protocol.hpp"
+
+namespace rlbench::suite {
+
+/// Owns a worker process and the connection to it.
+class Worker {
+ public:
+  explicit Worker(const process::Command& command);
+
+  void send(std::string_view request);
+
+  /// The next reply, or nothing at the deadline. Throws Failure when the worker dies or sends
+  /// anything else, and Skipped when it skips.
+  template <typename Expected>
+  std::optional<Expected> receive(process::Clock::time_point deadline) {
+    auto reply = next_reply(deadline);
+    if (reply && !std::holds_alternative<Expected>(*reply)) {
+      throw Failure("the worker broke the protocol with a reply out of turn", output());
+    }
+    return reply ? std::optional(std::get<Expected>(*std::move(reply))) : std::nullopt;
+  }
+
+  /// As `receive`, but a reply that takes longer than the timeout is a Failure too.
+  template <typename Expected>
+  Expected expect(const Conditions& conditions) {
+    auto reply = receive<Expected>(process::after(conditions.timeout_seconds));
+    if (!reply) {
+      throw Failure(timed_out("set-up", conditions), output());
+    }
+    return *std::move(reply);
+  }
+
+  /// Hangs up and gives the worker a moment to leave. Throws Failure when it crashes doing so.
+  process::Exit dismiss();
+
+  [[nodiscard]] const process::Tree& tree() const { return tree_; }
+  [[nodiscard]] std::string output() { return output_.text(); }
+
+ private:
+  Worker(const process::Command& command, process::Pipe sockets);
+
+  std::optional<protocol::Reply> next_reply(process::Clock::time_point deadline);
+  std::optional<protocol::Reply> buffered_reply();
+  void read_channel();
+
+  files::Descriptor channel_;
+  OutputTail output_;
+  process::Tree tree_;
+  std::string unread_;
+};
+
+}  // namespace rlbench::suite
