@@ -58,7 +58,7 @@ void EnvBatch::end_episodes() {
 
 void EnvBatch::Lane::begin_frame(Observation out) {
   if (done) {
-    env->reset();
+    (*env).reset();
     done = false;
   }
   env->observe(out);

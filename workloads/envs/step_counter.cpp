@@ -22,7 +22,7 @@ StepCounter::StepCounter(std::unique_ptr<Env> inner, std::int64_t max_steps)
 }
 
 void StepCounter::reset() {
-  inner_->reset();
+  (*inner_).reset();
   count_ = 0;
 }
 

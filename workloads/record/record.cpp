@@ -41,8 +41,8 @@ at::Tensor allocate(Shape shape, const Field& field) {
                   "ask for a number of frames that fits in memory");
     }
   }
-  c10::Storage storage(c10::Storage::use_byte_size_t{}, static_cast<std::size_t>(size),
-                       c10::GetCPUAllocator(), /*resizable=*/true);
+  c10::Storage storage(c10::Storage::use_byte_size_t{}, size, c10::GetCPUAllocator(),
+                       /*resizable=*/true);
   auto tensor = c10::make_intrusive<c10::TensorImpl, c10::UndefinedTensorImpl>(
       std::move(storage), c10::DispatchKeySet(c10::DispatchKey::CPU), type);
   tensor->set_sizes_contiguous(shape);
