@@ -42,7 +42,7 @@ choose_build() {
 use_toolchain() {
   unset CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CPATH CPLUS_INCLUDE_PATH LIBRARY_PATH NINJA_STATUS \
     CMAKE_TOOLCHAIN_FILE CMAKE_PREFIX_PATH CLICOLOR_FORCE
-  activate
+  activate 2>/dev/null
   export RLBENCH_CACHE_DIR=$rlbench_cache CMAKE_CXX_COMPILER_LAUNCHER=ccache
   export CCACHE_DIR=$rlbench_cache/ccache/shared CCACHE_BASEDIR=$rlbench_entry CCACHE_NOHASHDIR=1
 }
