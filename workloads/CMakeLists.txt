@@ -1,5 +1,7 @@
 include("${PROJECT_SOURCE_DIR}/cmake/Import.cmake")
 rlbench_import(mujoco::mujoco mujoco mujoco/mujoco.h)
+# Leaves out mjsan.h. Under AddressSanitizer it assumes an instrumented MuJoCo, and GCC rejects it.
+target_compile_definitions(mujoco::mujoco INTERFACE MUJOCO_INCLUDE_MJSAN_H_)
 # LibTorch's tensor type and allocator are in c10. Its operators are in torch_cpu, which is slow to
 # load, so only code that calls one links it.
 rlbench_import(torch::c10 c10 c10/core/TensorImpl.h)
