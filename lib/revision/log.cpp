@@ -26,6 +26,39 @@ std::optional<unsigned> take_number(std::string_view& text) {
   return failure == std::errc() ? std::optional(number) : std::nullopt;
 }
 
+/// Finds the progress in output that arrives in pieces.
+class Steps {
+ public:
+  void read(std::string_view text, progress::Progress& progress) {
+    for (const char letter : text) {
+      if (letter == '\n' || letter == '\r') {
+        end_line(progress);
+      } else if (line_.size() < longest_prefix) {
+        line_ += letter;
+      }
+    }
+    progress.update(done_, count_);
+  }
+
+ private:
+  static constexpr std::size_t longest_prefix = 32;
+
+  void end_line(progress::Progress& progress) {
+    if (const auto share = share_done(line_)) {
+      done_ = share;
+      const auto count = line_.substr(1, line_.find_first_not_of("0123456789/", 1) - 1);
+      count_ = count.contains('/') ? count : "";
+    } else if (line_.starts_with("Waiting for another run")) {  // From scripts/environment.
+      progress.note("Waiting for another run to finish its set-up");
+    }
+    line_.clear();
+  }
+
+  std::string line_;
+  std::optional<double> done_;
+  std::string count_;
+};
+
 }  // namespace
 
 bool Outcome::disk_full() const {
@@ -62,9 +95,7 @@ Outcome follow(const process::Command& command, const std::filesystem::path& log
   };
   Outcome outcome;
   std::size_t printed = 0;
-  std::string line;
-  std::optional<double> done;
-  std::string steps;
+  Steps steps;
   outcome.exit = process::stream(command, [&](std::string_view text) {
     if (printed <= longest_log) {
       write(text);
@@ -74,22 +105,7 @@ Outcome follow(const process::Command& command, const std::filesystem::path& log
     if (outcome.tail.size() > 2 * longest_tail) {
       outcome.tail.erase(0, outcome.tail.size() - longest_tail);
     }
-    for (const char letter : text) {
-      if (letter != '\n' && letter != '\r') {
-        line.append(line.size() < 32 ? 1 : 0, letter);
-        continue;
-      }
-      if (const auto share = share_done(line)) {
-        done = share;
-        steps =
-            line.contains("%]") ? "" : line.substr(1, line.find_first_not_of("0123456789/", 1) - 1);
-      }
-      if (line.starts_with("Waiting for another run")) {
-        progress.note("Waiting for another run to finish its set-up");
-      }
-      line.clear();
-    }
-    progress.update(done, steps);
+    steps.read(text, progress);
   });
   if (printed > longest_log) {
     write("\n[rlbench: the output is too long to keep; this is its end]\n" + outcome.tail);

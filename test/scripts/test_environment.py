@@ -17,7 +17,7 @@ import pytest
 SCRIPT = Path(__file__).resolve().parents[2] / "scripts/environment"
 INSTALLER = Path(__file__).resolve().parent / "installer/micromamba"
 ASSET = "micromamba-linux-" + platform.machine().replace("x86_64", "64")
-TOOLS = """bash sh cat chmod curl cut env find flock grep head mkdir mv realpath rm sed sha256sum
+TOOLS = """bash sh cat chmod curl cut env find flock grep head ln mkdir mv realpath rm sed sha256sum
 sleep tail tr uname wc wget"""
 
 

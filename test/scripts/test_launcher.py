@@ -3,7 +3,9 @@
 import os
 import pty
 import shutil
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -105,6 +107,39 @@ def test_two_launches_at_once_both_run(checkout, variables, tmp_path):
     command = [checkout / "scripts/rlbench", "true"]
     launches = [subprocess.Popen(command, cwd=tmp_path, env=variables) for _ in range(2)]
     assert [launch.wait() for launch in launches] == [0, 0]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_build_ends_its_commands(checkout, variables, tmp_path, ending):
+    noted = tmp_path / "pid"
+    (checkout / "slow.sh").write_text(
+        f"echo $$ > '{noted}.new'; mv '{noted}.new' '{noted}'; exec sleep 99"
+    )
+    with (checkout / "CMakeLists.txt").open("a") as project:
+        project.write('add_custom_target(slow sh "${PROJECT_SOURCE_DIR}/slow.sh" VERBATIM)\n')
+        project.write("add_dependencies(rlbench slow)\n")
+    launch = subprocess.Popen(
+        [checkout / "scripts/rlbench", "true"],
+        cwd=tmp_path,
+        env=variables,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while not noted.exists():
+        assert launch.poll() is None
+        time.sleep(0.02)
+    # A terminal signals the whole group; a supervisor, the one process that it started.
+    (os.killpg if ending == signal.SIGINT else os.kill)(launch.pid, ending)
+    assert launch.wait(60) == 130
+    status = Path("/proc", noted.read_text().strip(), "stat")
+    for _ in range(1000):
+        try:
+            if ") Z " in status.read_text():
+                return
+        except OSError:
+            return
+        time.sleep(0.02)
+    pytest.fail("the build's command is still running")
 
 
 def test_a_new_clone_compiles_nothing_and_replaces_a_deleted_one(checkout, run, tmp_path):

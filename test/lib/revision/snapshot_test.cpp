@@ -2,15 +2,12 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
-#include <catch2/matchers/catch_matchers_string.hpp>
-#include <tuple>
 
 #include "test/lib/revision/sandbox.hpp"
 
 namespace rlbench::revision {
 
 namespace fs = std::filesystem;
-using Catch::Matchers::ContainsSubstring;
 
 TEST_CASE("a snapshot's id follows its content alone") {
   Sandbox box;
