@@ -2,6 +2,7 @@ find_package(fmt REQUIRED GLOBAL)
 find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(Threads REQUIRED GLOBAL)
 
+add_subdirectory(error)
 add_subdirectory(harness)
 if(NOT RLBENCH_CLI)
   return()
@@ -11,7 +12,7 @@ find_path(BOOST_INCLUDE_DIR boost/hash2/sha2.hpp REQUIRED)
 add_library(boost_headers INTERFACE)
 target_include_directories(boost_headers SYSTEM INTERFACE "${BOOST_INCLUDE_DIR}")
 
-foreach(library IN ITEMS error files process progress results revision suite compare project devices
+foreach(library IN ITEMS files process progress results revision suite compare project devices
                          doctor report)
   add_subdirectory(${library})
 endforeach()

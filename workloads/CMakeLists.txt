@@ -8,10 +8,6 @@ rlbench_import(torch::c10 c10 c10/core/TensorImpl.h)
 rlbench_import(torch::cpu torch_cpu ATen/core/Tensor.h)
 target_link_libraries(torch::cpu INTERFACE torch::c10)
 
-if(NOT TARGET rlbench::error)
-  add_subdirectory("${PROJECT_SOURCE_DIR}/lib/error" "${PROJECT_BINARY_DIR}/lib/error")
-endif()
-
 foreach(folder IN ITEMS record physics threads envs collectors benchmarks)
   add_subdirectory(${folder})
 endforeach()

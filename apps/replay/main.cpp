@@ -1,12 +1,9 @@
 // Replays recordings of unchanged code through today's estimator and decision rule, with losses
 // added, and prints each benchmark's noise and power curve as a line of JSON.
 
-
-
-
-#include <nlohmann/json.hpp>
 #include <iostream>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <random>
 #include <span>
 #include <string>

@@ -67,7 +67,7 @@ int compare_files(const Options& options, progress::Progress& progress) {
   std::vector<std::string> fullnames;
   for (const Side side : compare::both_sides) {
     saved[side] = results::read(options.names[side]);
-    texts[side] = files::read(options.names[side]);
+    texts[side] = saved[side].json;
     for (const auto& benchmark : saved[side].benchmarks) {
       fullnames.push_back(benchmark.fullname);
     }
@@ -77,11 +77,21 @@ int compare_files(const Options& options, progress::Progress& progress) {
       saved, {.statistic = options.statistic == "median" ? Statistic::median : Statistic::ops,
               .threshold_pct = [&](const auto& name) { return policy.threshold_for(name); },
               .selected = [&](const auto& name) { return selection.includes({.fullname = name}); },
-              .aliases = policy.aliases});
+              .aliases = policy.aliases,
+              .memory = {.threshold_pct = policy.memory_threshold_pct,
+                         .floor_bytes = policy.memory_floor_mib * (1 << 20)}});
   comparison.label = options.names;
   options.gate.apply(comparison, policy, fullnames);
   auto cache = revision::Cache::open();
-  return publish(comparison, texts, options.output, cache, progress);
+  const int status = publish(comparison, texts, options.output, cache, progress);
+  if (status == exit_passed &&
+      std::ranges::none_of(comparison.rows,
+                           [](const auto& row) { return row.change_pct.has_value(); }) &&
+      !comparison.fail_on.never) {
+    throw Error("nothing could be judged: no benchmark has comparable figures in both files",
+                "the reasons are in the table's notes");
+  }
+  return status;
 }
 
 /// Makes the folders now rather than after minutes of work, and names the files to come.
@@ -112,9 +122,9 @@ int compare_revisions(const Options& options, progress::Progress& progress) {
   const auto policy = options.gate.over(duel.policy());
   auto comparison = duel.measure(selection, policy, options.budget_seconds, progress);
   options.gate.apply(comparison, policy, duel.fullnames());
-  const int status =
-      publish(comparison, {.base = duel.result_file(Side::base), .head = duel.result_file(Side::head)},
-              options.output, project.cache(), progress);
+  const int status = publish(
+      comparison, {.base = duel.result_file(Side::base), .head = duel.result_file(Side::head)},
+      options.output, project.cache(), progress);
   if (!options.record.empty()) {
     files::write_atomically(options.record, duel.recording());
   }

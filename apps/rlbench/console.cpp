@@ -22,7 +22,8 @@ void print(std::string_view text) {
 }
 
 void print_error(std::string_view message, std::string_view hint) {
-  std::string text = report::style_for(STDERR_FILENO).colour ? "\x1b[1;31merror:\x1b[0m " : "error: ";
+  std::string text =
+      report::style_for(STDERR_FILENO).colour ? "\x1b[1;31merror:\x1b[0m " : "error: ";
   for (const auto line : std::views::split(message, '\n')) {
     text += progress::printable(std::string_view(line)) + '\n';
   }

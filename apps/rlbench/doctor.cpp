@@ -29,16 +29,17 @@ std::string section(std::string_view title, std::span<const doctor::Check> check
   static constexpr std::array marks{"ok", "absent", "BROKEN"};
   auto text = fmt::format("{}\n", title);
   for (const auto& check : checks) {
-    text += fmt::format("  {:<10}{:<8}{}\n", check.subject, marks.at(std::to_underlying(check.health)),
-                        progress::printable(check.finding));
+    text +=
+        fmt::format("  {:<10}{:<8}{}\n", check.subject, marks.at(std::to_underlying(check.health)),
+                    progress::printable(check.finding));
   }
   return text + '\n';
 }
 
 std::string section(const doctor::Noise& noise) {
-  auto text = fmt::format("Noise with {}: {:.2f}% per pair ({} pairs, rounds of {:.1f} ms)\n",
-                          noise.work, 100 * noise.deviation, noise.pairs,
-                          1000 * noise.seconds_per_round);
+  auto text =
+      fmt::format("Noise with {}: {:.2f}% per pair ({} pairs, rounds of {:.1f} ms)\n", noise.work,
+                  100 * noise.deviation, noise.pairs, 1000 * noise.seconds_per_round);
   constexpr auto line = "  {:>9}   {:<24}{}\n";
   text += fmt::format(line, "threshold", "unchanged code passes", "smallest loss flagged");
   for (const double threshold : {1.0, 2.0, 5.0, 10.0}) {

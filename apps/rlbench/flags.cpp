@@ -24,7 +24,8 @@ std::string check_seconds(const std::string& text) {
 }  // namespace
 
 void BenchmarkFlags::declare(CLI::App& command) {
-  command.add_option("-k", patterns, "Only benchmarks whose fullname holds a match; may be repeated")
+  command
+      .add_option("-k", patterns, "Only benchmarks whose fullname holds a match; may be repeated")
       ->type_name("REGEX")
       ->allow_extra_args(false);
   command.add_flag("--all", all, "Also the benchmarks tagged slow");
@@ -41,8 +42,9 @@ project::Selection BenchmarkFlags::selection() const {
 
 suite::Conditions BenchmarkFlags::conditions() const {
   if (device != "cpu") {
-    throw Error(fmt::format("--device {}: this version of rlbench measures on the CPU only", device),
-                "use --device cpu");
+    throw Error(
+        fmt::format("--device {}: this version of rlbench measures on the CPU only", device),
+        "use --device cpu");
   }
   return {.timeout_seconds = timeout_seconds};
 }
@@ -56,9 +58,11 @@ void declare_budget(CLI::App& command, std::optional<double>& seconds) {
 void declare_revision(CLI::App& command, const std::string& name, std::string& revision,
                       const std::string& description) {
   // An unset shell variable must not silently turn into the work tree.
-  command.add_option(name, revision, description)->type_name("")->check([](const std::string& text) {
-    return text.empty() ? "an empty text names no revision" : "";
-  });
+  command.add_option(name, revision, description)
+      ->type_name("")
+      ->check([](const std::string& text) {
+        return text.empty() ? "an empty text names no revision" : "";
+      });
 }
 
 std::vector<suite::Pattern> to_patterns(std::span<const std::string> texts, std::string_view flag) {

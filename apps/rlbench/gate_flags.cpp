@@ -32,7 +32,9 @@ void GateFlags::declare(CLI::App& command) {
   command
       .add_option_function<std::string>(
           "--threshold",
-          [this](const auto& text) { threshold_pct_ = suite::parse_threshold(text, "--threshold"); },
+          [this](const auto& text) {
+            threshold_pct_ = suite::parse_threshold(text, "--threshold");
+          },
           "The loss of ops that is a regression (default: rlbench.toml's, else 5)")
       ->type_name("PERCENT");
   command

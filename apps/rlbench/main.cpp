@@ -54,8 +54,9 @@ Error usage_error(const CLI::App& app, const CLI::ParseError& error) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App app("Says whether a change made your benchmarks slower, reliably enough to block a merge.",
-               "rlbench");
+  CLI::App app(
+      "Says whether a change made your benchmarks slower, reliably enough to block a merge.",
+      "rlbench");
   app.set_version_flag("--version", "rlbench " RLBENCH_VERSION);
   app.require_subcommand(1);
   app.get_formatter()->enable_footer_formatting(false);
@@ -106,7 +107,8 @@ int main(int argc, char** argv) {
   } catch (const Error& error) {
     cli::print_error(error.what(), error.hint());
   } catch (const std::filesystem::filesystem_error& error) {
-    const auto described = os_error(fmt::format("use '{}'", error.path1().string()), error.code().value());
+    const auto described =
+        os_error(fmt::format("use '{}'", error.path1().string()), error.code().value());
     cli::print_error(described.what(), described.hint());
   } catch (const std::exception& error) {
     cli::print_error(error.what(), "this is a fault in rlbench; please report it");

@@ -37,7 +37,7 @@ struct Sides {
 inline constexpr std::array both_sides{Side::base, Side::head};
 
 struct MemoryRow {
-  /// regression, improvement or ok.
+  /// Never added, removed or failed.
   Verdict verdict = Verdict::ok;
   Sides<std::int64_t> peak_bytes;
   /// Steady growth in bytes per round.

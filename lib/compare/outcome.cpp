@@ -118,9 +118,9 @@ Row row_of(const Trial& trial, const MemoryGate& memory_gate, Ending ending) {
   } else if (trial.units_clash()) {
     const auto& [base, head] = trial.pairs().back().sides;
     row.verdict = Verdict::incomparable;
-    row.reason = fmt::format("the work per call went from {:g} {} to {:g} {}", base.items.value_or(0),
-                             base.item_unit.value_or("items"), head.items.value_or(0),
-                             head.item_unit.value_or("items"));
+    row.reason = fmt::format("the work per call went from {:g} {} to {:g} {}",
+                             base.items.value_or(0), base.item_unit.value_or("items"),
+                             head.items.value_or(0), head.item_unit.value_or("items"));
   } else {
     if (!trial.log_ratios().empty()) {
       describe_pairs(trial, memory_gate, row);

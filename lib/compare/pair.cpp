@@ -71,8 +71,8 @@ void learn(const Players& players, Knowledge& knowledge) {
   for (const auto& player : players) {
     const auto& activity = player.activity();
     knowledge.parallel = knowledge.parallel || activity.parallel();
-    knowledge.unsliceable = knowledge.unsliceable || activity.waits() || activity.escaped() ||
-                            player.traits().offloads;
+    knowledge.unsliceable =
+        knowledge.unsliceable || activity.waits() || activity.escaped() || player.traits().offloads;
   }
 }
 

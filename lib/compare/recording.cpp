@@ -51,10 +51,10 @@ RecordedPair pair_from(const json& object) {
     throw std::invalid_argument("its schema is not 1");
   }
   return {.fullname = object.at("fullname"),
-          .samples = {.sides = {.base = side_from(object.at("base")),
-                                .head = side_from(object.at("head"))},
-                      .parallel = object.at("parallel"),
-                      .sliced = object.at("sliced")}};
+          .samples = {
+              .sides = {.base = side_from(object.at("base")), .head = side_from(object.at("head"))},
+              .parallel = object.at("parallel"),
+              .sliced = object.at("sliced")}};
 }
 
 }  // namespace
@@ -80,8 +80,9 @@ std::vector<RecordedPair> read_recording(const std::filesystem::path& file) {
         pairs.push_back(pair_from(json::parse(line)));
       }
     } catch (const std::exception& error) {
-      throw Error(fmt::format("{}:{}: not a recorded pair: {}", file.string(), number, error.what()),
-                  "give a file that 'rlbench compare --record' wrote");
+      throw Error(
+          fmt::format("{}:{}: not a recorded pair: {}", file.string(), number, error.what()),
+          "give a file that 'rlbench compare --record' wrote");
     }
   }
   return pairs;

@@ -47,8 +47,8 @@ std::optional<Judgement> decide(const Summary& summary, const Gate& gate, bool l
   const double mean = summary.mean;
   const double loss = from_percent(-gate.threshold_pct);
   const double gain = from_percent(gate.threshold_pct);
-  const double claim =
-      summary.margin(alpha_per_look / static_cast<double>(std::max<std::size_t>(gate.benchmarks, 1)));
+  const double claim = summary.margin(
+      alpha_per_look / static_cast<double>(std::max<std::size_t>(gate.benchmarks, 1)));
   if (mean + claim < loss || (last && mean < loss && mean + claim < from_percent(-layout_pct))) {
     return make(Verdict::regression, mean, claim);
   }

@@ -44,7 +44,8 @@ Ending run_trials(std::span<Trial> trials, const suite::Conditions& conditions,
     const double end = process::seconds_since(start) + trial->seconds_per_pair().value_or(0);
     return finished(*trial) || (budget_seconds && end > *budget_seconds);
   };
-  progress.begin(fmt::format("Measuring {} benchmark{}", trials.size(), trials.size() == 1 ? "" : "s"));
+  progress.begin(
+      fmt::format("Measuring {} benchmark{}", trials.size(), trials.size() == 1 ? "" : "s"));
   try {
     while (!waiting.empty()) {
       std::ranges::shuffle(waiting, random);
@@ -52,10 +53,10 @@ Ending run_trials(std::span<Trial> trials, const suite::Conditions& conditions,
         if (gets_no_turn(trial)) {
           continue;
         }
-        progress.update(share_done(trials, process::seconds_since(start), budget_seconds),
-                        fmt::format("{} of {} done, now {} ({})", std::ranges::count_if(trials, finished),
-                                    trials.size(), trial->benchmark().fullname,
-                                    trial->pairs().size() + 1));
+        progress.update(
+            share_done(trials, process::seconds_since(start), budget_seconds),
+            fmt::format("{} of {} done, now {} ({})", std::ranges::count_if(trials, finished),
+                        trials.size(), trial->benchmark().fullname, trial->pairs().size() + 1));
         trial->advance(conditions, random);
       }
       std::erase_if(waiting, gets_no_turn);

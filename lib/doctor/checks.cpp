@@ -49,14 +49,16 @@ Check attempt(const std::string& subject, Finder find) {
 Check check_cache() {
   const auto cache = revision::Cache::open();
   files::make_directories(cache.root());
-  const auto free_gib = static_cast<double>(std::filesystem::space(cache.root()).available) / (1 << 30);
+  const auto free_gib =
+      static_cast<double>(std::filesystem::space(cache.root()).available) / (1 << 30);
   return {.finding = fmt::format("{}, {:.1f} GiB free", cache.root().string(), free_gib)};
 }
 
 Check check_config() {
   const auto config = project::nearby_config();
   if (!config) {
-    return {.health = Health::absent, .finding = "no rlbench.toml at the root of a repository here"};
+    return {.health = Health::absent,
+            .finding = "no rlbench.toml at the root of a repository here"};
   }
   const auto count = config->suites.size();
   return {.finding = fmt::format("{} suite{}, threshold {:g}%", count, count == 1 ? "" : "s",
@@ -90,7 +92,8 @@ std::vector<Check> check_tools() {
 std::vector<Check> check_devices() {
   const auto gpus = devices::probe_gpus();
   const auto renderer = devices::probe_renderer();
-  return {{.subject = "cpu", .finding = fmt::format("{} usable cores", process::allowed_cores().size())},
+  return {{.subject = "cpu",
+           .finding = fmt::format("{} usable cores", process::allowed_cores().size())},
           {.subject = "gpu",
            .health = gpus ? Health::ok : Health::absent,
            .finding = gpus ? fmt::to_string(fmt::join(*gpus, ", ")) : gpus.error()},

@@ -25,17 +25,19 @@ Noise measure(const compare::Entrant& entrant, double seconds, const std::functi
   const auto start = process::Clock::now();
   while (log_ratios.size() < fewest_pairs || process::seconds_since(start) < seconds) {
     tick();
-    const auto pair = compare::measure_pair({.base = entrant, .head = entrant}, {}, knowledge, random);
+    const auto pair =
+        compare::measure_pair({.base = entrant, .head = entrant}, {}, knowledge, random);
     log_ratios.push_back(compare::log_ratio(pair));
     for (const auto& round : pair.sides.base.rounds) {
       rounds.push_back(round.seconds);
     }
   }
-  return {.work = entrant.benchmark.fullname,
-          .pairs = log_ratios.size(),
-          .seconds_per_round = compare::median(rounds),
-          .seconds_per_pair = process::seconds_since(start) / static_cast<double>(log_ratios.size()),
-          .deviation = compare::standard_deviation(log_ratios)};
+  return {
+      .work = entrant.benchmark.fullname,
+      .pairs = log_ratios.size(),
+      .seconds_per_round = compare::median(rounds),
+      .seconds_per_pair = process::seconds_since(start) / static_cast<double>(log_ratios.size()),
+      .deviation = compare::standard_deviation(log_ratios)};
 }
 
 }  // namespace
@@ -68,8 +70,8 @@ Reach reach_of(const Noise& noise, double threshold_pct) {
   std::normal_distribution normal;
   const auto outcomes = [&](double loss_pct) {
     return compare::simulate(
-        -loss_pct, [&] { return noise.deviation * normal(random); }, {.threshold_pct = threshold_pct},
-        simulated_trials);
+        -loss_pct, [&] { return noise.deviation * normal(random); },
+        {.threshold_pct = threshold_pct}, simulated_trials);
   };
   Reach reach;
   if (const auto unchanged = outcomes(0); unchanged.ok >= reliably) {

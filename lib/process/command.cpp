@@ -17,7 +17,8 @@ bool is_secret(std::string name) {
                                     "_PAT_",    "_APIKEY_", "CREDENTIAL"};
   name = "_" + name + "_";
   for (char& letter : name) {
-    letter = letter == '-' ? '_' : static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+    letter =
+        letter == '-' ? '_' : static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
   }
   // git's GIT_CONFIG_* variables are how CI systems pass it an authorization header.
   return name.starts_with("_GIT_CONFIG_VALUE_") || name.starts_with("_GIT_CONFIG_KEY_") ||

@@ -30,11 +30,11 @@ Clock::time_point after(double seconds) {
 double seconds_since(Clock::time_point start) { return Seconds(Clock::now() - start).count(); }
 
 void catch_interrupts() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = note_interrupt;
   ::sigaction(SIGINT, &action, nullptr);
   ::sigaction(SIGTERM, &action, nullptr);
-  struct sigaction hangup {};
+  struct sigaction hangup{};
   ::sigaction(SIGHUP, nullptr, &hangup);
   if (hangup.sa_handler != SIG_IGN) {  // Respect nohup.
     ::sigaction(SIGHUP, &action, nullptr);
@@ -46,7 +46,8 @@ void catch_interrupts() {
 
 bool wait_for(std::span<pollfd> descriptors, Clock::time_point deadline) {
   while (interrupted == 0) {
-    const auto left = std::clamp<std::chrono::nanoseconds>(deadline - Clock::now(), {}, longest_nap);
+    const auto left =
+        std::clamp<std::chrono::nanoseconds>(deadline - Clock::now(), {}, longest_nap);
     const timespec timeout{.tv_sec = 0, .tv_nsec = left.count()};
     const int ready = ::ppoll(descriptors.data(), descriptors.size(), &timeout, nullptr);
     if (ready > 0) {

@@ -29,9 +29,10 @@ Exit pump(Tree& tree, files::Descriptor output, const Sink& on_output, files::De
           const Sink& on_errors) {
   // Ending the tree as soon as its first process exits closes the pipes that daemons hold.
   for (bool running = true; running || output || errors;) {
-    std::array<pollfd, 3> watched{{{.fd = output.get(), .events = POLLIN},
-                                   {.fd = errors.get(), .events = POLLIN},
-                                   {.fd = running ? tree.exit_descriptor() : -1, .events = POLLIN}}};
+    std::array<pollfd, 3> watched{
+        {{.fd = output.get(), .events = POLLIN},
+         {.fd = errors.get(), .events = POLLIN},
+         {.fd = running ? tree.exit_descriptor() : -1, .events = POLLIN}}};
     if (!wait_for(watched, after(heartbeat_seconds))) {
       if (!running) {
         break;

@@ -121,7 +121,8 @@ Memory memory_of(std::span<const Task> tasks) {
   for (const auto& task : tasks) {
     if (task.thread == task.process) {
       const auto status = read_task_file(task.process, task.thread, "status");
-      memory.private_bytes += bytes_after(status, "\nRssAnon:") + bytes_after(status, "\nRssShmem:");
+      memory.private_bytes +=
+          bytes_after(status, "\nRssAnon:") + bytes_after(status, "\nRssShmem:");
       memory.peak_bytes += bytes_after(status, "\nVmHWM:");
     }
   }

@@ -77,7 +77,7 @@ bool connect(const Wiring& wiring) {
 
 /// In the child: everything between fork and exec.
 bool prepare(const Command& command, const Wiring& wiring, int lifeline) {
-  struct sigaction standard {};
+  struct sigaction standard{};
   ::sigaction(SIGPIPE, &standard, nullptr);
   ::sigaction(SIGXFSZ, &standard, nullptr);
   if (!wiring.cores.empty()) {
@@ -131,7 +131,7 @@ Tree::Tree(const Command& command, const Wiring& wiring) {
   const auto action = fmt::format("start '{}'", name);
 
   // Exit statuses are lost if whoever started us left SIGCHLD ignored.
-  const struct sigaction standard {};
+  const struct sigaction standard{};
   ::sigaction(SIGCHLD, &standard, nullptr);
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   auto lifeline = make_pipe();
@@ -198,7 +198,7 @@ Exit Tree::end() noexcept {
                .cpu_seconds = to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime),
                .delay_seconds = delay,
                .peak_bytes = usage.ru_maxrss * 1024,
-.slept = usage.ru_nvcsw > 1};
+               .slept = usage.ru_nvcsw > 1};
   return *exit_;
 }
 

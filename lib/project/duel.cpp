@@ -111,7 +111,8 @@ std::string Duel::recording() const {
   std::string lines;
   for (const auto& trial : trials_) {
     for (std::size_t i = 0; i < trial.log_ratios().size(); ++i) {
-      lines += compare::to_line({.fullname = trial.benchmark().fullname, .samples = trial.pairs()[i]});
+      lines +=
+          compare::to_line({.fullname = trial.benchmark().fullname, .samples = trial.pairs()[i]});
     }
   }
   return lines;

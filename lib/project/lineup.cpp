@@ -105,8 +105,8 @@ std::vector<std::string> idle_settings(const suite::Policy& policy,
   const std::set<std::string> known(fullnames.begin(), fullnames.end());
   for (const auto& [old_name, new_name] : policy.aliases) {
     if (!known.contains(new_name)) {
-      warnings.push_back(
-          fmt::format("the alias for '{}' leads to '{}', which is no benchmark", old_name, new_name));
+      warnings.push_back(fmt::format("the alias for '{}' leads to '{}', which is no benchmark",
+                                     old_name, new_name));
     }
   }
   return warnings;

@@ -36,9 +36,9 @@ class CommandRunner final : public Runner {
   void begin(std::int64_t /*iterations*/, bool /*want_digest*/) override {
     output_.restart_count();
     delays_.clear();
-    tree_ = std::make_unique<process::Tree>(
-        command_, process::Wiring{
-                      .output = output_.write_end(), .errors = output_.write_end(), .cores = cores_});
+    tree_ = std::make_unique<process::Tree>(command_, process::Wiring{.output = output_.write_end(),
+                                                                      .errors = output_.write_end(),
+                                                                      .cores = cores_});
   }
 
   std::optional<Round> await(Clock::time_point deadline) override {

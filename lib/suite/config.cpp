@@ -25,9 +25,10 @@ std::string where(const toml::source_region& region) {
 void check_keys(const toml::table& table, const Names& known, std::string_view otherwise) {
   for (const auto& [key, value] : table) {
     if (!std::ranges::contains(known, key.str())) {
-      throw Error(fmt::format("{}: unknown key '{}'", where(key.source()), key.str()),
-                  suggest(key.str(), known,
-                          fmt::format("the keys here are {}{}", fmt::join(known, ", "), otherwise)));
+      throw Error(
+          fmt::format("{}: unknown key '{}'", where(key.source()), key.str()),
+          suggest(key.str(), known,
+                  fmt::format("the keys here are {}{}", fmt::join(known, ", "), otherwise)));
     }
   }
 }
@@ -121,9 +122,9 @@ Policy policy_of(const toml::table& root) {
   if (const auto* node = root.get("memory_floor_mib")) {
     policy.memory_floor_mib = node->value_or(-1.0);
     if (!std::isfinite(policy.memory_floor_mib) || policy.memory_floor_mib < 0) {
-      throw Error(fmt::format("{}: 'memory_floor_mib' needs a number, 0 or more",
-                              where(node->source())),
-                  "write it like memory_floor_mib = 2");
+      throw Error(
+          fmt::format("{}: 'memory_floor_mib' needs a number, 0 or more", where(node->source())),
+          "write it like memory_floor_mib = 2");
     }
   }
   policy.thresholds = pattern_thresholds(table_at(root, "thresholds"));
@@ -147,12 +148,12 @@ std::vector<SuiteConfig> suites_of(const toml::table& root) {
     const auto& table = *element.as_table();
     check_keys(table, {"name", "kind", "build", "run", "environment"},
                "; settings for all suites go above the first [[suite]]");
-    SuiteConfig suite{.name = required_text(table, "name"),
-                      .kind = kind_of(table),
-                      .build = optional_text(table, "build").value_or(""),
-                      .run = required_text(table, "run"),
-                      .environment = optional_text(table.contains("environment") ? table : root,
-                                                   "environment")};
+    SuiteConfig suite{
+        .name = required_text(table, "name"),
+        .kind = kind_of(table),
+        .build = optional_text(table, "build").value_or(""),
+        .run = required_text(table, "run"),
+        .environment = optional_text(table.contains("environment") ? table : root, "environment")};
     if (std::ranges::contains(suites, suite.name, &SuiteConfig::name)) {
       throw Error(fmt::format("{}: two suites are called '{}'", where(table.source()), suite.name),
                   "rename one of them");

@@ -22,8 +22,9 @@ Pattern::Pattern(std::string text, std::string_view source) : text_(std::move(te
       search_ = [literal = text_](const std::string& fullname) { return fullname == literal; };
       return;
     }
-    throw Error(fmt::format("{}: '{}' is not a regular expression: {}", source, text_, error.what()),
-                "write .* for any text, and a backslash before a literal [ ( * + or ?");
+    throw Error(
+        fmt::format("{}: '{}' is not a regular expression: {}", source, text_, error.what()),
+        "write .* for any text, and a backslash before a literal [ ( * + or ?");
   }
 }
 

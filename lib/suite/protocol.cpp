@@ -58,8 +58,9 @@ Reply hello(const json& message) {
   if (oldest == version) {
     return Hello{};
   }
-  return Fault{fmt::format("the worker speaks protocol {} and this rlbench speaks {}; upgrade rlbench",
-                           oldest, version)};
+  return Fault{
+      fmt::format("the worker speaks protocol {} and this rlbench speaks {}; upgrade rlbench",
+                  oldest, version)};
 }
 
 Listing listing(const json& message) {
@@ -74,7 +75,8 @@ Listing listing(const json& message) {
          .name = name_field(entry, "name").value_or(fullname),
          .group = name_field(entry, "group"),
          .param = name_field(entry, "param"),
-         .tags = field<std::vector<std::string>>(entry, "tags").value_or(std::vector<std::string>{})});
+         .tags =
+             field<std::vector<std::string>>(entry, "tags").value_or(std::vector<std::string>{})});
   }
   return result;
 }
@@ -160,7 +162,8 @@ Reply parse_reply(std::string_view line) {
       return true;
     }));
   } catch (const json::exception&) {
-    return Fault{fmt::format("the worker broke the protocol with the line '{}'", line.substr(0, 100))};
+    return Fault{
+        fmt::format("the worker broke the protocol with the line '{}'", line.substr(0, 100))};
   } catch (const std::invalid_argument& error) {
     return Fault{fmt::format("the worker sent a bad message: {}", error.what())};
   }

@@ -1,0 +1,31 @@
+find_package(Catch2 3 REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+include(Catch)
+
+set(scripted_tests "")
+if(RLBENCH_WORKLOADS)
+  add_subdirectory(workloads)
+  file(GLOB_RECURSE scripted_tests CONFIGURE_DEPENDS workloads/test_*.py)
+endif()
+
+if(RLBENCH_CLI)
+  foreach(library IN ITEMS error files process progress results revision suite compare project
+                           devices report)
+    rlbench_test(${library} lib/${library} rlbench::${library})
+  endforeach()
+
+  add_executable(example_worker apps/worker/main.cpp)
+  target_link_libraries(example_worker PRIVATE rlbench::harness Threads::Threads)
+
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS apps/test_*.py lib/test_*.py scripts/test_*.py)
+  list(APPEND scripted_tests ${found})
+endif()
+
+foreach(file IN LISTS scripted_tests)
+  cmake_path(RELATIVE_PATH file OUTPUT_VARIABLE name)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m pytest ${file})
+  set(bin "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900
+                       ENVIRONMENT "RLBENCH=${bin}/rlbench;RLBENCH_BIN_DIR=${bin}")
+endforeach()

@@ -1,0 +1,150 @@
+// A worker made with the real harness. The KNOBS variable says how a revision misbehaves.
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstdlib>
+#include <ctime>
+#include <iostream>
+#include <rlbench/harness.hpp>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
+
+namespace {
+
+using rlbench::Benchmark;
+using rlbench::State;
+
+bool knob(const char* name) {
+  const char* text = std::getenv("KNOBS");  // NOLINT(concurrency-mt-unsafe): nothing sets any
+  return text != nullptr && std::string(text).contains(name);
+}
+
+double thread_milliseconds() {
+  timespec now{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return (static_cast<double>(now.tv_sec) * 1e3) + (static_cast<double>(now.tv_nsec) * 1e-6);
+}
+
+/// Counted in CPU time, so that the cost is the same on any machine, however busy.
+void compute(double milliseconds) {
+  const double end = thread_milliseconds() + milliseconds;
+  while (thread_milliseconds() < end) {
+  }
+}
+
+int usable_cores() {
+  cpu_set_t set{};
+  ::sched_getaffinity(0, sizeof set, &set);
+  return CPU_COUNT(&set);
+}
+
+const Benchmark steady({.group = "time", .name = "steady"}, [](State& state) {
+  const double milliseconds = knob("slower") ? 4 : 2;
+  state.set_items(100, "frames");
+  state.set_digest([&] {
+    const std::vector output{state.seed(), std::uint64_t{knob("wrong") ? 1U : 0U}};
+    return rlbench::digest(std::as_bytes(std::span(output)));
+  });
+  state.measure([&] { compute(milliseconds); });
+});
+
+const Benchmark stall({.group = "time", .name = "stall"}, [](State& state) {
+  state.measure([round = 0, stalls = knob("stall")] mutable {
+    compute(stalls && ++round % 20 == 0 ? 42 : 2);
+  });
+});
+
+const Benchmark lengthy({.group = "time", .name = "long"}, [](State& state) {
+  state.measure([] {
+    compute(120);
+    if (knob("sleep")) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(120));
+    }
+  });
+});
+
+const Benchmark threads({.group = "time", .name = "threads"},
+                        [cores = usable_cores()](State& state) {
+                          state.measure([&] {
+                            if (usable_cores() != cores) {
+                              throw std::runtime_error("starved of cores");
+                            }
+                            const std::jthread other(compute, 2);
+                            compute(2);
+                          });
+                        });
+
+const Benchmark tiny({.group = "api", .name = "tiny", .params = {"1", "a|b"}},
+                     [](State& state) { state.measure([&] { rlbench::keep(state.param()); }); });
+
+const Benchmark prepared({.group = "api", .name = "prepared", .tags = {"slow"}}, [](State& state) {
+  bool fresh = false;
+  int undrained = 0;
+  state.before_round([&] {
+    compute(3);
+    fresh = true;
+  });
+  state.set_drain([&] { undrained = 0; });
+  state.measure([&] {
+    if (!std::exchange(fresh, false) || undrained++ > 0 || state.devices().at(0) != "cpu") {
+      throw std::logic_error("a call came unprepared, undrained or without its device");
+    }
+  });
+});
+
+const Benchmark memory({.group = "memory", .name = "held"}, [](State& state) {
+  std::vector<std::vector<char>> held;
+  held.emplace_back(knob("heavier") ? 60 << 20 : 40 << 20, 1);
+  state.measure([&] {
+    compute(6);
+    if (knob("leak")) {
+      held.emplace_back(1 << 20, 1);
+    }
+  });
+});
+
+void misbehave() {
+  std::cout << "last words\n"
+               R"({"type":"result","seconds":1e-9})"
+               "\n";
+  if (knob("crash")) {
+    std::abort();
+  }
+  if (knob("killed")) {
+    static_cast<void>(std::raise(SIGKILL));
+  }
+  if (knob("throw")) {
+    throw std::runtime_error("the simulation diverged");
+  }
+  if (knob("hang")) {
+    ::pause();
+  }
+  for (const bool flood = knob("flood"); flood && std::cout;) {
+    std::cout << std::string(60'000, 'x') << '\n';
+  }
+}
+
+const Benchmark fault({.group = "fault", .name = "maybe"}, [](State& state) {
+  if (knob("skip")) {
+    state.skip("no such device");
+  }
+  if (!knob("forget")) {
+    state.measure([] {
+      misbehave();
+      compute(2);
+    });
+  }
+  if (knob("teardown")) {
+    throw std::runtime_error("the lock was still held");
+  }
+});
+
+}  // namespace
+
+int main() { return rlbench::serve(); }
