@@ -132,9 +132,10 @@ PairSamples attempt(const Sides<std::optional<Entrant>>& entrants,
   const Plan plan = *knowledge.plan;
   learn(players, knowledge);
 
-  PairSamples pair{.parallel = knowledge.parallel,
-                   .sliced = plan.long_rounds && !knowledge.unsliceable && players.size() == 2};
   const auto cores = process::allowed_cores();
+  PairSamples pair{.parallel = knowledge.parallel,
+                   .cores = knowledge.parallel ? static_cast<int>(cores.size()) : 1,
+                   .sliced = plan.long_rounds && !knowledge.unsliceable && players.size() == 2};
   const std::array core{cores.at(random() % cores.size())};
   for (auto& player : players) {
     if (!pair.parallel) {

@@ -54,6 +54,7 @@ RecordedPair pair_from(const json& object) {
           .samples = {
               .sides = {.base = side_from(object.at("base")), .head = side_from(object.at("head"))},
               .parallel = object.at("parallel"),
+              .cores = object.at("cores"),
               .sliced = object.at("sliced")}};
 }
 
@@ -63,6 +64,7 @@ std::string to_line(const RecordedPair& pair) {
   const json object{{"schema", schema},
                     {"fullname", pair.fullname},
                     {"parallel", pair.samples.parallel},
+                    {"cores", pair.samples.cores},
                     {"sliced", pair.samples.sliced},
                     {"base", to_json(pair.samples.sides.base)},
                     {"head", to_json(pair.samples.sides.head)}};

@@ -31,6 +31,8 @@ struct PairSamples {
   Sides<SideSamples> sides;
   /// Either side runs several threads at once, so both had all the cores.
   bool parallel = false;
+  /// How many cores each side could use.
+  int cores = 1;
   /// The sides took turns within rounds, and `seconds` is the time each was allowed to run.
   bool sliced = false;
 };

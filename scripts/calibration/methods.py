@@ -111,7 +111,8 @@ def install_asv(home: Path, repository: Path) -> None:
     }
     (home / "asv.conf.json").write_text(json.dumps(config))
     _asv(home, "machine", "--yes")
-    _asv(home, "setup")
+    # It exits with 1 even when it succeeds.
+    _asv(home, "setup", statuses=(0, 1))
 
 
 def with_asv(home: Path, revisions: tuple[str, str]) -> Outcome:

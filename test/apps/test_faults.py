@@ -135,7 +135,7 @@ def test_after_sigkill_nothing_stays_frozen_and_the_next_run_works(repo):
 
 
 def test_a_full_disk_leaves_no_half_file_and_the_verdict_is_still_shown(repo):
-    repo.scripted({name: 0.001 for name in "abc"})
+    repo.scripted(dict.fromkeys("abc", 0.001))
     repo.commit()
     repo.compare()
     before = (repo.output / "baseline.json").read_bytes()
