@@ -38,8 +38,8 @@ struct Options {
 };
 
 /// Writes the folder and prints the table. A folder that cannot be written costs no verdict.
-int publish(const Comparison& comparison, const Sides<std::string>& result_files,
-            const fs::path& output, revision::Cache& cache, progress::Progress& progress) {
+void publish(const Comparison& comparison, const Sides<std::string>& result_files,
+             const fs::path& output, revision::Cache& cache, progress::Progress& progress) {
   const auto table = "\n" + report::terminal(comparison, report::style_for(STDOUT_FILENO));
   try {
     const auto folder = output.empty() ? cache.new_run_directory() : output;
@@ -50,10 +50,20 @@ int publish(const Comparison& comparison, const Sides<std::string>& result_files
     throw;
   }
   print(table);
+}
+
+int status_of(const Comparison& comparison) {
   if (comparison.interrupted) {
     return exit_interrupted;
   }
-  return compare::passed(comparison) ? exit_passed : exit_gate_failed;
+  if (!compare::passed(comparison)) {
+    return exit_gate_failed;
+  }
+  if (compare::judged_nothing(comparison)) {
+    throw Error("nothing could be judged: no benchmark has comparable figures on both sides",
+                "the reasons are in the table and its notes");
+  }
+  return exit_passed;
 }
 
 int compare_files(const Options& options, progress::Progress& progress) {
@@ -83,15 +93,8 @@ int compare_files(const Options& options, progress::Progress& progress) {
   comparison.label = options.names;
   options.gate.apply(comparison, policy, fullnames);
   auto cache = revision::Cache::open();
-  const int status = publish(comparison, texts, options.output, cache, progress);
-  if (status == exit_passed &&
-      std::ranges::none_of(comparison.rows,
-                           [](const auto& row) { return row.change_pct.has_value(); }) &&
-      !comparison.fail_on.never) {
-    throw Error("nothing could be judged: no benchmark has comparable figures in both files",
-                "the reasons are in the table's notes");
-  }
-  return status;
+  publish(comparison, texts, options.output, cache, progress);
+  return status_of(comparison);
 }
 
 /// Makes the folders now rather than after minutes of work, and names the files to come.
@@ -122,17 +125,12 @@ int compare_revisions(const Options& options, progress::Progress& progress) {
   const auto policy = options.gate.over(duel.policy());
   auto comparison = duel.measure(selection, policy, options.budget_seconds, progress);
   options.gate.apply(comparison, policy, duel.fullnames());
-  const int status = publish(
-      comparison, {.base = duel.result_file(Side::base), .head = duel.result_file(Side::head)},
-      options.output, project.cache(), progress);
+  publish(comparison, {.base = duel.result_file(Side::base), .head = duel.result_file(Side::head)},
+          options.output, project.cache(), progress);
   if (!options.record.empty()) {
     files::write_atomically(options.record, duel.recording());
   }
-  if (status == exit_passed && duel.all_skipped()) {
-    throw Error("nothing could be judged: every selected benchmark was skipped",
-                "the reasons are in the table's notes");
-  }
-  return status;
+  return status_of(comparison);
 }
 
 /// By its extension, or by being a file with a path that no branch would have.

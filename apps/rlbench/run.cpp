@@ -34,6 +34,9 @@ bool explain_gaps(std::span<const compare::Trial> trials, progress::Progress& pr
   bool failed = false;
   for (const auto& trial : trials) {
     const auto& name = trial.benchmark().fullname;
+    for (const auto& warning : trial.warnings()) {
+      progress.note(fmt::format("Warning: {}: {}", name, warning));
+    }
     const auto& dropout = trial.dropouts().head;
     if (dropout && dropout->failure) {
       failed = true;

@@ -10,15 +10,15 @@ constexpr std::int64_t stray_glances = 2;
 
 }  // namespace
 
-void Activity::add(std::span<const process::Task> tasks, pid_t group) {
+void Activity::add(std::span<const process::Task> tasks, pid_t group, bool sliced) {
   using process::Task;
   escaped_ = escaped_ || std::ranges::any_of(tasks, [&](const Task& task) {
                return task.group != group && task.state != 'Z';
              });
   const auto ready = std::ranges::count(tasks, 'R', &Task::state);
-  if (ready > 1) {
+  if (ready > 1 && !sliced) {
     ++several_ready_;
-  } else if (ready == 1) {
+  } else if (ready > 0) {
     ++one_ready_;
   } else if (std::ranges::any_of(tasks, [](const Task& task) { return task.state != 'Z'; })) {
     ++none_ready_;

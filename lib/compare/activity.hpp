@@ -10,8 +10,9 @@ namespace rlbench::compare {
 /// What glances at a process tree, about a millisecond apart, say about its behaviour.
 class Activity {
  public:
-  /// `group` is the process group that a freeze reaches.
-  void add(std::span<const process::Task> tasks, pid_t group);
+  /// `group` is the process group that a freeze reaches. Each thaw wakes even the idle threads, so
+  /// a glance at a sliced round says nothing about how many are at work.
+  void add(std::span<const process::Task> tasks, pid_t group, bool sliced = false);
 
   /// It spends time with no thread ready to run: asleep, or waiting for I/O or a device.
   [[nodiscard]] bool waits() const;

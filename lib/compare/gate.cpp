@@ -32,4 +32,12 @@ bool passed(const Comparison& comparison) {
                               [&](const Row& row) { return fails_gate(row, comparison.fail_on); });
 }
 
+bool judged_nothing(const Comparison& comparison) {
+  return std::ranges::none_of(comparison.rows, [&](const Row& row) {
+    const bool new_or_mended = row.verdict == Verdict::added || row.failed.base;
+    return row.change_pct || row.failed.head ||
+           (comparison.paired && new_or_mended && row.ops.head);
+  });
+}
+
 }  // namespace rlbench::compare

@@ -13,6 +13,10 @@ namespace rlbench::compare {
 /// Whether this row alone makes the comparison exit with 1.
 [[nodiscard]] bool fails_gate(const Row& row, const FailOn& fail_on);
 
+/// No row fails the gate.
 [[nodiscard]] bool passed(const Comparison& comparison);
+
+/// No benchmark was compared, nor shown to run on head where base could not offer it.
+[[nodiscard]] bool judged_nothing(const Comparison& comparison);
 
 }  // namespace rlbench::compare

@@ -15,16 +15,24 @@ constexpr double least_leak_per_round = 64 << 10;
 // A claim must hold in this share of the pairs, so one odd process neither makes nor hides it.
 constexpr double agreement = 0.8;
 
-double peak_of(const SideSamples& side) { return static_cast<double>(side.peak_bytes); }
-double growth_of(const SideSamples& side) { return growth_per_round(side.private_bytes); }
+double peak_of(const PairSamples& pair, Side side) {
+  return static_cast<double>(pair.sides[side].peak_bytes);
+}
 
-using Figure = double (*)(const SideSamples&);
+/// For as many calls as a round of head makes, or a speed-up would make an old leak look new.
+double growth_of(const PairSamples& pair, Side side) {
+  return growth_per_round(pair.sides[side].private_bytes) *
+         static_cast<double>(pair.sides.head.iterations) /
+         static_cast<double>(pair.sides[side].iterations);
+}
+
+using Figure = double (*)(const PairSamples&, Side);
 
 std::int64_t typical(std::span<const PairSamples> pairs, Side side, Figure figure) {
   std::vector<double> values;
   for (const auto& pair : pairs) {
     if (!pair.sides[side].rounds.empty()) {
-      values.push_back(figure(pair.sides[side]));
+      values.push_back(figure(pair, side));
     }
   }
   return values.empty() ? 0 : std::llround(median(values));
@@ -34,8 +42,8 @@ std::int64_t typical(std::span<const PairSamples> pairs, Side side, Figure figur
 bool exceeds(std::span<const PairSamples> pairs, Side larger, Figure figure, MemoryGate gate) {
   const double sign = larger == Side::head ? 1 : -1;
   const auto count = std::ranges::count_if(pairs, [&](const PairSamples& pair) {
-    const double base = figure(pair.sides.base);
-    return sign * (figure(pair.sides.head) - base) >
+    const double base = figure(pair, Side::base);
+    return sign * (figure(pair, Side::head) - base) >
            std::max(gate.floor_bytes, base * gate.threshold_pct / 100);
   });
   return static_cast<double>(count) >= agreement * static_cast<double>(pairs.size());

@@ -1,12 +1,16 @@
 #include "lib/compare/pair.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "lib/compare/estimator.hpp"
+#include "lib/compare/gate.hpp"
 #include "lib/process/tasks.hpp"
 
 namespace rlbench::compare {
@@ -17,6 +21,10 @@ constexpr double turn_seconds = 0.010;
 constexpr double probe_seconds = 0.06;
 // On average this many threads were ready to run: more than hand-overs between them explain.
 constexpr double crowded = 1.25;
+
+// A sliced round this much faster than a whole one got on while frozen, as a wait that spins does.
+// That gives a half; the machine's own drift gives three quarters.
+constexpr double too_fast = 0.62;
 
 using Players = std::vector<Player>;
 
@@ -41,8 +49,7 @@ double probe_seconds_per_call(Player& player) {
   return fastest;
 }
 
-Plan probe(Players& players) {
-  Sides<double> seconds_per_call;
+Plan probe(Players& players, Sides<double>& seconds_per_call) {
   for (auto& player : players) {
     seconds_per_call[player.side()] = probe_seconds_per_call(player);
   }
@@ -110,15 +117,38 @@ bool starved(const SideSamples& side) {
   return ready > crowded * seconds;
 }
 
-PairSamples attempt(const Sides<std::optional<Entrant>>& entrants,
-                    const suite::Conditions& conditions, Knowledge& knowledge,
-                    std::mt19937_64& random) {
+bool advanced_while_frozen(const SideSamples& side, bool parallel, double seconds_per_call) {
+  const double whole = seconds_per_call * static_cast<double>(side.iterations);
+  return std::ranges::all_of(side.rounds, [&](const suite::Round& round) {
+    return net_seconds(round, parallel) < too_fast * whole;
+  });
+}
+
+void learn(const PairSamples& pair, Side side, Knowledge& knowledge) {
+  const auto& samples = pair.sides[side];
+  if (!pair.sliced) {
+    knowledge.parallel = knowledge.parallel || starved(samples);
+  } else if (advanced_while_frozen(samples, pair.parallel, knowledge.seconds_per_call[side])) {
+    knowledge.unsliceable = true;
+  }
+  if (std::ranges::any_of(samples.rounds, &suite::Round::cut_short)) {
+    knowledge.warnings.insert(
+        "it exits with processes still running, which are killed untimed; end it with `wait` to "
+        "time them");
+  }
+}
+
+/// Nothing when the pair showed its own method to be unfit.
+std::optional<PairSamples> attempt(const Sides<std::optional<Entrant>>& entrants,
+                                   const suite::Conditions& conditions, Knowledge& knowledge,
+                                   std::mt19937_64& random) {
   auto order = both_sides;
   std::ranges::shuffle(order, random);
   Players players;
   for (const Side side : order) {
     if (const auto& entrant = entrants[side]) {
       players.emplace_back(side, *entrant, conditions);
+      knowledge.unsliceable = knowledge.unsliceable || !entrant->may_slice;
     }
   }
   // Set-up and warm-up have all the cores, so that thread pools take their usual size.
@@ -127,7 +157,7 @@ PairSamples attempt(const Sides<std::optional<Entrant>>& entrants,
       warm_up(player, *knowledge.plan);
     }
   } else {
-    knowledge.plan = probe(players);
+    knowledge.plan = probe(players, knowledge.seconds_per_call);
   }
   const Plan plan = *knowledge.plan;
   learn(players, knowledge);
@@ -143,14 +173,28 @@ PairSamples attempt(const Sides<std::optional<Entrant>>& entrants,
     }
     player.start_recording(plan.iterations[player.side()]);
   }
-  play_blocks(players, plan.rounds, pair.sliced, random);
+  try {
+    play_blocks(players, plan.rounds, pair.sliced, random);
+  } catch (const Dropout& dropout) {
+    if (!pair.sliced) {
+      throw;
+    }
+    // The two rounds overlap, so they may only have collided over a file or a port.
+    knowledge.unsliceable = true;
+    knowledge.warnings.insert(
+        fmt::format("{} {} while the sides' rounds overlapped, so they were kept apart from then "
+                    "on; if they share a file or a port, set slice = false",
+                    name_of(dropout.side), dropout.what()));
+    return std::nullopt;
+  }
 
   learn(players, knowledge);
   for (auto& player : players) {
-    const auto& samples = pair.sides[player.side()] = player.finish();
-    knowledge.parallel = knowledge.parallel || (!pair.sliced && starved(samples));
+    pair.sides[player.side()] = player.finish();
+    learn(pair, player.side(), knowledge);
   }
-  return pair;
+  const bool fit = pair.parallel == knowledge.parallel && !(pair.sliced && knowledge.unsliceable);
+  return fit ? std::optional(std::move(pair)) : std::nullopt;
 }
 
 }  // namespace
@@ -158,11 +202,13 @@ PairSamples attempt(const Sides<std::optional<Entrant>>& entrants,
 PairSamples measure_pair(const Sides<std::optional<Entrant>>& entrants,
                          const suite::Conditions& conditions, Knowledge& knowledge,
                          std::mt19937_64& random) {
-  // A pair that showed its own method to be unfit is redone, which can happen twice at most.
+  // Each unfit method sets a flag for good, so only Ctrl-Z, whose pause a round may have been
+  // charged with, makes this repeat more than twice.
+  process::was_resumed();
   while (true) {
     auto pair = attempt(entrants, conditions, knowledge, random);
-    if (pair.parallel == knowledge.parallel && !(pair.sliced && knowledge.unsliceable)) {
-      return pair;
+    if (!process::was_resumed() && pair) {
+      return *std::move(pair);
     }
   }
 }

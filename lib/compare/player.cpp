@@ -73,27 +73,28 @@ void Player::play() {
 }
 
 bool Player::take_turn(double seconds) {
-  if (!charged_) {
+  const bool first_turn = !sliced_;
+  if (first_turn) {
     thawed([&] { runner_->prepare(); });
   }
-  auto round = thawed([&] {
+  auto& sliced = sliced_ ? *sliced_ : sliced_.emplace(runner_->tree());
+  const auto round = thawed([&] {
     const auto start = Clock::now();
     const auto deadline = process::after(seconds);
-    if (!charged_) {
+    if (first_turn) {
       runner_->begin(samples_.iterations, false);
     }
     auto ended = watch(deadline);
-    charged_ = charged_.value_or(0) + process::seconds_since(start);
-    if (!ended && charged_ > conditions_.timeout_seconds) {
+    sliced.charge(process::seconds_since(start));
+    if (!ended && sliced.seconds() > conditions_.timeout_seconds) {
       time_out();
     }
     return ended;
   });
+  sliced.look_at(runner_->tree());
   if (round) {
-    round->seconds = std::exchange(charged_, std::nullopt).value_or(0);
-    // Each freeze counts as a sleep. Had it waited of its own accord, the pair will be redone.
-    round->slept = false;
-    record(*round);
+    record(sliced.settle(*round));
+    sliced_.reset();
   }
   return round.has_value();
 }
@@ -133,7 +134,7 @@ std::optional<suite::Round> Player::watch(Clock::time_point deadline) {
         return round;
       }
     }
-    activity_.add(tasks, leader);
+    activity_.add(tasks, leader, sliced_.has_value());
     // Between vfork and exec a child shows its parent's memory, so a sum must last two glances.
     const auto peak = process::memory_of(tasks).peak_bytes;
     samples_.peak_bytes =

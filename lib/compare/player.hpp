@@ -9,6 +9,7 @@
 
 #include "lib/compare/activity.hpp"
 #include "lib/compare/samples.hpp"
+#include "lib/compare/sliced_round.hpp"
 #include "lib/suite/suite.hpp"
 
 namespace rlbench::compare {
@@ -17,13 +18,14 @@ namespace rlbench::compare {
 struct Entrant {
   const suite::Suite* suite = nullptr;
   suite::Benchmark benchmark;
+  bool may_slice = true;
 };
 
 /// One side failed or skipped, which ends the pair.
 class Dropout : public std::runtime_error {
  public:
   Dropout(Side who, const suite::Failure& cause)
-      : std::runtime_error(cause), side(who), failure(cause) {}
+      : std::runtime_error(cause.what()), side(who), failure(cause) {}
   Dropout(Side who, const suite::Skipped& cause) : std::runtime_error(cause), side(who) {}
 
   Side side;
@@ -75,8 +77,7 @@ class Player {
   SideSamples samples_;
   bool first_call_ = true;
   std::int64_t previous_peak_ = 0;
-  /// The time given so far to the sliced round under way.
-  std::optional<double> charged_;
+  std::optional<SlicedRound> sliced_;
 };
 
 }  // namespace rlbench::compare

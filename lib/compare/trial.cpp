@@ -55,11 +55,6 @@ const suite::Benchmark& Trial::benchmark() const {
   return entrant->benchmark;
 }
 
-bool Trial::skipped() const {
-  const auto& [base, head] = dropouts_;
-  return (base || head) && !(base && base->failure) && !(head && head->failure);
-}
-
 bool Trial::units_clash() const {
   return std::ranges::any_of(pairs_, [](const PairSamples& pair) {
     return work_changed(pair) && pair.sides.base.item_unit != pair.sides.head.item_unit;

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <random>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -36,8 +37,7 @@ class Trial {
   /// One for each pair in which both sides ran.
   [[nodiscard]] const std::vector<double>& log_ratios() const { return log_ratios_; }
   [[nodiscard]] const std::optional<Judgement>& judgement() const { return judgement_; }
-  /// A side skipped, and none failed.
-  [[nodiscard]] bool skipped() const;
+  [[nodiscard]] const std::set<std::string>& warnings() const { return knowledge_.warnings; }
   /// The sides count their work in different units, and the counts differ.
   [[nodiscard]] bool units_clash() const;
 

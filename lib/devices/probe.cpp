@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <bit>
 
 namespace rlbench::devices {
 namespace {
@@ -19,7 +18,7 @@ class Driver {
   /// Null when it has no such function.
   template <typename Signature>
   Signature* find(const char* name) const {
-    return std::bit_cast<Signature*>(::dlsym(handle_, name));
+    return reinterpret_cast<Signature*>(::dlsym(handle_, name));
   }
 
  private:
@@ -65,7 +64,8 @@ std::expected<std::string, std::string> probe_renderer(const char* library) {
   if (!driver) {
     return std::unexpected(fmt::format("no EGL ({} was not found)", library));
   }
-  auto* get_function = driver.find<void*(const char*)>("eglGetProcAddress");
+  using QueryDevices = unsigned(int, void**, int*);
+  auto* get_function = driver.find<QueryDevices*(const char*)>("eglGetProcAddress");
   auto* get_display = driver.find<void*(unsigned, void*, const void*)>("eglGetPlatformDisplay");
   auto* initialise = driver.find<unsigned(void*, int*, int*)>("eglInitialize");
   auto* query = driver.find<const char*(void*, int)>("eglQueryString");
@@ -76,8 +76,8 @@ std::expected<std::string, std::string> probe_renderer(const char* library) {
   }
   void* device = nullptr;
   int devices = 0;
-  if (void* list = get_function("eglQueryDevicesEXT")) {
-    std::bit_cast<unsigned (*)(int, void**, int*)>(list)(1, &device, &devices);
+  if (auto* query_devices = get_function("eglQueryDevicesEXT")) {
+    query_devices(1, &device, &devices);
   }
   for (void* display : {devices > 0 ? get_display(egl_platform_device, device, nullptr) : nullptr,
                         get_display(egl_platform_surfaceless, nullptr, nullptr)}) {

@@ -12,9 +12,8 @@ namespace {
 
 /// A few milliseconds that lean on caches and branch prediction, as real work does.
 void shuffle_and_sort(std::uint64_t seed) {
-  std::mt19937_64 random(seed);
   std::vector<std::uint64_t> values(100'000);
-  std::ranges::generate(values, random);
+  std::ranges::generate(values, std::mt19937_64(seed));
   std::ranges::sort(values);
   keep(values.front());
 }

@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <chrono>
 #include <ctime>
 #include <filesystem>
@@ -13,15 +14,23 @@
 namespace rlbench::harness {
 namespace {
 
-/// Each thread's run-queue delay so far, in nanoseconds. Empty where the kernel keeps none.
-std::map<std::string, double> delays() {
+// A thaw wakes even idle threads, which go straight back to sleep. Their delay holds up nothing.
+constexpr double idle_nanoseconds = 40e3;
+
+/// In nanoseconds, over a thread's life so far; 0 where the kernel keeps none.
+struct Times {
+  double running = 0;
+  double delay = 0;
+};
+
+std::map<std::string, Times> thread_times() {
   namespace fs = std::filesystem;
-  std::map<std::string, double> result;
+  std::map<std::string, Times> result;
   std::error_code gone;
   for (fs::directory_iterator task("/proc/self/task", gone);
        !gone && task != fs::directory_iterator(); task.increment(gone)) {
-    double running = 0;
-    std::ifstream(task->path() / "schedstat") >> running >> result[task->path().filename()];
+    auto& times = result[task->path().filename()];
+    std::ifstream(task->path() / "schedstat") >> times.running >> times.delay;
   }
   return result;
 }
@@ -50,15 +59,18 @@ Usage usage() {
 Timing time(const std::function<void()>& work) {
   using Clock = std::chrono::steady_clock;
   // The slow reading is the outermost, so that it counts toward neither wall nor CPU time.
-  auto delays_before = delays();
+  auto times_before = thread_times();
   const auto before = usage();
   const auto start = Clock::now();
   work();
   const auto stop = Clock::now();
   const auto after = usage();
   double delay = 0;
-  for (const auto& [thread, total] : delays()) {
-    delay += std::max(0.0, total - delays_before[thread]);
+  for (const auto& [thread, now] : thread_times()) {
+    const auto& then = times_before[thread];
+    if (now.running - then.running > idle_nanoseconds) {
+      delay += std::max(0.0, now.delay - then.delay);
+    }
   }
   return {.seconds = std::chrono::duration<double>(stop - start).count(),
           .cpu_seconds = after.cpu_seconds - before.cpu_seconds,

@@ -10,15 +10,20 @@
 namespace rlbench::process {
 namespace {
 
-bool is_secret(std::string name) {
+bool is_secret(std::string name, const std::string& value) {
   // TOKEN must end a word: TOKENIZERS_PARALLELISM changes how a benchmark runs.
-  static constexpr std::array marks{"TOKEN_",   "TOKENS_",  "SECRET",      "PASSWORD",
-                                    "_PASSWD_", "_API_KEY", "_ACCESS_KEY", "_PRIVATE_KEY",
-                                    "_PAT_",    "_APIKEY_", "CREDENTIAL"};
+  static constexpr std::array marks{"TOKEN_",   "SECRET",      "PASSWORD",     "_PASSWD_",
+                                    "_API_KEY", "_ACCESS_KEY", "_PRIVATE_KEY", "_PAT_",
+                                    "_APIKEY_", "CREDENTIAL"};
   name = "_" + name + "_";
   for (char& letter : name) {
     letter =
         letter == '-' ? '_' : static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  }
+  // A language model's setting, such as EOS_TOKEN_ID=2.
+  if (name.contains("TOKEN_") && value.size() <= 6 &&
+      value.find_first_not_of("-0123456789") == std::string::npos) {
+    return false;
   }
   // git's GIT_CONFIG_* variables are how CI systems pass it an authorization header.
   return name.starts_with("_GIT_CONFIG_VALUE_") || name.starts_with("_GIT_CONFIG_KEY_") ||
@@ -46,7 +51,8 @@ std::string variable(std::string_view name) {
 }
 
 Environment without_secrets(Environment environment) {
-  std::erase_if(environment, [](const auto& entry) { return is_secret(entry.first); });
+  std::erase_if(environment,
+                [](const auto& entry) { return is_secret(entry.first, entry.second); });
   return environment;
 }
 

@@ -10,10 +10,13 @@
 namespace rlbench::process {
 namespace {
 
-// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): shared with the handler
+// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): shared with the handlers
 volatile std::sig_atomic_t interrupted = 0;
+volatile std::sig_atomic_t resumed = 0;
+// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 extern "C" void note_interrupt(int /*signal*/) { interrupted = 1; }
+extern "C" void note_resumption(int /*signal*/) { resumed = 1; }
 
 // A signal that lands just before ppoll() starts is noticed at most this much later.
 constexpr std::chrono::milliseconds longest_nap{200};
@@ -39,9 +42,18 @@ void catch_interrupts() {
   if (hangup.sa_handler != SIG_IGN) {  // Respect nohup.
     ::sigaction(SIGHUP, &action, nullptr);
   }
+  action.sa_handler = note_resumption;
+  action.sa_flags = SA_RESTART;
+  ::sigaction(SIGCONT, &action, nullptr);
   action.sa_handler = SIG_IGN;
   ::sigaction(SIGPIPE, &action, nullptr);
   ::sigaction(SIGXFSZ, &action, nullptr);
+}
+
+bool was_resumed() {
+  const bool result = resumed != 0;
+  resumed = 0;
+  return result;
 }
 
 bool wait_for(std::span<pollfd> descriptors, Clock::time_point deadline) {

@@ -26,6 +26,9 @@ class Interrupted : public std::exception {
 /// size limit fails with an error rather than a signal.
 void catch_interrupts();
 
+/// Whether this process was continued, as after Ctrl-Z, since the last call.
+bool was_resumed();
+
 /// Waits until a descriptor is ready (true) or the deadline has passed (false). With no
 /// descriptors it is an interruptible sleep.
 bool wait_for(std::span<pollfd> descriptors, Clock::time_point deadline);

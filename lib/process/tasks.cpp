@@ -109,11 +109,11 @@ std::vector<Task> tasks_under(pid_t root) {
   return tasks;
 }
 
-double delay_seconds(pid_t process, pid_t thread) {
+Times times_of(pid_t process, pid_t thread) {
   double running_ns = 0;
   double delayed_ns = 0;
   std::istringstream(read_task_file(process, thread, "schedstat")) >> running_ns >> delayed_ns;
-  return delayed_ns * 1e-9;
+  return {.running_seconds = running_ns * 1e-9, .delay_seconds = delayed_ns * 1e-9};
 }
 
 Memory memory_of(std::span<const Task> tasks) {

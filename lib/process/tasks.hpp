@@ -23,8 +23,14 @@ struct Task {
 /// Every thread of `root` and of its descendants.
 [[nodiscard]] std::vector<Task> tasks_under(pid_t root);
 
-/// How long the thread has been ready to run but kept off a core, over its life so far.
-[[nodiscard]] double delay_seconds(pid_t process, pid_t thread);
+/// A thread's times over its life so far; 0 once it is gone.
+struct Times {
+  double running_seconds = 0;
+  /// Ready to run, but kept off a core.
+  double delay_seconds = 0;
+};
+
+[[nodiscard]] Times times_of(pid_t process, pid_t thread);
 
 struct Memory {
   /// Resident pages that no file backs: heap, stacks and shared memory.

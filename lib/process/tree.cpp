@@ -29,16 +29,21 @@ std::set<pid_t>& leaders() {
   return ids;
 }
 
-void end_orphans() {
+/// Returns whether any was still running.
+bool end_orphans() {
+  bool killed = false;
   // Each orphan's own children become ours when it dies.
   for (bool found = true; found;) {
     found = false;
     for (const pid_t child : children_of(::getpid())) {
       if (!leaders().contains(child) && ::kill(child, SIGKILL) == 0) {
-        found = ::waitpid(child, nullptr, 0) == child || errno == EINTR || found;
+        int status = 0;
+        found = ::waitpid(child, &status, 0) == child || errno == EINTR || found;
+        killed = killed || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
       }
     }
   }
+  return killed;
 }
 
 std::vector<char*> pointers_to(std::vector<std::string>& strings) {
@@ -77,7 +82,7 @@ bool connect(const Wiring& wiring) {
 
 /// In the child: everything between fork and exec.
 bool prepare(const Command& command, const Wiring& wiring, int lifeline) {
-  struct sigaction standard{};
+  const struct sigaction standard{};
   ::sigaction(SIGPIPE, &standard, nullptr);
   ::sigaction(SIGXFSZ, &standard, nullptr);
   if (!wiring.cores.empty()) {
@@ -187,18 +192,19 @@ Exit Tree::end() noexcept {
   // Left a zombie for a moment, so that its scheduler statistics can still be read.
   while (::waitid(P_PID, static_cast<id_t>(id_), &info, WEXITED | WNOWAIT) != 0 && errno == EINTR) {
   }
-  const double delay = delay_seconds(id_, id_);
+  const double delay = times_of(id_, id_).delay_seconds;
   int status = 0;
   rusage usage{};
   ::wait4(id_, &status, 0, &usage);
   leaders().erase(id_);
-  end_orphans();
+  const bool left_others = end_orphans();
   exit_ = Exit{.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
                .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
                .cpu_seconds = to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime),
                .delay_seconds = delay,
                .peak_bytes = usage.ru_maxrss * 1024,
-               .slept = usage.ru_nvcsw > 1};
+               .slept = usage.ru_nvcsw > 1,
+               .left_others = left_others};
   return *exit_;
 }
 

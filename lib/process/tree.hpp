@@ -25,6 +25,8 @@ struct Exit {
   std::int64_t peak_bytes = 0;
   /// Whether any of them gave up its core of its own accord, other than to exit.
   bool slept = false;
+  /// Other processes of its tree were still running, and were killed.
+  bool left_others = false;
 
   [[nodiscard]] bool ok() const { return status == 0 && signal == 0; }
   /// Completes a sentence: "exited with status 3".

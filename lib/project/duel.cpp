@@ -44,7 +44,8 @@ std::vector<compare::Trial> make_trials(const std::vector<Match>& matches,
       std::ranges::count_if(matches, [](const Match& match) { return match.base && match.head; }));
   std::vector<compare::Trial> trials;
   for (const auto& match : matches) {
-    if (const auto& named = match.head ? match.head : match.base) {
+    if (const auto& named =
+            !match.head || (match.base && policy.by_old_names) ? match.base : match.head) {
       trials.emplace_back(
           match, compare::Gate{.threshold_pct = policy.threshold_for(named->benchmark.fullname),
                                .benchmarks = gates});
@@ -99,6 +100,9 @@ compare::Comparison Duel::measure(const Selection& selection, const suite::Polic
   for (const auto& trial : trials_) {
     comparison.rows.push_back(compare::row_of(trial, memory_gate, ending));
     comparison.all_fullnames.push_back(trial.benchmark().fullname);
+    for (const auto& warning : trial.warnings()) {
+      comparison.warnings.push_back(fmt::format("{}: {}", trial.benchmark().fullname, warning));
+    }
   }
   return comparison;
 }
@@ -117,7 +121,5 @@ std::string Duel::recording() const {
   }
   return lines;
 }
-
-bool Duel::all_skipped() const { return std::ranges::all_of(trials_, &compare::Trial::skipped); }
 
 }  // namespace rlbench::project

@@ -30,7 +30,6 @@ class Duel {
   // What `measure` found.
   [[nodiscard]] std::string result_file(compare::Side side) const;
   [[nodiscard]] std::string recording() const;
-  [[nodiscard]] bool all_skipped() const;
 
  private:
   suite::Conditions conditions_;

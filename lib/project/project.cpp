@@ -117,7 +117,8 @@ Built Project::build(const Source& source, std::string_view role,
         throw Error(fmt::format("{} has a second benchmark called '{}'", what, benchmark.fullname),
                     "rename one of the two: results are joined by that name");
       }
-      built.entrants.push_back({.suite = suite.get(), .benchmark = std::move(benchmark)});
+      built.entrants.push_back(
+          {.suite = suite.get(), .benchmark = std::move(benchmark), .may_slice = config.slice});
     }
   }
   return built;
@@ -130,6 +131,7 @@ suite::Policy Project::policy(const Source& base, const Source& head) const {
     auto aliases = std::exchange(policy, base.config.policy).aliases;
     aliases.merge(policy.aliases);
     policy.aliases = std::move(aliases);
+    policy.by_old_names = true;
   }
   return policy;
 }

@@ -72,25 +72,26 @@ std::string comparison_json(const compare::Comparison& comparison) {
   for (const auto& row : comparison.rows) {
     rows.push_back(row_json(row, comparison.fail_on));
   }
-  const Json file{{"schema", comparison_schema},
-                  {"passed", !comparison.interrupted && passed(comparison)},
-                  {"threshold_pct", comparison.threshold_pct},
-                  {"memory_threshold_pct", comparison.memory_threshold_pct},
-                  {"fail_on", fail_on_json(comparison.fail_on)},
-                  {"base_label", comparison.label.base},
-                  {"head_label", comparison.label.head},
-                  {"base_sha", comparison.sha.base},
-                  {"head_sha", comparison.sha.head},
-                  {"device", comparison.device},
-                  {"paired", comparison.paired},
-                  {"interrupted", comparison.interrupted},
-                  {"seconds", comparison.seconds},
-                  {"shard",
-                   {{"index", comparison.shard_index},
-                    {"count", comparison.shard_count},
-                    {"all_fullnames", comparison.all_fullnames}}},
-                  {"warnings", comparison.warnings},
-                  {"benchmarks", std::move(rows)}};
+  const Json file{
+      {"schema", comparison_schema},
+      {"passed", !comparison.interrupted && passed(comparison) && !judged_nothing(comparison)},
+      {"threshold_pct", comparison.threshold_pct},
+      {"memory_threshold_pct", comparison.memory_threshold_pct},
+      {"fail_on", fail_on_json(comparison.fail_on)},
+      {"base_label", comparison.label.base},
+      {"head_label", comparison.label.head},
+      {"base_sha", comparison.sha.base},
+      {"head_sha", comparison.sha.head},
+      {"device", comparison.device},
+      {"paired", comparison.paired},
+      {"interrupted", comparison.interrupted},
+      {"seconds", comparison.seconds},
+      {"shard",
+       {{"index", comparison.shard_index},
+        {"count", comparison.shard_count},
+        {"all_fullnames", comparison.all_fullnames}}},
+      {"warnings", comparison.warnings},
+      {"benchmarks", std::move(rows)}};
   return file.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
 }
 

@@ -50,12 +50,25 @@ std::optional<Conda> try_activate(const Cache& cache, const fs::path& file,
   return Conda{.entry = std::move(entry), .activated = std::move(activated)};
 }
 
+/// An environment file can run code as it installs, so it gets only the installers' own
+/// credentials.
+process::Environment installer_environment() {
+  const auto all = process::current_environment();
+  auto kept = process::without_secrets(all);
+  for (const auto& [name, value] : all) {
+    if (name.starts_with("CONDA_") || name.starts_with("MAMBA_") || name.starts_with("PIP_")) {
+      kept.emplace(name, value);
+    }
+  }
+  return kept;
+}
+
 void create(const Cache& cache, const fs::path& file, std::string_view label,
             progress::Progress& progress) {
   progress.begin(fmt::format("Installing the environment of {}", label));
-  // With the user's credentials, which private channels need. The script keeps its own log.
+  // The script keeps its own log.
   const auto outcome =
-      follow(script_command(cache, process::current_environment(), {file.string()}), {}, progress);
+      follow(script_command(cache, installer_environment(), {file.string()}), {}, progress);
   if (outcome.exit.ok()) {
     progress.finish("done");
     return;

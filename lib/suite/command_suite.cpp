@@ -18,7 +18,7 @@ using process::Clock;
 // A thread's delay can be read only while it lives, so this much of it may go unseen.
 constexpr double sample_seconds = 0.001;
 
-double own_delay() { return process::delay_seconds(::getpid(), ::gettid()); }
+double own_delay() { return process::times_of(::getpid(), ::gettid()).delay_seconds; }
 
 class CommandRunner final : public Runner {
  public:
@@ -55,7 +55,7 @@ class CommandRunner final : public Runner {
       output_.drain();
       for (const auto& task : process::tasks_under(tree_->id())) {
         auto& delay = delays_[task.thread];
-        delay = std::max(delay, process::delay_seconds(task.process, task.thread));
+        delay = std::max(delay, process::times_of(task.process, task.thread).delay_seconds);
       }
       if (Clock::now() >= deadline) {
         return std::nullopt;
@@ -87,7 +87,8 @@ class CommandRunner final : public Runner {
     return {.seconds = std::max(seconds - lateness, least),
             .cpu_seconds = exit.cpu_seconds,
             .delay_seconds = delay,
-            .slept = exit.slept};
+            .slept = exit.slept,
+            .cut_short = exit.left_others};
   }
 
   process::Command command_;

@@ -94,6 +94,15 @@ Kind kind_of(const toml::table& table) {
               suggest(kind, Names{"native", "command"}, "the kinds are native and command"));
 }
 
+bool slice_of(const toml::table& table) {
+  const auto* node = table.get("slice");
+  if (node != nullptr && !node->is_boolean()) {
+    throw Error(fmt::format("{}: 'slice' needs true or false", where(node->source())),
+                "write it without quotes");
+  }
+  return node == nullptr || node->value_or(true);
+}
+
 std::vector<PatternThreshold> pattern_thresholds(const toml::table& table) {
   std::map<toml::source_position, PatternThreshold> by_position;
   for (const auto& [key, value] : table) {
@@ -146,14 +155,15 @@ std::vector<SuiteConfig> suites_of(const toml::table& root) {
   std::vector<SuiteConfig> suites;
   for (const auto& element : *node->as_array()) {
     const auto& table = *element.as_table();
-    check_keys(table, {"name", "kind", "build", "run", "environment"},
+    check_keys(table, {"name", "kind", "build", "run", "environment", "slice"},
                "; settings for all suites go above the first [[suite]]");
     SuiteConfig suite{
         .name = required_text(table, "name"),
         .kind = kind_of(table),
         .build = optional_text(table, "build").value_or(""),
         .run = required_text(table, "run"),
-        .environment = optional_text(table.contains("environment") ? table : root, "environment")};
+        .environment = optional_text(table.contains("environment") ? table : root, "environment"),
+        .slice = slice_of(table)};
     if (std::ranges::contains(suites, suite.name, &SuiteConfig::name)) {
       throw Error(fmt::format("{}: two suites are called '{}'", where(table.source()), suite.name),
                   "rename one of them");

@@ -22,6 +22,8 @@ struct SuiteConfig {
   std::string run;
   /// The path of a conda environment file, from the repository's root.
   std::optional<std::string> environment;
+  /// Whether long rounds may be time-sliced.
+  bool slice = true;
 };
 
 struct PatternThreshold {
@@ -38,6 +40,8 @@ struct Policy {
   double memory_floor_mib = 2;
   /// Old fullname to new fullname.
   std::map<std::string, std::string> aliases;
+  /// The thresholds are base's, so a renamed benchmark has that of its old name.
+  bool by_old_names = false;
 
   [[nodiscard]] double threshold_for(const std::string& fullname) const;
 };

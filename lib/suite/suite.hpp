@@ -73,6 +73,8 @@ struct Round {
   double delay_seconds = 0;
   /// Whether any thread may have given up its core of its own accord.
   bool slept = true;
+  /// It ended with processes still running, whose remaining work was not timed.
+  bool cut_short = false;
   std::optional<std::string> digest;
 };
 

@@ -72,6 +72,19 @@ def test_a_renamed_benchmark_keeps_its_past_through_an_alias(repo):
     assert rows["new"]["renamed_from"] == "old"
 
 
+def test_inside_actions_a_rename_does_not_shed_a_threshold(repo):
+    repo.scripted({"old": 0.01}, 'threshold = 50\n[thresholds]\n"old" = 2')
+    repo.scripted({"new": 0.011}, '[aliases]\n"old" = "new"')
+    assert repo.compare(env={"GITHUB_ACTIONS": "true"}, status=1)["new"]["threshold_pct"] == 2
+
+
+def test_removing_every_benchmark_does_not_pass(repo):
+    repo.scripted({"a": 0.01})
+    repo.scripted({})
+    assert repo.compare(status=2)["a"]["verdict"] == "removed"
+    assert repo.read("comparison.json")["passed"] is False
+
+
 def test_changed_work_is_compared_per_item_or_not_at_all(repo):
     before = {"seconds": 0.01, "items": 100, "unit": "frames"}
     repo.scripted({"twice": before, "hidden": before, "other": before})

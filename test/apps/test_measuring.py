@@ -45,6 +45,53 @@ def test_long_rounds_are_sliced_unless_a_side_sleeps(repo):
     assert rows["time::long"]["change_pct"] == pytest.approx(-50, abs=15)
 
 
+def test_idle_threads_do_not_hide_a_sleep(repo):
+    repo.native()
+    repo.native("sleep")
+    rows = repo.compare("-k", "idle_pool", "--budget", "2", "--fail-on", "never")
+    assert rows["time::idle_pool"]["change_pct"] == pytest.approx(-50, abs=15)
+
+
+def one_long_pair(repo, script, extra=""):
+    """Measures a command in which ./spin computes for 200 ms."""
+    repo.write(
+        "spin.c",
+        """#include <time.h>
+        int main(void) { while (clock() < 200000) {} }""",
+    )
+    repo.suite("command", script, "cc spin.c -o spin")
+    repo.write("rlbench.toml", (repo.path / "rlbench.toml").read_text() + extra)
+    repo.commit()
+    rows, (pair,) = recorded(repo, "--budget", "0.1", revisions=("HEAD",))
+    assert 1 / rows["work"]["head_ops"] > 0.17
+    return pair
+
+
+def test_a_shell_around_a_long_command_is_not_a_second_thread(repo):
+    pair = one_long_pair(repo, "./spin; true")
+    assert (pair["sliced"], pair["parallel"]) == (True, False)
+
+
+def test_sliced_work_in_a_child_that_nobody_waits_for_counts(repo):
+    one_long_pair(repo, "mkfifo $$; (./spin; echo > $$; sleep 9) & read done < $$; rm $$")
+    assert "processes still running" in repo.printed.stdout
+
+
+def test_rounds_that_collide_when_they_overlap_are_kept_apart(repo):
+    assert not one_long_pair(repo, "touch busy; ./spin; rm busy")["sliced"]
+    assert "slice = false" in repo.printed.stdout
+
+
+def test_work_that_gets_on_while_frozen_is_not_sliced(repo):
+    # As a wait that spins does, it needs half the time once the sides take turns.
+    pair = one_long_pair(repo, "./spin; echo >> runs; [ $(wc -l < runs) -gt 4 ] || ./spin")
+    assert not pair["sliced"]
+
+
+def test_a_suite_can_refuse_slicing(repo):
+    assert not one_long_pair(repo, "./spin", "slice = false")["sliced"]
+
+
 def test_a_threaded_benchmark_keeps_all_its_cores(repo):
     repo.native()
     repo.native()

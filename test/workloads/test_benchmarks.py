@@ -74,9 +74,7 @@ def test_a_benchmark_reports_its_frames_runs_and_shuts_down(program, fullname, f
         assert ask(type="round", iterations=2)["type"] == "result"
 
 
-@pytest.mark.parametrize(
-    "fullname", [name for name in FRAMES if name != "collectors::test_async"]
-)
+@pytest.mark.parametrize("fullname", [name for name in FRAMES if name != "collectors::test_async"])
 def test_the_seed_alone_decides_what_each_round_computes(fullname):
     first, second = digests(fullname, seed=1, rounds=2)
     assert first == second
@@ -85,6 +83,4 @@ def test_the_seed_alone_decides_what_each_round_computes(fullname):
 
 
 def test_the_serial_and_parallel_benchmarks_compute_the_same():
-    assert digests("envs::test_serial", seed=3) == digests(
-        "envs::test_parallel", seed=3
-    )
+    assert digests("envs::test_serial", seed=3) == digests("envs::test_parallel", seed=3)

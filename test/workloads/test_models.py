@@ -12,9 +12,7 @@ MODULE = Path(__file__).resolve().parents[2] / "cmake" / "Models.cmake"
 MODELS = Path(os.environ["RLBENCH_BIN_DIR"]).parent / "workloads" / "physics" / "models"
 VERSION = "1.0.54"
 
-pytestmark = pytest.mark.skipif(
-    not MODELS.exists(), reason="built without the workloads"
-)
+pytestmark = pytest.mark.skipif(not MODELS.exists(), reason="built without the workloads")
 
 
 def contents(folder):

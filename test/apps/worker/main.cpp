@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <ctime>
 #include <iostream>
+#include <latch>
 #include <rlbench/harness.hpp>
 #include <stdexcept>
 #include <string>
@@ -79,6 +80,21 @@ const Benchmark threads({.group = "time", .name = "threads"},
                             compute(2);
                           });
                         });
+
+const Benchmark pool({.group = "time", .name = "idle_pool"}, [](State& state) {
+  std::latch done(1);
+  std::vector<std::jthread> idle(8);
+  for (auto& thread : idle) {
+    thread = std::jthread([&] { done.wait(); });
+  }
+  state.measure([] {
+    compute(4);
+    if (knob("sleep")) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(4));
+    }
+  });
+  done.count_down();
+});
 
 const Benchmark tiny({.group = "api", .name = "tiny", .params = {"1", "a|b"}},
                      [](State& state) { state.measure([&] { rlbench::keep(state.param()); }); });

@@ -49,6 +49,12 @@ TEST_CASE(
   CHECK(judge_memory(five_pairs(side(mib, mib), side(mib, mib)), {}).verdict == Verdict::ok);
 }
 
+TEST_CASE("an old leak is not new because a faster head makes more calls in a round") {
+  auto head = side(4000 * mib, 5 * mib);
+  head.iterations = 5;
+  CHECK(judge_memory(five_pairs(side(4000 * mib, mib), head), {}).verdict == Verdict::ok);
+}
+
 TEST_CASE("a single jump, or a buffer that fills, is no growth") {
   CHECK(growth_per_round(std::vector<std::int64_t>{0, 0, 0, 0, 0, 90, 90}) == 0);
   CHECK(growth_per_round(std::vector<std::int64_t>{0, 10, 20, 30, 30, 30, 30}) == 0);

@@ -93,9 +93,14 @@ TEST_CASE("credentials are dropped from an environment, and look-alikes kept") {
                                      {"INPUT_GITHUB-TOKEN", "x"},
                                      {"AWS_SECRET_ACCESS_KEY", "x"},
                                      {"npm_token", "x"},
+                                     {"MAX_TOKENS", "2k"},
+                                     {"EOS_TOKEN_ID", "2"},
                                      {"TOKENIZERS_PARALLELISM", "false"},
                                      {"PATH", "/bin"}});
-  CHECK(kept == Environment{{"PATH", "/bin"}, {"TOKENIZERS_PARALLELISM", "false"}});
+  CHECK(kept == Environment{{"EOS_TOKEN_ID", "2"},
+                            {"MAX_TOKENS", "2k"},
+                            {"PATH", "/bin"},
+                            {"TOKENIZERS_PARALLELISM", "false"}});
 }
 
 }  // namespace rlbench::process
