@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import sys
 import time
 from dataclasses import dataclass
@@ -103,11 +104,9 @@ def install_asv(home: Path, repository: Path) -> None:
         "branches": ["main"],
         "benchmark_dir": str(repository / "benchmarks"),
         "environment_type": "virtualenv",
-        "build_command": [
-            shlex.join((*COMPILE, *LIBRARY_FLAGS, "-o", "{build_cache_dir}/work.so"))
-        ],
-        "install_command": ["cp '{build_cache_dir}/work.so' '{env_dir}/work.so'"],
-        "uninstall_command": ["rm -f '{env_dir}/work.so'"],
+        "build_command": [_for_asv(*COMPILE, *LIBRARY_FLAGS, "-o", "{build_cache_dir}/work.so")],
+        "install_command": [_for_asv("cp", "{build_cache_dir}/work.so", "{env_dir}/work.so")],
+        "uninstall_command": [_for_asv("rm", "-f", "{env_dir}/work.so")],
     }
     (home / "asv.conf.json").write_text(json.dumps(config))
     _asv(home, "machine", "--yes")
@@ -127,6 +126,11 @@ def with_asv(home: Path, revisions: tuple[str, str]) -> Outcome:
         if phrase in output and "failed" not in output:
             return Outcome([Verdict("work", verdict)], time.monotonic() - start)
     raise CalibrationError(f"asv gave no verdict:\n{output[-2000:]}")
+
+
+def _for_asv(program: str, *arguments: str) -> str:
+    # asv looks for a bare name only inside its own environment.
+    return shlex.join((shutil.which(program) or program, *arguments))
 
 
 def _asv(home: Path, *arguments: str, statuses: tuple[int, ...] = (0,)) -> str:
