@@ -106,8 +106,8 @@ SCENARIOS = (
         head=Knobs(held_mb=500, leaked_mb=1),
         gate="leak",
     ),
-    Scenario("usual-same", "Unchanged, 20 ms rounds", 20, method="usual"),
-    replace(_loss("usual-loss-7", 7, 10, 0), method="usual"),
+    Scenario("usual-same", "Unchanged, 20 ms rounds", 10, method="usual"),
+    replace(_loss("usual-loss-7", 7, 5, 0), method="usual"),
     Scenario("asv-same", "Unchanged, 20 ms rounds", 3, method="asv"),
     replace(_loss("asv-loss-7", 7, 3, 0), method="asv"),
 )
