@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import signal
 import sys
 import time
 from collections.abc import Sequence
@@ -84,6 +85,8 @@ def _calibrate(arguments: argparse.Namespace) -> int:
 
 
 def main() -> int:
+    # As Ctrl-C does, so that the trial under way is ended too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return _calibrate(_arguments())
     except (CalibrationError, OSError) as error:
