@@ -12,11 +12,15 @@ dependencies:
   - cli11=2.7.2
   - fmt=12.1.0
   - libboost-headers=1.91.0
+  - libcurl=8.23.0
   - nlohmann_json=3.12.0
   - tomlplusplus=3.3.0
   # The workloads; pip fetches their MJCF models
+  - libegl-devel=1.7.0
   - libmujoco=3.12.0
+  - libsentencepiece=0.2.1
   - libtorch=2.14.1=cpu*
+  - mesa-llvmpipe=26.2.3
   - pip=26.2.1
   # Tests
   - catch2=3.16.0

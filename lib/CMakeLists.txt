@@ -3,16 +3,18 @@ find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(Threads REQUIRED GLOBAL)
 
 add_subdirectory(error)
+add_subdirectory(files)
 add_subdirectory(harness)
-if(NOT RLBENCH_CLI)
-  return()
-endif()
 
 find_path(BOOST_INCLUDE_DIR boost/hash2/sha2.hpp REQUIRED)
 add_library(boost_headers INTERFACE)
 target_include_directories(boost_headers SYSTEM INTERFACE "${BOOST_INCLUDE_DIR}")
 
-foreach(library IN ITEMS files process progress results revision suite compare project devices
-                         doctor report)
+if(NOT RLBENCH_CLI)
+  return()
+endif()
+
+foreach(library IN ITEMS process progress results revision suite compare project devices doctor
+                         report)
   add_subdirectory(${library})
 endforeach()
