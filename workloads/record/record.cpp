@@ -30,8 +30,17 @@ c10::ScalarType scalar_type(Dtype dtype) {
   std::unreachable();
 }
 
+c10::Storage borrow(std::shared_ptr<std::byte> memory, std::int64_t size) {
+  using Owner = std::shared_ptr<std::byte>;
+  std::byte* const start = memory.get();
+  c10::DataPtr data(
+      start, new Owner(std::move(memory)), [](void* owner) { delete static_cast<Owner*>(owner); },
+      c10::Device(c10::kCPU));
+  return {c10::Storage::use_byte_size_t{}, size, std::move(data)};
+}
+
 // Gives what at::empty would, without the dispatcher and the library of operators behind it.
-at::Tensor allocate(Shape shape, const Field& field) {
+at::Tensor allocate(Shape shape, const Field& field, const Record::Memory& memory) {
   shape.insert(shape.end(), field.shape.begin(), field.shape.end());
   const auto type = c10::scalarTypeToTypeMeta(scalar_type(field.dtype));
   auto size = static_cast<std::int64_t>(type.itemsize());
@@ -41,8 +50,9 @@ at::Tensor allocate(Shape shape, const Field& field) {
                   "ask for a number of frames that fits in memory");
     }
   }
-  c10::Storage storage(c10::Storage::use_byte_size_t{}, size, c10::GetCPUAllocator(),
-                       /*resizable=*/true);
+  auto storage = memory ? borrow(memory(field, static_cast<std::size_t>(size)), size)
+                        : c10::Storage(c10::Storage::use_byte_size_t{}, size,
+                                       c10::GetCPUAllocator(), /*resizable=*/true);
   auto tensor = c10::make_intrusive<c10::TensorImpl, c10::UndefinedTensorImpl>(
       std::move(storage), c10::DispatchKeySet(c10::DispatchKey::CPU), type);
   tensor->set_sizes_contiguous(shape);
@@ -56,14 +66,18 @@ struct Record::Entries {
   std::vector<at::Tensor> tensors;
 };
 
-Record::Record(Shape shape, std::vector<Field> fields) : shape_(std::move(shape)) {
+Record::Record(Shape shape, std::vector<Field> fields)
+    : Record(std::move(shape), std::move(fields), nullptr) {}
+
+Record::Record(Shape shape, std::vector<Field> fields, const Memory& memory)
+    : shape_(std::move(shape)) {
   auto entries = std::make_shared<Entries>();
   entries->tensors.reserve(fields.size());
   for (const Field& field : fields) {
     if (std::ranges::count(fields, field.key, &Field::key) > 1) {
       throw Error(fmt::format("two fields of a record are called '{}'", field.key), "rename one");
     }
-    entries->tensors.push_back(allocate(shape_, field));
+    entries->tensors.push_back(allocate(shape_, field, memory));
   }
   entries->fields = std::move(fields);
   entries_ = std::move(entries);
@@ -131,6 +145,18 @@ Record Record::first_steps(std::int64_t steps) const {
       std::ranges::copy(from.subspan(row * (from.size() / rows), kept),
                         to.subspan(row * kept).begin());
     }
+  }
+  return result;
+}
+
+Record Record::without(std::string_view key) const {
+  Record result = *this;
+  if (contains(key)) {
+    const auto index = static_cast<std::ptrdiff_t>(index_of(key));
+    auto entries = std::make_shared<Entries>(*entries_);
+    entries->fields.erase(entries->fields.begin() + index);
+    entries->tensors.erase(entries->tensors.begin() + index);
+    result.entries_ = std::move(entries);
   }
   return result;
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -52,6 +53,12 @@ class Record {
   /// The values start uninitialised.
   Record(Shape shape, std::vector<Field> fields);
 
+  /// Gives `size` bytes for a field's tensor, aligned for its type.
+  using Memory = std::function<std::shared_ptr<std::byte>(const Field& field, std::size_t size)>;
+
+  /// Over memory that exists already, such as a mapped file. Each tensor keeps its own alive.
+  Record(Shape shape, std::vector<Field> fields, const Memory& memory);
+
   /// The leading dimensions.
   [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] std::int64_t frames() const;
@@ -72,6 +79,9 @@ class Record {
 
   /// A copy of the first `steps` along the last leading dimension, which is time.
   [[nodiscard]] Record first_steps(std::int64_t steps) const;
+
+  /// Shares all the tensors but the one called `key`, which need not exist.
+  [[nodiscard]] Record without(std::string_view key) const;
 
  private:
   struct Entries;

@@ -4,7 +4,9 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+#include <memory>
 #include <numeric>
+#include <vector>
 
 #include "lib/error/error.hpp"
 
@@ -45,6 +47,31 @@ TEST_CASE("the first steps of a record are those of each row") {
   CHECK(part["id"].equal(whole["id"].narrow(1, 0, 2)));
   CHECK(whole.first_steps(0).frames() == 0);
   CHECK_THROWS_AS(whole.first_steps(4), Error);
+}
+
+TEST_CASE("a record over existing memory reads it in place, and its tensors keep it alive") {
+  auto numbers = std::make_shared<std::vector<double>>(std::vector{1.0, 2.0, 3.0, 4.0});
+  const std::weak_ptr<std::vector<double>> watcher = numbers;
+  const auto lend = [&](const Field& /*field*/, std::size_t size) {
+    CHECK(size == 4 * sizeof(double));
+    return std::shared_ptr<std::byte>(numbers, reinterpret_cast<std::byte*>(numbers->data()));
+  };
+  at::Tensor x = Record({2}, {{.key = "x", .shape = {2}}}, lend)["x"];
+  numbers->front() = 11;
+  numbers.reset();
+  REQUIRE_FALSE(watcher.expired());
+  CHECK(x.sum().item<double>() == 20);
+  x.reset();
+  CHECK(watcher.expired());
+}
+
+TEST_CASE("a record without one key shares its other tensors") {
+  const Record whole = counting();
+  const Record rest = whole.without("next.x");
+  CHECK_FALSE(rest.contains("next.x"));
+  CHECK(whole.contains("next.x"));
+  CHECK(rest.bytes("id").data() == whole.bytes("id").data());
+  CHECK(whole.without("absent").fields().size() == 2);
 }
 
 TEST_CASE("a record refuses a wrong key, type or shape") {
