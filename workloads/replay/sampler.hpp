@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "workloads/envs/random.hpp"
+#include "workloads/record/record.hpp"
+#include "workloads/replay/arrival.hpp"
+#include "workloads/replay/storage.hpp"
+
+namespace rlbench::replay {
+
+/// Chooses the slots of a sample. It serves one buffer, which calls it under its lock.
+class Sampler {
+ public:
+  Sampler() = default;
+  Sampler(const Sampler&) = delete;
+  Sampler& operator=(const Sampler&) = delete;
+  Sampler(Sampler&&) = delete;
+  Sampler& operator=(Sampler&&) = delete;
+  virtual ~Sampler() = default;
+
+  /// Neither the storage nor the sample is empty.
+  [[nodiscard]] virtual Record sample(const Storage& storage, std::int64_t count,
+                                      envs::Random& random) = 0;
+
+  /// These frames, at least one, are about to be written. To refuse them, throw before any change.
+  virtual void admit(const Storage& /*storage*/, const Arrival& /*arrival*/) {}
+
+  /// Forgets earlier samples, so that the seed alone decides the following ones.
+  virtual void restart() {}
+
+  /// Forgets the frames.
+  virtual void clear() {}
+
+  /// These two throw unless the sampler has priorities.
+  virtual void update_priority(std::span<const std::int64_t> indices,
+                               std::span<const double> priorities);
+  virtual void set_beta(double beta);
+};
+
+/// A number from 0 to below `count`. The bias, under count / 2^64, is too small to observe.
+[[nodiscard]] inline std::int64_t draw_below(envs::Random& random, std::int64_t count) {
+  return static_cast<std::int64_t>(random.bits() % static_cast<std::uint64_t>(count));
+}
+
+}  // namespace rlbench::replay
