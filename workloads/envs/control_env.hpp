@@ -25,6 +25,7 @@ class ControlEnv : public Env {
   /// A reset in which the given state stands for the random draw.
   void reset_to(std::span<const double> qpos, std::span<const double> qvel);
 
+  [[nodiscard]] physics::Physics& physics() { return physics_; }
   [[nodiscard]] const physics::Physics& physics() const { return physics_; }
 
  protected:

@@ -75,23 +75,23 @@ std::size_t EnvBatch::fill(const Frames& frames, Policy& policy, OnDone on_done,
   team_->for_each([&](std::size_t env) { lanes_[env].begin_frame(frames.observation(env, 0)); });
 
   for (std::size_t step = 0; step < window.steps; ++step) {
-    if (stop.stop_requested()) {
-      return step;
-    }
     policy.act(frames, step);
     // The step, a reset if one is due and the next frame's observation share one turn of the team.
     const bool last = step + 1 == window.steps;
     team_->for_each([this, &frames, step, last, on_done](std::size_t env) {
       Lane& lane = lanes_[env];
       const Outcome outcome = lane.env->step(frames.action(env, step));
-      lane.env->observe(frames.next_observation(env, step));
+      if (frames.has_next_observations()) {
+        lane.env->observe(frames.next_observation(env, step));
+      }
       frames.set_outcome(env, step, outcome);
       lane.done = outcome.done();
       if (!last && (!lane.done || on_done == OnDone::reset)) {
         lane.begin_frame(frames.observation(env, step + 1));
       }
     });
-    if (on_done == OnDone::stop && std::ranges::any_of(lanes_, &Lane::done)) {
+    if (stop.stop_requested() ||
+        (on_done == OnDone::stop && std::ranges::any_of(lanes_, &Lane::done))) {
       return step + 1;
     }
   }

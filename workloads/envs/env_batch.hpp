@@ -45,9 +45,9 @@ class EnvBatch {
   /// Makes the next `fill` begin with a reset of every environment.
   void end_episodes();
 
-  /// Continues the episodes into `frames`, and returns the number of steps written. An environment
-  /// that is done at the last step is not reset until the next call. After an exception, call
-  /// `end_episodes`.
+  /// Continues the episodes into `frames`, and returns the number of steps written: at least one,
+  /// even if stopped. An environment that is done at the window's last step is not reset until the
+  /// next call. After an exception, call `end_episodes`.
   std::size_t fill(const Frames& frames, Policy& policy, OnDone on_done,
                    const std::stop_token& stop = {});
 

@@ -23,12 +23,15 @@ Column column(const Record& record, std::string_view key) {
 
 }  // namespace
 
-Record make_transitions(const Spec& spec, const Shape& shape, std::span<const Field> extra) {
+Record make_transitions(const Spec& spec, const Shape& shape, std::span<const Field> extra,
+                        NextObservations next) {
   std::vector<Field> fields = spec.observations;
   fields.push_back({.key = "action", .shape = {std::ssize(spec.actions)}});
-  for (Field field : spec.observations) {
-    field.key.insert(0, "next.");
-    fields.push_back(std::move(field));
+  if (next == NextObservations::kept) {
+    for (Field field : spec.observations) {
+      field.key.insert(0, "next.");
+      fields.push_back(std::move(field));
+    }
   }
   fields.push_back({.key = "next.reward", .shape = {1}});
   for (const char* flag : flags) {
@@ -45,6 +48,7 @@ Record make_transitions(const Spec& spec, const Shape& shape, std::span<const Fi
 
 Frames::Frames(Record record, const Spec& spec, const Window& window)
     : record_(std::move(record)),
+      spec_(&spec),
       window_(window),
       rewards_(record_.values<double>("next.reward")),
       done_(record_.values<bool>("next.done")),
@@ -58,7 +62,9 @@ Frames::Frames(Record record, const Spec& spec, const Window& window)
   actions_ = column(record_, "action");
   for (const Field& field : spec.observations) {
     observations_.push_back(column(record_, field.key));
-    next_observations_.push_back(column(record_, "next." + field.key));
+    if (record_.contains("next." + spec.observations.front().key)) {
+      next_observations_.push_back(column(record_, "next." + field.key));
+    }
   }
 }
 

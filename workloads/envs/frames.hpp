@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -9,9 +10,12 @@
 
 namespace rlbench::envs {
 
+enum class NextObservations : std::uint8_t { kept, omitted };
+
 /// A record with room for transitions and for the `extra` fields. Only its flags are set: to false.
 [[nodiscard]] Record make_transitions(const Spec& spec, const Shape& shape,
-                                      std::span<const Field> extra = {});
+                                      std::span<const Field> extra = {},
+                                      NextObservations next = NextObservations::kept);
 
 /// Which frames of a record, counted in row-major order, some environments fill.
 struct Window {
@@ -30,14 +34,17 @@ struct Window {
 /// different environments.
 class Frames {
  public:
+  /// `spec` must outlive it.
   Frames(Record record, const Spec& spec, const Window& window);
 
   [[nodiscard]] const Record& record() const { return record_; }
+  [[nodiscard]] const Spec& spec() const { return *spec_; }
   [[nodiscard]] const Window& window() const { return window_; }
 
   [[nodiscard]] Observation observation(std::size_t env, std::size_t step) const {
     return {observations_, window_.frame(env, step)};
   }
+  [[nodiscard]] bool has_next_observations() const { return !next_observations_.empty(); }
   [[nodiscard]] Observation next_observation(std::size_t env, std::size_t step) const {
     return {next_observations_, window_.frame(env, step)};
   }
@@ -61,6 +68,7 @@ class Frames {
 
  private:
   Record record_;
+  const Spec* spec_;
   Window window_;
   std::vector<Column> observations_;
   std::vector<Column> next_observations_;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <numbers>
 
 namespace rlbench::envs {
 
@@ -19,6 +21,12 @@ class Random {
 
   double uniform(double low, double high) {
     return low + ((high - low) * (static_cast<double>(bits() >> 11U) * 0x1p-53));
+  }
+
+  /// Standard normal, by the Box-Muller transform.
+  double normal() {
+    const double radius = std::sqrt(-2 * std::log(1 - uniform(0, 1)));
+    return radius * std::cos(uniform(0, 2 * std::numbers::pi));
   }
 
  private:

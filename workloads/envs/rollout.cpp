@@ -10,12 +10,22 @@ Record rollout(EnvBatch& envs, Policy& policy, std::int64_t steps, OnDone on_don
   if (steps < 1) {
     throw Error(fmt::format("a rollout cannot have {} steps", steps), "ask for at least 1");
   }
-  const Record record = make_transitions(envs.spec(), envs.shape(steps));
+  Record record = make_transitions(envs.spec(), envs.shape(steps));
   const Frames frames(record, envs.spec(),
                       {.envs = envs.size(), .steps = static_cast<std::size_t>(steps)});
   envs.end_episodes();
-  const auto taken = static_cast<std::int64_t>(envs.fill(frames, policy, on_done));
-  return taken == steps ? record : record.first_steps(taken);
+  policy.begin_rollout();
+  try {
+    const auto taken = static_cast<std::int64_t>(envs.fill(frames, policy, on_done));
+    if (taken < steps) {
+      record = record.first_steps(taken);
+    }
+  } catch (...) {
+    policy.end_rollout(Record());
+    throw;
+  }
+  policy.end_rollout(record);
+  return record;
 }
 
 }  // namespace rlbench::envs

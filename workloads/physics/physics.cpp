@@ -2,45 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-
 #include "lib/error/error.hpp"
 #include "workloads/physics/error_scope.hpp"
-#include "workloads/physics/model_files.hpp"
 
 namespace rlbench::physics {
 namespace {
-
-mjModel* compile(const std::string& name) {
-  const std::string path = name + ".xml";
-  if (!std::ranges::contains(model_files(), path, &ModelFile::path)) {
-    throw Error(fmt::format("there is no model '{}'", name),
-                "choose cheetah, walker, humanoid or cartpole");
-  }
-  mjVFS storage;
-  mj_defaultVFS(&storage);
-  const std::unique_ptr<mjVFS, void (*)(mjVFS*)> files(&storage, mj_deleteVFS);
-  for (const ModelFile& file : model_files()) {
-    // The sky has no bearing on the physics, and its 11 MB texture is most of the time to load.
-    const bool sky = std::string_view(file.path) == "common/skybox.xml";
-    const std::string_view text = sky ? "<mujoco><asset/></mujoco>" : file.text;
-    mj_addBufferVFS(files.get(), file.path, text.data(), static_cast<int>(text.size()));
-  }
-
-  std::array<char, 1024> cause{};
-  const std::unique_ptr<mjSpec, void (*)(mjSpec*)> spec(
-      mj_parseXML(path.c_str(), files.get(), cause.data(), cause.size()), mj_deleteSpec);
-  if (spec) {
-    spec->compiler.usethread = false;  // MuJoCo's pool of threads would outlive the call.
-    if (mjModel* model = mj_compile(spec.get(), files.get())) {
-      return model;
-    }
-  }
-  throw Error(fmt::format("cannot load the model '{}': {}", name,
-                          spec ? mjs_getError(spec.get()) : cause.data()),
-              "build with the MuJoCo version in environment.yml");
-}
 
 mjData* make_data(const mjModel& model) {
   const ErrorScope scope;
@@ -66,19 +32,28 @@ class ActuatorsOff {
 }  // namespace
 
 Physics::Physics(std::string_view model)
-    : name_(model),
-      model_(compile(name_), mj_deleteModel),
-      data_(make_data(*model_), mj_deleteData) {
+    : name_(model), model_(load_model(model)), data_(make_data(*model_), mj_deleteData) {
   reset();
 }
 
-std::span<const double> Physics::sensor(const char* name) const {
-  const int id = mj_name2id(model_.get(), mjOBJ_SENSOR, name);
+std::size_t Physics::find(mjtObj kind, const char* name) const {
+  const int id = mj_name2id(model_.get(), kind, name);
   if (id < 0) {
-    throw Error(fmt::format("the model '{}' has no sensor '{}'", name_, name),
+    throw Error(fmt::format("the model '{}' has no {} '{}'", name_, mju_type2Str(kind), name),
                 "look up the name in its MJCF file");
   }
+  return count(id);
+}
+
+std::span<const double> Physics::sensor(const char* name) const {
+  const std::size_t id = find(mjOBJ_SENSOR, name);
   return {data_->sensordata + model_->sensor_adr[id], count(model_->sensor_dim[id])};
+}
+
+Body Physics::body(const char* name) const {
+  const std::size_t id = find(mjOBJ_BODY, name);
+  return {.position = std::span<const double, 3>(data_->xpos + (3 * id), 3),
+          .rotation = std::span<const double, 9>(data_->xmat + (9 * id), 9)};
 }
 
 void Physics::reset() {

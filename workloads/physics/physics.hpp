@@ -8,7 +8,19 @@
 #include <string>
 #include <string_view>
 
+#include "workloads/physics/model.hpp"
+
 namespace rlbench::physics {
+
+/// Where a body is, in the world's frame.
+struct Body {
+  std::span<const double, 3> position;
+  std::span<const double, 9> rotation;  ///< Row by row.
+
+  [[nodiscard]] double height() const { return position[2]; }
+  /// The cosine of the angle between its z axis and the world's.
+  [[nodiscard]] double uprightness() const { return rotation[8]; }
+};
 
 /// A MuJoCo model with its state. Whatever MuJoCo warns of or stops at becomes an Error, after
 /// which the state means nothing until `reset`.
@@ -17,6 +29,7 @@ class Physics {
   /// `model` names one of dm_control's: "cheetah", "walker", "humanoid" or "cartpole".
   explicit Physics(std::string_view model);
 
+  [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] mjModel& model() { return *model_; }
   [[nodiscard]] const mjModel& model() const { return *model_; }
   [[nodiscard]] mjData& data() { return *data_; }
@@ -26,8 +39,9 @@ class Physics {
   [[nodiscard]] std::span<double> qvel() const { return {data_->qvel, count(model_->nv)}; }
   [[nodiscard]] std::span<double> ctrl() const { return {data_->ctrl, count(model_->nu)}; }
 
-  /// The sensor's readings. The span follows the state for as long as this object lives.
+  /// These two follow the state for as long as this object lives.
   [[nodiscard]] std::span<const double> sensor(const char* name) const;
+  [[nodiscard]] Body body(const char* name) const;
 
   /// Returns to the model's default state, and calls `forward`.
   void reset();
@@ -41,11 +55,12 @@ class Physics {
 
  private:
   static std::size_t count(mjtSize size) { return static_cast<std::size_t>(size); }
+  [[nodiscard]] std::size_t find(mjtObj kind, const char* name) const;
   void check_warnings() const;
 
   std::string name_;
   // Not shared between simulations, since `forward` changes its options for a moment.
-  std::unique_ptr<mjModel, void (*)(mjModel*)> model_;
+  Model model_;
   std::unique_ptr<mjData, void (*)(mjData*)> data_;
 };
 

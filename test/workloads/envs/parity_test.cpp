@@ -2,12 +2,14 @@
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
+#include <map>
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
-#include "workloads/envs/cheetah_run.hpp"
 #include "workloads/envs/frames.hpp"
+#include "workloads/envs/tasks.hpp"
 
 namespace rlbench::envs {
 namespace {
@@ -57,18 +59,16 @@ void require_episode(ControlEnv& env, const Json& episode) {
   }
 }
 
-TEST_CASE("cheetah-run has parity with the episodes recorded from dm_control") {
-  const Json trajectories = read_trajectories();
-  CheetahRun env;
-  int cheetah_episodes = 0;
-  for (const Json& episode : trajectories.at("episodes")) {
-    if (episode.at("task") == "cheetah-run") {
-      CAPTURE(cheetah_episodes);
-      require_episode(env, episode);
-      ++cheetah_episodes;
-    }
+TEST_CASE("every task has parity with the episodes recorded from dm_control") {
+  const Json episodes = read_trajectories().at("episodes");
+  REQUIRE_FALSE(episodes.empty());
+  // One environment serves all episodes of its task, so that a reset must leave nothing behind.
+  std::map<std::string, std::unique_ptr<ControlEnv>> tasks;
+  for (std::size_t index = 0; index < episodes.size(); ++index) {
+    const auto task = episodes[index].at("task").get<std::string>();
+    CAPTURE(task, index);
+    require_episode(*tasks.try_emplace(task, make_task(task)).first->second, episodes[index]);
   }
-  REQUIRE(cheetah_episodes > 0);
 }
 
 }  // namespace

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "workloads/envs/control_env.hpp"
+
+namespace rlbench::envs {
+
+/// `name` is "cheetah-run", "walker-walk", "humanoid-walk" or "cartpole-swingup".
+[[nodiscard]] std::unique_ptr<ControlEnv> make_task(std::string_view name);
+
+}  // namespace rlbench::envs
