@@ -8,11 +8,13 @@ rlbench_import(torch::c10 c10 c10/core/TensorImpl.h)
 rlbench_import(torch::cpu torch_cpu ATen/core/Tensor.h)
 target_link_libraries(torch::cpu INTERFACE torch::c10)
 
-foreach(folder IN ITEMS record physics threads replay value envs collectors benchmarks)
+foreach(folder IN ITEMS record physics threads envs pixels policies trajectories replay value
+                        collectors benchmarks)
   add_subdirectory(${folder})
 endforeach()
 
+# All but rlbench::policies, which would bring in torch_cpu.
 add_library(rlbench_workloads INTERFACE)
 add_library(rlbench::workloads ALIAS rlbench_workloads)
-target_link_libraries(rlbench_workloads INTERFACE rlbench::envs rlbench::collectors rlbench::replay
-                      rlbench::value)
+target_link_libraries(rlbench_workloads INTERFACE rlbench::envs rlbench::pixels rlbench::collectors
+                                                  rlbench::replay rlbench::value)

@@ -1,6 +1,9 @@
 add_executable(rlbench-workloads main.cpp)
 target_link_libraries(rlbench-workloads PRIVATE rlbench::benchmarks)
 
+add_executable(rlbench-policies main.cpp)
+target_link_libraries(rlbench-policies PRIVATE rlbench::policy_benchmarks)
+
 add_executable(rlbench-bare main.cpp bare.cpp)
 target_link_libraries(rlbench-bare PRIVATE rlbench::harness rlbench::physics)
 if(NOT RLBENCH_TESTS)

@@ -15,9 +15,50 @@ FRAMES = {
     "envs::test_transformed": 1000,
     "envs::test_serial": 3000,
     "envs::test_parallel": 3000,
+    "envs::test_task[walker-walk]": 100,
+    "envs::test_task[humanoid-walk]": 100,
+    "envs::test_task[cartpole-swingup]": 100,
+    "envs::test_parallel_policy_requires_grad": 300,
     "collectors::test_single": 100,
     "collectors::test_sync": 100,
     "collectors::test_async": 1000,
+    "collectors::test_policy[mlp]": 800,
+    "collectors::test_sync_preempt": 100,
+    "collectors::test_single_with_rb": 100,
+    "collectors::test_sync_with_rb": 100,
+    "replay::test_rb_populate": 400,
+    "value::test_values[gae]": 150_000,
+    "value::test_values[td0]": 150_000,
+    "value::test_values[td_lambda]": 150_000,
+    "value::test_gae_unpadded": 517_120,
+}
+ITEMS = {
+    **{fullname: (frames, "frames") for fullname, frames in FRAMES.items()},
+    "collectors::test_trajectories[cat]": (16, "episodes"),
+    "collectors::test_trajectories[padded]": (16, "episodes"),
+    "replay::test_rb_sample[uniform]": (256, "samples"),
+    "replay::test_rb_sample[without_replacement]": (256, "samples"),
+    "replay::test_rb_sample[prioritized]": (256, "samples"),
+    "replay::test_rb_sample[slice]": (256, "samples"),
+    "replay::test_sampler_sample_scale[1000000]": (65_536, "samples"),
+    "replay::test_update_priority[256]": (256, "updates"),
+    "replay::test_update_priority[65536]": (65_536, "updates"),
+    "value::test_pad_trajectories": (1024, "episodes"),
+    "rlhf::test_tokenize_cache": (2000, "rows"),
+    "rlhf::test_dataloader[prompt]": (2000, "rows"),
+    "rlhf::test_dataloader[pairwise]": (2000, "rows"),
+}
+SLOW = {
+    "collectors::test_single_pixels",
+    "collectors::test_sync_pixels",
+    "collectors::test_async_pixels",
+    "replay::test_sampler_sample_scale[10000000]",
+}
+WITHOUT_DIGEST = {
+    "collectors::test_async",
+    "collectors::test_sync_preempt",
+    "collectors::test_single_with_rb",
+    "collectors::test_sync_with_rb",
 }
 
 pytestmark = pytest.mark.skipif(
@@ -26,7 +67,7 @@ pytestmark = pytest.mark.skipif(
 
 
 @contextmanager
-def worker(program="rlbench-workloads"):
+def worker(program):
     ours, theirs = socket.socketpair()
     ours.settimeout(120)
     with theirs:
@@ -50,31 +91,34 @@ def worker(program="rlbench-workloads"):
         process.wait()
 
 
+def serving(fullname):
+    return worker("rlbench-policies" if "policy" in fullname else "rlbench-workloads")
+
+
 def digests(fullname, seed, rounds=1):
-    with worker() as ask:
+    with serving(fullname) as ask:
         ask(type="setup", fullname=fullname, seed=seed)
         return [ask(type="round", digest=True)["digest"] for _ in range(rounds)]
 
 
-def test_the_worker_lists_the_seven_benchmarks():
-    with worker() as ask:
-        listed = [entry["fullname"] for entry in ask(type="list")["benchmarks"]]
-    assert sorted(listed) == sorted(FRAMES)
+def test_the_workers_list_every_benchmark_once_and_tag_the_slow_ones():
+    listed = []
+    for program in ("rlbench-workloads", "rlbench-policies"):
+        with worker(program) as ask:
+            listed += ask(type="list")["benchmarks"]
+    assert sorted(entry["fullname"] for entry in listed) == sorted([*ITEMS, *SLOW])
+    assert {entry["fullname"] for entry in listed if "slow" in entry["tags"]} == SLOW
 
 
-@pytest.mark.parametrize(
-    ("program", "fullname", "frames"),
-    [("rlbench-workloads", *entry) for entry in FRAMES.items()]
-    + [("rlbench-bare", "bare::test_simple", 1000)],
-)
-def test_a_benchmark_reports_its_frames_runs_and_shuts_down(program, fullname, frames):
-    with worker(program) as ask:
+@pytest.mark.parametrize("fullname", ITEMS)
+def test_a_benchmark_reports_its_items_runs_and_shuts_down(fullname):
+    with serving(fullname) as ask:
         ready = ask(type="setup", fullname=fullname, seed=1)
-        assert (ready["items"], ready["item_unit"]) == (frames, "frames")
+        assert (ready["items"], ready["item_unit"]) == ITEMS[fullname]
         assert ask(type="round", iterations=2)["type"] == "result"
 
 
-@pytest.mark.parametrize("fullname", [name for name in FRAMES if name != "collectors::test_async"])
+@pytest.mark.parametrize("fullname", sorted(ITEMS.keys() - WITHOUT_DIGEST))
 def test_the_seed_alone_decides_what_each_round_computes(fullname):
     first, second = digests(fullname, seed=1, rounds=2)
     assert first == second

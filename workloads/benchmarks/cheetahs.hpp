@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 #include "workloads/envs/cheetah_run.hpp"
@@ -7,11 +8,13 @@
 
 namespace rlbench::benchmarks {
 
+inline constexpr std::int64_t short_episode = 50;
+
 inline std::unique_ptr<envs::Env> cheetah() { return std::make_unique<envs::CheetahRun>(); }
 
 /// Four in five of its physics steps are the settling in resets.
 inline std::unique_ptr<envs::Env> short_episode_cheetah() {
-  return std::make_unique<envs::StepCounter>(cheetah(), 50);
+  return std::make_unique<envs::StepCounter>(cheetah(), short_episode);
 }
 
 }  // namespace rlbench::benchmarks

@@ -5,16 +5,18 @@
 #include "workloads/benchmarks/digest.hpp"
 #include "workloads/envs/random_policy.hpp"
 #include "workloads/envs/rollout.hpp"
+#include "workloads/envs/tasks.hpp"
 
 namespace rlbench::benchmarks {
 namespace {
 
 using envs::EnvBatch;
 
-constexpr std::int64_t steps = 1000;
+constexpr std::int64_t long_rollout = 1000;
+constexpr std::int64_t short_rollout = 100;
 constexpr std::int64_t batch_size = 3;
 
-void measure_rollouts(State& state, EnvBatch batch) {
+void measure_rollouts(State& state, EnvBatch batch, std::int64_t steps = long_rollout) {
   envs::RandomPolicy policy(batch.spec());
   Record last;
   state.set_items(steps * std::ssize(batch), "frames");
@@ -40,6 +42,14 @@ const Benchmark serial({.group = "envs", .name = "test_serial"}, [](State& state
 const Benchmark parallel({.group = "envs", .name = "test_parallel"}, [](State& state) {
   measure_rollouts(state, EnvBatch::parallel(cheetah, batch_size));
 });
+
+const Benchmark task({.group = "envs",
+                      .name = "test_task",
+                      .params = {"walker-walk", "humanoid-walk", "cartpole-swingup"}},
+                     [](State& state) {
+                       measure_rollouts(state, EnvBatch::single(envs::make_task(state.param())),
+                                        short_rollout);
+                     });
 
 }  // namespace
 }  // namespace rlbench::benchmarks

@@ -1,1 +1,1 @@
-rlbench_library(collectors PUBLIC rlbench::envs)
+rlbench_library(collectors PUBLIC rlbench::envs rlbench::trajectories PRIVATE rlbench::replay)

@@ -47,6 +47,17 @@ Record AsyncCollector::collect() {
   return std::move(first.batch);
 }
 
+std::vector<Record> AsyncCollector::recall_batches() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<Record> batches;
+  // A failure stays, for the next request to throw.
+  for (; !finished_.empty() && !finished_.front().failure; finished_.pop_front()) {
+    batches.push_back(std::move(finished_.front().batch));
+  }
+  started_ = !finished_.empty();
+  return batches;
+}
+
 void AsyncCollector::place_order(std::size_t worker) {
   {
     const std::scoped_lock lock(mutex_);

@@ -36,6 +36,8 @@ class AsyncCollector final : public Collector {
   };
 
   Record collect() override;
+  [[nodiscard]] bool runs_ahead() const override { return started_; }
+  [[nodiscard]] std::vector<Record> recall_batches() override;
   void place_order(std::size_t worker);
   void serve(const std::stop_token& stop, std::size_t worker, std::int64_t steps);
 

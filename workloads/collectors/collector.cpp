@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "lib/error/error.hpp"
+#include "workloads/replay/buffer.hpp"
+#include "workloads/trajectories/keys.hpp"
 
 namespace rlbench::collectors {
 
@@ -14,9 +17,10 @@ Collector::Collector(std::vector<Worker> workers, const Settings& settings)
   if (workers_.empty()) {
     throw Error("the collector has no workers", "give it at least 1");
   }
-  if (settings.frames_per_batch < 1) {
-    throw Error(fmt::format("frames_per_batch is {}", settings.frames_per_batch),
-                "ask for at least 1");
+  check(settings);
+  for (Worker& worker : workers_) {
+    worker.set_next_observations(settings.compact_obs ? envs::NextObservations::omitted
+                                                      : envs::NextObservations::kept);
   }
   restart_workers(settings.seed);
 }
@@ -25,13 +29,17 @@ std::optional<Record> Collector::next() {
   if (failure_) {
     std::rethrow_exception(failure_);
   }
-  if (!continues_after(0)) {
-    return std::nullopt;
-  }
   try {
-    Record batch = collect();
-    frames_delivered_ += batch.frames();
-    return batch;
+    if (settings_.replay_buffer) {
+      return next_transitions().transform([this](const Record& batch) {
+        store(batch);
+        return Record();
+      });
+    }
+    if (const auto count = settings_.trajs_per_batch) {
+      return next_episodes(static_cast<std::size_t>(*count));
+    }
+    return next_transitions();
   } catch (...) {
     // Frames were lost, so later batches would not continue the episodes of earlier ones.
     failure_ = std::current_exception();
@@ -39,9 +47,67 @@ std::optional<Record> Collector::next() {
   }
 }
 
+std::optional<Record> Collector::next_transitions() {
+  if (!continues_after(0)) {
+    return std::nullopt;
+  }
+  if (settings_.update_at_each_batch && !runs_ahead()) {
+    update_weights();
+  }
+  Record batch = collect();
+  frames_delivered_ += batch.contains(trajectories::mask_key)
+                           ? std::ranges::count(batch.values<bool>(trajectories::mask_key), true)
+                           : batch.frames();
+  return batch;
+}
+
+std::optional<Record> Collector::next_episodes(std::size_t count) {
+  while (episodes_.ready() < count) {
+    const auto batch = next_transitions();
+    if (!batch) {
+      break;
+    }
+    episodes_.add(*batch);
+  }
+  if (episodes_.ready() == 0) {
+    return std::nullopt;
+  }
+  const Record cat = episodes_.take(count);
+  return settings_.traj_format == trajectories::Format::padded ? trajectories::pad(cat) : cat;
+}
+
+void Collector::store(const Record& batch) {
+  replay::Buffer& buffer = *settings_.replay_buffer;
+  if (!settings_.trajs_per_batch) {
+    buffer.extend(batch);
+    return;
+  }
+  episodes_.add(batch);
+  const auto most = settings_.trajs_per_write.value_or(std::numeric_limits<std::int64_t>::max());
+  while (episodes_.ready() > 0) {
+    buffer.extend(episodes_.take(static_cast<std::size_t>(most)));
+  }
+}
+
 void Collector::restart(std::uint64_t seed) {
   wait_until_idle();
+  if (settings_.trajs_per_batch) {
+    // Delivered later, they would bring the ends of episodes whose beginnings are dropped here.
+    for (const Record& batch : recall_batches()) {
+      if (settings_.replay_buffer && continues_after(0)) {
+        frames_delivered_ += batch.frames();
+        store(batch);
+      }
+    }
+    episodes_.clear();
+  }
   restart_workers(seed);
+}
+
+void Collector::update_weights() {
+  for (Worker& worker : workers_) {
+    worker.update_weights();
+  }
 }
 
 void Collector::restart_workers(std::uint64_t seed) {

@@ -7,20 +7,15 @@
 #include <string>
 #include <vector>
 
+#include "workloads/collectors/settings.hpp"
 #include "workloads/collectors/worker.hpp"
 #include "workloads/record/record.hpp"
+#include "workloads/trajectories/assembler.hpp"
 
 namespace rlbench::collectors {
 
-struct Settings {
-  std::int64_t frames_per_batch = 0;
-  /// Negative for no end. The batch that reaches it is delivered whole.
-  std::int64_t total_frames = -1;
-  std::uint64_t seed = 0;
-};
-
-/// Yields batches of transitions. Episodes continue from one batch to the next, and each has its
-/// own value in "collector.traj_ids".
+/// Yields batches of transitions, or of whole episodes. Episodes continue from one batch of
+/// transitions to the next, and each has its own value in "collector.traj_ids".
 class Collector {
  public:
   Collector(const Collector&) = delete;
@@ -29,17 +24,23 @@ class Collector {
   Collector& operator=(Collector&&) = delete;
   virtual ~Collector() = default;
 
-  /// A batch that is never written to again, or nothing once `total_frames` are delivered.
+  /// A batch that is never written to again, or nothing once `total_frames` are collected. Complete
+  /// episodes that are left over by then make a last, short batch.
   /// Throws what a worker threw, and then throws it again at every later call.
   [[nodiscard]] std::optional<Record> next();
 
-  /// Seeds every worker afresh, and begins new episodes with new ids. Batches that are already
-  /// under way are finished first, and still delivered.
+  /// Seeds every worker afresh, and begins new episodes with new ids. Batches of transitions that
+  /// are already under way are finished first, and still delivered. Episodes that wait to be
+  /// yielded whole are dropped.
   void restart(std::uint64_t seed);
+
+  /// Gives each worker's policy the weights that its source has now, from its next step on.
+  void update_weights();
 
   /// Returns once no batch is being collected ahead.
   virtual void wait_until_idle() {}
 
+  /// What the workers have handed over, toward `total_frames`. Filling does not count.
   [[nodiscard]] std::int64_t frames_delivered() const { return frames_delivered_; }
 
   /// Where the settings do not divide evenly, what is delivered instead.
@@ -51,7 +52,7 @@ class Collector {
   [[nodiscard]] std::span<Worker> workers() { return workers_; }
   [[nodiscard]] IdCounter& ids() { return ids_; }
 
-  /// Whether iteration goes on after `frames` more are delivered.
+  /// Whether collection goes on after `frames` more are delivered.
   [[nodiscard]] bool continues_after(std::int64_t frames) const;
 
   /// Warns unless batches of `frames` are just what the settings ask for.
@@ -59,13 +60,21 @@ class Collector {
 
  private:
   virtual Record collect() = 0;
+  /// Whether the workers no longer wait to be asked for a batch.
+  [[nodiscard]] virtual bool runs_ahead() const { return false; }
+  /// While idle: gives up the batches that were collected ahead. The next request starts afresh.
+  [[nodiscard]] virtual std::vector<Record> recall_batches() { return {}; }
 
+  [[nodiscard]] std::optional<Record> next_transitions();
+  [[nodiscard]] std::optional<Record> next_episodes(std::size_t count);
+  void store(const Record& batch);
   void restart_workers(std::uint64_t seed);
   void warn(std::string warning);
 
   std::vector<Worker> workers_;
   Settings settings_;
   IdCounter ids_ = 0;
+  trajectories::Assembler episodes_;
   std::int64_t frames_delivered_ = 0;
   std::exception_ptr failure_;
   std::vector<std::string> warnings_;

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cmath>
 #include <numeric>
 #include <span>
+#include <stop_token>
 #include <utility>
 
 #include "lib/error/error.hpp"
@@ -47,7 +50,13 @@ std::vector<std::int64_t> steps_per_worker(std::span<const Worker> workers, std:
 
 SyncCollector::SyncCollector(std::vector<Worker> alike_workers, const Settings& settings,
                              const Layout& layout)
-    : Collector(std::move(alike_workers), settings), team_(workers().size(), workers().size()) {
+    : Collector(std::move(alike_workers), settings),
+      preemptive_threshold_(layout.preemptive_threshold),
+      team_(workers().size(), workers().size()) {
+  if (std::isnan(preemptive_threshold_) || preemptive_threshold_ < 0 || preemptive_threshold_ > 1) {
+    throw Error(fmt::format("preemptive_threshold is {}", preemptive_threshold_),
+                "give the share of the workers to wait for, from 0 to 1");
+  }
   check_alike(workers());
   const envs::EnvBatch& envs = workers().front().envs();
   const auto steps = steps_per_worker(workers(), settings.frames_per_batch, layout);
@@ -68,10 +77,32 @@ SyncCollector::SyncCollector(std::vector<Worker> alike_workers, const Settings& 
 }
 
 Record SyncCollector::collect() {
-  Record batch = workers().front().make_batch(shape_);
+  const bool preempts = preemptive_threshold_ < 1;
+  Record batch = workers().front().make_batch(shape_, /*with_mask=*/preempts);
   const auto pin = team_.pin_caller();
-  team_.for_each([&](std::size_t index) { workers()[index].fill(batch, windows_[index], ids()); });
+  if (preempts) {
+    fill_with_preemption(batch);
+  } else {
+    team_.for_each(
+        [&](std::size_t index) { workers()[index].fill(batch, windows_[index], ids()); });
+  }
   return batch;
+}
+
+void SyncCollector::fill_with_preemption(const Record& batch) {
+  const std::size_t count = workers().size();
+  const auto enough = static_cast<std::size_t>(static_cast<double>(count) * preemptive_threshold_);
+  // Workers that share a thread take turns at being first, or the same ones would always be cut.
+  const std::size_t shift = count > team_.threads() ? turn_++ : 0;
+  std::atomic<std::size_t> finished = 0;
+  std::stop_source stop;
+  team_.for_each([&](std::size_t item) {
+    const std::size_t index = (item + shift) % count;
+    workers()[index].fill(batch, windows_[index], ids(), stop.get_token());
+    if (++finished >= enough) {
+      stop.request_stop();
+    }
+  });
 }
 
 }  // namespace rlbench::collectors

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -14,6 +15,9 @@ struct Layout {
   bool concatenate = false;
   /// Sums to `frames_per_batch`. When empty, each worker gets ceil(F / W).
   std::vector<std::int64_t> frames_per_worker = {};  // NOLINT(readability-redundant-member-init)
+  /// Once this share of the workers has finished, rounded down but at least one, the others stop
+  /// after the step that they are in. Below 1, batches have a "collector.mask".
+  double preemptive_threshold = 1;
 };
 
 /// All workers collect at once when a batch is asked for, each straight into its part, and are idle
@@ -25,9 +29,12 @@ class SyncCollector final : public Collector {
 
  private:
   Record collect() override;
+  void fill_with_preemption(const Record& batch);
 
   Shape shape_;
   std::vector<envs::Window> windows_;
+  double preemptive_threshold_;
+  std::size_t turn_ = 0;
   threads::Team team_;
 };
 

@@ -2,17 +2,38 @@
 
 #include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
 #include <utility>
 
 #include "lib/error/error.hpp"
 #include "workloads/envs/random.hpp"
 #include "workloads/envs/random_policy.hpp"
+#include "workloads/trajectories/keys.hpp"
 
 namespace rlbench::collectors {
 namespace {
 
-constexpr const char* ids_key = "collector.traj_ids";
+using trajectories::ids_key;
+using trajectories::mask_key;
+
+void mask_after(std::size_t steps, const Record& batch, const envs::Window& window) {
+  const auto frames = static_cast<std::size_t>(batch.frames());
+  const std::size_t unfilled = window.steps - steps;
+  for (const Field& field : batch.fields()) {
+    const auto bytes = batch.bytes(field.key);
+    const std::size_t size = bytes.size() / frames;
+    for (std::size_t env = 0; env < window.envs; ++env) {
+      std::ranges::fill(bytes.subspan(window.frame(env, steps) * size, unfilled * size),
+                        std::byte{0});
+    }
+  }
+  const auto ids = batch.values<std::int64_t>(ids_key);
+  const auto mask = batch.values<bool>(mask_key);
+  for (std::size_t env = 0; env < window.envs; ++env) {
+    std::ranges::fill(ids.subspan(window.frame(env, steps), unfilled), -1);
+    std::ranges::fill(mask.subspan(window.frame(env, 0), steps), true);
+  }
+}
 
 }  // namespace
 
@@ -29,9 +50,12 @@ std::int64_t Worker::steps_for(std::int64_t frames) const {
   return ((frames - 1) / std::ssize(episode_ids_)) + 1;
 }
 
-Record Worker::make_batch(const Shape& shape) const {
-  return envs::make_transitions(envs_.spec(), shape,
-                                std::array{Field{.key = ids_key, .dtype = Dtype::int64}});
+Record Worker::make_batch(const Shape& shape, bool with_mask) const {
+  std::vector<Field> extra{{.key = ids_key, .dtype = Dtype::int64}};
+  if (with_mask) {
+    extra.push_back({.key = mask_key, .dtype = Dtype::boolean});
+  }
+  return envs::make_transitions(envs_.spec(), shape, extra, next_observations_);
 }
 
 std::uint64_t Worker::restart(std::uint64_t seed, IdCounter& ids) {
@@ -56,6 +80,9 @@ void Worker::fill(const Record& batch, const envs::Window& window, IdCounter& id
         episode_ids_[env] = ids++;
       }
     }
+  }
+  if (batch.contains(mask_key)) {
+    mask_after(steps, batch, window);
   }
 }
 

@@ -27,14 +27,18 @@ class Worker {
   /// The fewest steps that give at least `frames`.
   [[nodiscard]] std::int64_t steps_for(std::int64_t frames) const;
 
-  /// A record with room for transitions and their "collector.traj_ids".
-  [[nodiscard]] Record make_batch(const Shape& shape) const;
+  void set_next_observations(envs::NextObservations next) { next_observations_ = next; }
+  void update_weights() { policy_->update_weights(); }
+
+  /// A record with room for transitions, their "collector.traj_ids" and perhaps "collector.mask".
+  [[nodiscard]] Record make_batch(const Shape& shape, bool with_mask = false) const;
 
   /// Seeds the environments and the policy, and begins new episodes with new ids. Returns the seed
   /// for the next worker.
   std::uint64_t restart(std::uint64_t seed, IdCounter& ids);
 
-  /// Continues the episodes into a window of `batch`, to its end unless stopped.
+  /// Continues the episodes into a window of `batch`, to its end unless stopped. Where `batch` has
+  /// a mask, the frames not reached become zeros, with the id -1.
   void fill(const Record& batch, const envs::Window& window, IdCounter& ids,
             const std::stop_token& stop = {});
 
@@ -46,6 +50,7 @@ class Worker {
   envs::EnvBatch envs_;
   std::unique_ptr<envs::Policy> policy_;
   std::vector<std::int64_t> episode_ids_;
+  envs::NextObservations next_observations_ = envs::NextObservations::kept;
 };
 
 }  // namespace rlbench::collectors

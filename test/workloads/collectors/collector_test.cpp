@@ -4,13 +4,10 @@
 #include <map>
 #include <memory>
 #include <stdexcept>
-#include <string_view>
 
 #include "lib/error/error.hpp"
 #include "test/workloads/collectors/toy_workers.hpp"
-#include "workloads/collectors/async_collector.hpp"
 #include "workloads/collectors/single_collector.hpp"
-#include "workloads/collectors/sync_collector.hpp"
 
 namespace rlbench::collectors {
 namespace {
@@ -18,17 +15,6 @@ namespace {
 using Catch::Matchers::ContainsSubstring;
 using test::Integers;
 using test::integers;
-
-std::unique_ptr<Collector> make(std::string_view kind, const std::vector<test::Toy>& toys,
-                                const Settings& settings) {
-  if (kind == "single") {
-    return std::make_unique<SingleCollector>(test::batched_worker(toys), settings);
-  }
-  if (kind == "sync") {
-    return std::make_unique<SyncCollector>(test::toy_workers(toys), settings);
-  }
-  return std::make_unique<AsyncCollector>(test::toy_workers(toys), settings);
-}
 
 TEST_CASE("a single collector continues episodes across batches, with a new id after each done") {
   SingleCollector collector(test::batched_worker({{.length = 2}, {.length = 3}}),
@@ -69,9 +55,9 @@ TEST_CASE("every collector gives each episode one id, and its frames once and in
   const char* kind = GENERATE("single", "sync", "async");
   CAPTURE(kind);
   constexpr std::int64_t apart = 1'000'000;
-  const auto collector =
-      make(kind, {{.length = 2}, {.length = 7, .label = apart}, {.length = 30, .label = 2 * apart}},
-           {.frames_per_batch = 15, .total_frames = 3000});
+  const auto collector = test::make_collector(
+      kind, {{.length = 2}, {.length = 7, .label = apart}, {.length = 30, .label = 2 * apart}},
+      {.frames_per_batch = 15, .total_frames = 3000});
   std::map<std::int64_t, std::int64_t> id_of_episode;
   std::map<std::int64_t, std::int64_t> episode_of_id;
   std::map<std::int64_t, std::int64_t> expected_clock{{0, 0}, {1, apart}, {2, 2 * apart}};
@@ -94,7 +80,8 @@ TEST_CASE("every collector gives each episode one id, and its frames once and in
 TEST_CASE("every collector ends with the whole batch that reaches total_frames") {
   const char* kind = GENERATE("single", "sync", "async");
   CAPTURE(kind);
-  const auto collector = make(kind, {{}, {}}, {.frames_per_batch = 4, .total_frames = 9});
+  const auto collector =
+      test::make_collector(kind, {{}, {}}, {.frames_per_batch = 4, .total_frames = 9});
   for (int batch = 0; batch < 3; ++batch) {
     CHECK(test::next(*collector).frames() == 4);
   }
@@ -102,7 +89,7 @@ TEST_CASE("every collector ends with the whole batch that reaches total_frames")
   CHECK_FALSE(collector->next());
   REQUIRE(collector->warnings().size() == 1);
   CHECK_THAT(collector->warnings()[0], ContainsSubstring("total_frames (9)"));
-  CHECK_FALSE(make(kind, {{}}, {.frames_per_batch = 4, .total_frames = 0})->next());
+  CHECK_FALSE(test::make_collector(kind, {{}}, {.frames_per_batch = 4, .total_frames = 0})->next());
 }
 
 TEST_CASE("every collector throws a worker's exception, then and ever after") {
@@ -113,7 +100,8 @@ TEST_CASE("every collector throws a worker's exception, then and ever after") {
       throw std::runtime_error("the environment broke");
     }
   };
-  const auto collector = make(kind, {{}, {.on_step = fail_once}}, {.frames_per_batch = 4});
+  const auto collector =
+      test::make_collector(kind, {{}, {.on_step = fail_once}}, {.frames_per_batch = 4});
   const auto drain = [&] {
     while (collector->next()) {
     }
@@ -122,10 +110,20 @@ TEST_CASE("every collector throws a worker's exception, then and ever after") {
   CHECK_THROWS_WITH(collector->next(), "the environment broke");
 }
 
+TEST_CASE("with compact_obs every collector leaves the observations out of next") {
+  const char* kind = GENERATE("single", "sync", "async");
+  const auto collector =
+      test::make_collector(kind, {{}}, {.frames_per_batch = 4, .compact_obs = true});
+  const Record batch = test::next(*collector);
+  CHECK_FALSE(batch.contains("next.clock"));
+  CHECK(integers(batch, "clock") == Integers{0, 1, 2, 100});
+  CHECK(test::flags(batch, "next.done") == Integers{0, 0, 1, 0});
+}
+
 TEST_CASE("every collector refuses empty batches and having no environment") {
   const char* kind = GENERATE("single", "sync", "async");
-  CHECK_THROWS_AS(make(kind, {{}}, {.frames_per_batch = 0}), Error);
-  CHECK_THROWS_AS(make(kind, {}, {.frames_per_batch = 1}), Error);
+  CHECK_THROWS_AS(test::make_collector(kind, {{}}, {.frames_per_batch = 0}), Error);
+  CHECK_THROWS_AS(test::make_collector(kind, {}, {.frames_per_batch = 1}), Error);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+#include <cmath>
 #include <utility>
 
 #include "test/workloads/collectors/toy_workers.hpp"
@@ -60,6 +61,40 @@ TEST_CASE("sync workers differ from each other, and give the same batch on any n
   }
   const threads::Pin pin(threads::allowed_cores().front());
   CHECK(test::same_transitions(first_cheetah_batch(), batch));
+}
+
+TEST_CASE(
+    "a preempted worker's unfilled frames are masked zeros, and it goes on where it stopped") {
+  // On one core the workers run in turn, so which of them is cut does not depend on timing.
+  const threads::Pin pin(threads::allowed_cores().front());
+  SyncCollector collector(test::toy_workers({{.label = 10}, {.length = 1, .label = 20}}),
+                          {.frames_per_batch = 6, .total_frames = 8},
+                          {.preemptive_threshold = 0.9});
+  const Record first = test::next(collector);
+  CHECK(test::flags(first, "collector.mask") == Integers{1, 1, 1, 1, 0, 0});
+  CHECK(test::ids(first) == Integers{0, 0, 0, 1, -1, -1});
+  CHECK(integers(first, "clock") == Integers{10, 11, 12, 20, 0, 0});
+  CHECK(first.values<double>("action").back() == 0);
+  CHECK(collector.frames_delivered() == 4);
+  CHECK(integers(test::next(collector), "clock") == Integers{110, 0, 0, 120, 220, 320});
+  CHECK_FALSE(collector.next());
+}
+
+TEST_CASE("preemption waits for its share of the workers") {
+  const threads::Pin pin(threads::allowed_cores().front());
+  const auto frames_with = [](double threshold) {
+    SyncCollector collector(test::toy_workers({{}, {}, {}, {}}), {.frames_per_batch = 40},
+                            {.preemptive_threshold = threshold});
+    CHECK(test::next(collector).contains("collector.mask") == (threshold < 1));
+    return collector.frames_delivered();
+  };
+  CHECK(frames_with(0) == 13);
+  CHECK(frames_with(0.5) == 22);
+  CHECK(frames_with(0.9) == 31);
+  CHECK(frames_with(1) == 40);
+  for (const double threshold : {-0.1, 1.1, std::nan("")}) {
+    CHECK_THROWS_WITH(frames_with(threshold), ContainsSubstring("preemptive_threshold"));
+  }
 }
 
 TEST_CASE("a sync collector refuses workers whose frames do not fit one batch") {

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <catch2/catch_test_macros.hpp>
+#include <memory>
+#include <string_view>
 #include <vector>
 
 #include "test/workloads/toy_env.hpp"
-#include "workloads/collectors/collector.hpp"
+#include "workloads/collectors/async_collector.hpp"
+#include "workloads/collectors/single_collector.hpp"
+#include "workloads/collectors/sync_collector.hpp"
 
 namespace rlbench::test {
 
@@ -21,6 +25,21 @@ inline std::vector<collectors::Worker> toy_workers(const std::vector<Toy>& toys)
     workers.emplace_back(envs::EnvBatch::single(toy_env(toy)));
   }
   return workers;
+}
+
+/// `kind` is "single", "sync", "preempting" or "async".
+inline std::unique_ptr<collectors::Collector> make_collector(std::string_view kind,
+                                                             const std::vector<Toy>& toys,
+                                                             const collectors::Settings& settings) {
+  if (kind == "single") {
+    return std::make_unique<collectors::SingleCollector>(batched_worker(toys), settings);
+  }
+  if (kind == "async") {
+    return std::make_unique<collectors::AsyncCollector>(toy_workers(toys), settings);
+  }
+  return std::make_unique<collectors::SyncCollector>(
+      toy_workers(toys), settings,
+      collectors::Layout{.preemptive_threshold = kind == "sync" ? 1 : 0.5});
 }
 
 inline Record next(collectors::Collector& collector) {

@@ -1,0 +1,1 @@
+rlbench_library(policies PUBLIC rlbench::envs torch::cpu)

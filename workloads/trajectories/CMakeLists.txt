@@ -1,0 +1,1 @@
+rlbench_library(trajectories PUBLIC rlbench::record)
