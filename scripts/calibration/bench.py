@@ -27,9 +27,7 @@ class Bench:
                 return methods.with_asv(asv_home, revisions)
             if scenario.method == "usual":
                 return methods.with_usual_method(repository.path, revisions, folder)
-            return methods.with_rlbench(
-                self._rlbench, repository.path, revisions, scenario.threshold_pct, folder
-            )
+            return methods.with_rlbench(self._rlbench, repository.path, revisions, scenario, folder)
 
     @cached_property
     def _subject(self) -> Subject:

@@ -9,9 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .repositories import COMPILE, LIBRARY_FLAGS
+from .scenarios import Scenario
 from .shell import CalibrationError, git, run
 
 _ASV = "asv==0.6.6"
+_CORE_BENCHMARKS = (
+    "^(envs|collectors)::test_(simple|transformed|serial|parallel|single|sync|async)$"
+)
 # Inside Actions the thresholds would come from elsewhere.
 _OUTSIDE_ACTIONS = {"GITHUB_ACTIONS": "false"}
 
@@ -42,9 +46,14 @@ def seconds_per_call(rlbench: Path, repository: Path, revision: str, scratch: Pa
 
 
 def with_rlbench(
-    rlbench: Path, repository: Path, revisions: tuple[str, str], threshold_pct: float, output: Path
+    rlbench: Path, repository: Path, revisions: tuple[str, str], scenario: Scenario, output: Path
 ) -> Outcome:
-    flags = (f"--threshold={threshold_pct}", f"--output={output}", f"--record={output}/pairs.jsonl")
+    flags = (
+        f"--threshold={scenario.threshold_pct}",
+        f"--output={output}",
+        f"--record={output}/pairs.jsonl",
+        *(("-k", _CORE_BENCHMARKS) if scenario.core else ()),
+    )
     run(
         rlbench,
         "compare",

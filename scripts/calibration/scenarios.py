@@ -105,6 +105,8 @@ SCENARIOS = (
         base=Knobs(held_mb=500),
         head=Knobs(held_mb=500, leaked_mb=1),
         gate="leak",
+        # Its page faults cost about 5%, where the speed gate would take all 40 pairs to decide.
+        threshold_pct=25,
     ),
     Scenario("usual-same", "Unchanged, 20 ms rounds", 10, method="usual"),
     replace(_loss("usual-loss-7", 7, 5, 0), method="usual"),

@@ -16,7 +16,7 @@
 enum { BODIES = 12, KEYS = 48, TABLE = 1 << 16, LOOKUPS = 256, MEGABYTE = 1 << 20 };
 
 struct World {
-  uint64_t random;
+  _Alignas(128) uint64_t random; /* So that two threads share no cache line. */
   double position[BODIES][3];
   uint32_t table[TABLE];
   double sum;
