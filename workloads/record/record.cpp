@@ -36,7 +36,7 @@ c10::Storage borrow(std::shared_ptr<std::byte> memory, std::int64_t size) {
   c10::DataPtr data(
       start, new Owner(std::move(memory)), [](void* owner) { delete static_cast<Owner*>(owner); },
       c10::Device(c10::kCPU));
-  return {c10::Storage::use_byte_size_t{}, size, std::move(data)};
+  return {c10::Storage::use_byte_size_t{}, static_cast<std::size_t>(size), std::move(data)};
 }
 
 // Gives what at::empty would, without the dispatcher and the library of operators behind it.

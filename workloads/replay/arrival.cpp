@@ -17,8 +17,9 @@ template <typename Value>
 std::span<const Value> one_per_frame(const Record& record, std::string_view key) {
   const auto values = record.values<Value>(key);
   if (std::ssize(values) != record.frames()) {
-    throw Error(fmt::format("'{}' has {} values for {} frames", key, values.size(), record.frames()),
-                "give it one value for each frame");
+    throw Error(
+        fmt::format("'{}' has {} values for {} frames", key, values.size(), record.frames()),
+        "give it one value for each frame");
   }
   return values;
 }

@@ -24,9 +24,9 @@ void reserve(const files::Descriptor& file, std::size_t size, const std::string&
   struct statvfs disk{};
   if (::fstatvfs(file.get(), &disk) == 0 && disk.f_blocks > 0 &&
       size > disk.f_bavail * disk.f_frsize) {
-    throw Error(fmt::format("cannot {}: the disk has {} bytes free", action,
-                            disk.f_bavail * disk.f_frsize),
-                "lower the capacity, free some space or choose another folder");
+    throw Error(
+        fmt::format("cannot {}: the disk has {} bytes free", action, disk.f_bavail * disk.f_frsize),
+        "lower the capacity, free some space or choose another folder");
   }
   int failure = EINTR;
   while (failure == EINTR) {

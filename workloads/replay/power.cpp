@@ -72,7 +72,8 @@ void raise_to(std::span<float> values, double exponent) {
     }
     for (std::size_t i = 0; i < block.size(); ++i) {
       const auto regular = static_cast<float>(exponential(logs[i]));
-      const float unless_zero = block[i] > std::numeric_limits<float>::max() ? at_infinity : regular;
+      const float unless_zero =
+          block[i] > std::numeric_limits<float>::max() ? at_infinity : regular;
       block[i] = block[i] == 0 ? at_zero : unless_zero;
     }
   }

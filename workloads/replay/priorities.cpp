@@ -34,9 +34,9 @@ void check_lengths(std::size_t indices, std::size_t others, const char* what) {
 
 void Prioritization::check() const {
   if (!usable(alpha) || !usable(beta) || !usable(epsilon)) {
-    throw Error(
-        fmt::format("cannot prioritize with alpha {}, beta {} and epsilon {}", alpha, beta, epsilon),
-        "make each of them finite and at least 0");
+    throw Error(fmt::format("cannot prioritize with alpha {}, beta {} and epsilon {}", alpha, beta,
+                            epsilon),
+                "make each of them finite and at least 0");
   }
 }
 

@@ -81,7 +81,8 @@ void PrioritizedSampler<Value>::admit(const Storage& storage, const Arrival& arr
     throw Error("cannot store a field called 'priority_weight', since samples add their own",
                 "rename it, or leave it out with Record::without");
   }
-  auto& priorities = priorities_ ? *priorities_ : priorities_.emplace(storage.capacity(), settings_);
+  auto& priorities =
+      priorities_ ? *priorities_ : priorities_.emplace(storage.capacity(), settings_);
   priorities.append(first_priorities(arrival, priorities.largest()));
 }
 

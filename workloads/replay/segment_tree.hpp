@@ -46,8 +46,9 @@ class SegmentTree {
   /// A copy of all `2 * capacity()` nodes. The unused ones hold `identity`.
   [[nodiscard]] std::vector<Value> nodes() const;
 
-  /// The first leaf whose inclusive prefix sum is at least `mass`: 0 if that is NaN or not positive,
-  /// and `size()` if it exceeds the total. Rounding can reach an empty leaf, even beyond the size.
+  /// The first leaf whose inclusive prefix sum is at least `mass`: 0 if that is NaN or not
+  /// positive, and `size()` if it exceeds the total. Rounding can reach an empty leaf, even beyond
+  /// the size.
   [[nodiscard]] std::int64_t scan_lower_bound(Value mass) const
     requires(Kind == Reduction::sum);
   void scan_lower_bound(std::span<const Value> masses, std::span<std::int64_t> indices) const

@@ -31,7 +31,8 @@ class Storage {
   /// The slots below this are filled.
   [[nodiscard]] std::int64_t size() const;
 
-  /// Counts the frames since the storage was last empty. The nth went to slot n modulo the capacity.
+  /// Counts the frames since the storage was last empty. The nth went to slot n modulo the
+  /// capacity.
   [[nodiscard]] std::int64_t written() const { return written_; }
 
   [[nodiscard]] std::span<const Field> fields() const { return slots_.fields(); }

@@ -19,8 +19,9 @@ Record UniformSampler::sample(const Storage& storage, std::int64_t count, envs::
 Record WithoutReplacementSampler::sample(const Storage& storage, std::int64_t count,
                                          envs::Random& random) {
   if (last_ == LastBatch::drop && count > storage.size()) {
-    throw Error(fmt::format("cannot draw {} of {} frames without replacement", count, storage.size()),
-                "draw fewer, add frames, or allow short samples with LastBatch::keep");
+    throw Error(
+        fmt::format("cannot draw {} of {} frames without replacement", count, storage.size()),
+        "draw fewer, add frames, or allow short samples with LastBatch::keep");
   }
   for (std::int64_t slot = std::ssize(order_); slot < storage.size(); ++slot) {
     order_.push_back(slot);

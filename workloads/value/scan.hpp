@@ -18,9 +18,9 @@ template <typename Value>
   return std::bit_cast<Value>(std::bit_cast<Bits>(value) & (Bits{flag} - 1));
 }
 
-/// From the last term to the first, adds `factor` times the term `stride` places later, except where
-/// `ends` is 1 rather than 0. It must be 1 for the last `stride` terms. Rounds as that plain loop
-/// would.
+/// From the last term to the first, adds `factor` times the term `stride` places later, except
+/// where `ends` is 1 rather than 0. It must be 1 for the last `stride` terms. Rounds as that plain
+/// loop would.
 template <typename Value>
 void scan_backwards(std::span<Value> terms, std::span<const std::uint8_t> ends, Value factor,
                     std::size_t stride);
