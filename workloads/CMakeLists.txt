@@ -8,10 +8,10 @@ rlbench_import(torch::c10 c10 c10/core/TensorImpl.h)
 rlbench_import(torch::cpu torch_cpu ATen/core/Tensor.h)
 target_link_libraries(torch::cpu INTERFACE torch::c10)
 
-foreach(folder IN ITEMS record physics threads envs collectors benchmarks)
+foreach(folder IN ITEMS record physics threads envs collectors rlhf benchmarks)
   add_subdirectory(${folder})
 endforeach()
 
 add_library(rlbench_workloads INTERFACE)
 add_library(rlbench::workloads ALIAS rlbench_workloads)
-target_link_libraries(rlbench_workloads INTERFACE rlbench::envs rlbench::collectors)
+target_link_libraries(rlbench_workloads INTERFACE rlbench::envs rlbench::collectors rlbench::rlhf)

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+namespace boost::hash2 {
+class xxh3_128;
+}
+
+namespace rlbench::rlhf {
+
+/// XXH3's 128 bits. Stored files hold them, so the function may never change.
+using Digest = std::array<std::uint8_t, 16>;
+
+/// Hashes bytes that come in parts.
+class Hasher {
+ public:
+  Hasher();
+  Hasher(const Hasher&) = delete;
+  Hasher& operator=(const Hasher&) = delete;
+  Hasher(Hasher&&) = delete;
+  Hasher& operator=(Hasher&&) = delete;
+  ~Hasher();
+
+  void add(std::string_view bytes);
+  [[nodiscard]] Digest digest() const;
+
+ private:
+  std::unique_ptr<boost::hash2::xxh3_128> state_;
+};
+
+[[nodiscard]] Digest digest_of(std::string_view bytes);
+
+}  // namespace rlbench::rlhf
