@@ -45,6 +45,14 @@ std::size_t column_of(const TextFile& file, std::string_view line, std::size_t o
   return result;
 }
 
+/// The parser calls it a mere syntax error when no other \u escape follows one.
+bool follows_high_surrogate(std::string_view line, std::size_t offset) {
+  const std::size_t escape = line.substr(0, offset).rfind("\\u");
+  return escape != std::string_view::npos && (offset == escape + 6 || offset == escape + 7) &&
+         std::string_view("dD").contains(line[escape + 2]) &&
+         std::string_view("89abAB").contains(line[escape + 3]);
+}
+
 Error syntax_error(const TextFile& file, std::string_view line, std::size_t offset,
                    const boost::system::error_code& failure) {
   const std::size_t column = column_of(file, line, offset);
@@ -61,7 +69,7 @@ Error syntax_error(const TextFile& file, std::string_view line, std::size_t offs
                    one_per_line);
   }
   if (failure == json::error::illegal_leading_surrogate ||
-      failure == json::error::illegal_trailing_surrogate) {
+      failure == json::error::illegal_trailing_surrogate || follows_high_surrogate(line, offset)) {
     return bad_row(file, fmt::format("half of a \\u surrogate pair near column {}", column),
                    "remove that escape; it is what is left of a character that was cut in two");
   }
