@@ -9,7 +9,7 @@ rlbench_import(torch::cpu torch_cpu ATen/core/Tensor.h)
 target_link_libraries(torch::cpu INTERFACE torch::c10)
 
 foreach(folder IN ITEMS record physics threads envs pixels policies trajectories replay value
-                        collectors benchmarks)
+                        collectors rlhf benchmarks)
   add_subdirectory(${folder})
 endforeach()
 
@@ -17,4 +17,4 @@ endforeach()
 add_library(rlbench_workloads INTERFACE)
 add_library(rlbench::workloads ALIAS rlbench_workloads)
 target_link_libraries(rlbench_workloads INTERFACE rlbench::envs rlbench::pixels rlbench::collectors
-                                                  rlbench::replay rlbench::value)
+                                                  rlbench::replay rlbench::value rlbench::rlhf)
