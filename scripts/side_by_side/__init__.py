@@ -1,0 +1,1 @@
+"""Times rlbench's workloads beside their peers. docs/performance.md gives the method."""

@@ -1,0 +1,140 @@
+"""What is compared with what, and the targets."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+#: The sides that Python serves, each through the module `<name>_side`. Others name a program.
+PEERS = ("torchrl", "envpool")
+
+
+@dataclass(frozen=True)
+class Side:
+    server: str
+    fullname: str
+
+    @property
+    def is_peer(self) -> bool:
+        return self.server in PEERS
+
+
+@dataclass(frozen=True)
+class Target:
+    bound: Literal["at most", "at least", "under"]
+    value: float
+
+    def met_by(self, figure: float) -> bool:
+        if self.bound == "at least":
+            return figure >= self.value
+        return figure <= self.value if self.bound == "at most" else figure < self.value
+
+
+@dataclass(frozen=True)
+class Race:
+    """Two sides that take turns: `sets` fresh starts, each of `rounds` turns a side.
+
+    An upper bound is on the subject's cost over the yardstick's; a lower one, on its speed-up.
+    """
+
+    name: str
+    subject: Side
+    yardstick: Side
+    target: Target
+    cores: int
+    sets: int
+    rounds: int
+    #: A race of sizes compares whole calls; any other, the time per item.
+    of_sizes: bool = False
+    compares_memory: bool = False
+    #: The sides must report equal digests.
+    same_results: bool = False
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        return self.subject, self.yardstick
+
+
+@dataclass(frozen=True)
+class Soak:
+    """One side, whose growth in resident memory over many calls is bounded, in percent."""
+
+    name: str
+    subject: Side
+    target: Target
+    cores: int
+    calls: int
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        return (self.subject,)
+
+
+Row = Race | Soak
+
+
+def _ours(fullname: str) -> Side:
+    return Side("rlbench-workloads", fullname)
+
+
+def _bare(group: str, name: str, rounds: int) -> Race:
+    sides = _ours(f"{group}::test_{name}"), Side("rlbench-bare", f"bare::test_{name}")
+    return Race(f"bare.{name}", *sides, Target("at most", 1.1), 1, 9, rounds, same_results=True)
+
+
+def _threads(group: str, name: str, yardstick: str, factor: float) -> Race:
+    sides = _ours(f"{group}::test_{name}"), _ours(f"{group}::test_{yardstick}")
+    # Many sets, since these sides meet different contacts and each set has another seed.
+    return Race(f"threads.{name}", *sides, Target("at least", factor), 2, 15, 9)
+
+
+def _torchrl(name: str, fullname: str, factor: float, rounds: int) -> Race:
+    sides = _ours(fullname), Side("torchrl", fullname)
+    return Race(f"torchrl.{name}", *sides, Target("at least", factor), 2, 5, rounds)
+
+
+def _scaling(name: str, size: int, rounds: int, *, memory: bool = True) -> Race:
+    large, small = (
+        Side("rlbench-scaling", f"scaling::test_{name}[{each}]") for each in (10 * size, size)
+    )
+    target = Target("at most", 12)
+    return Race(
+        f"scaling.{name}", large, small, target, 1, 3, rounds, of_sizes=True, compares_memory=memory
+    )
+
+
+_EIGHT_CHEETAHS = "envs::test_eight_cheetahs"
+
+ROWS: tuple[Row, ...] = (
+    _bare("envs", "simple", rounds=21),
+    _bare("envs", "transformed", rounds=9),
+    _bare("envs", "serial", rounds=11),
+    _bare("collectors", "single", rounds=21),
+    _threads("envs", "parallel", "serial", 1.25),
+    _threads("collectors", "sync", "single", 1.7),
+    _threads("collectors", "async", "single", 1.7),
+    _torchrl("simple", "envs::test_simple", 40, rounds=2),
+    _torchrl("parallel", "envs::test_parallel", 60, rounds=1),
+    _torchrl("single", "collectors::test_single", 8, rounds=7),
+    _torchrl("rb_sample", "replay::test_rb_sample[prioritized]", 2, rounds=5),
+    _torchrl("sampler", "replay::test_sampler_sample_scale[1000000]", 2, rounds=5),
+    _torchrl("gae", "value::test_values[gae]", 2, rounds=5),
+    Race(
+        "envpool.cheetahs",
+        Side("rlbench-scaling", _EIGHT_CHEETAHS),
+        Side("envpool", _EIGHT_CHEETAHS),
+        Target("at least", 1.2),
+        cores=2,
+        sets=5,
+        rounds=7,
+    ),
+    _scaling("rollout", 10_000, rounds=1),
+    _scaling("episodes", 500, rounds=3),
+    _scaling("fill", 15_000, rounds=3),
+    _scaling("sample", 15_000, rounds=15, memory=False),
+    Soak(
+        "growth.requires_grad",
+        Side("rlbench-policies", "envs::test_parallel_policy_requires_grad"),
+        Target("under", 1),
+        cores=2,
+        calls=1000,
+    ),
+)
