@@ -2,6 +2,8 @@
 // and work of two sizes. What grows with the size is allocated inside the call, where the peer
 // benchmark looks for it.
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -66,6 +68,8 @@ class Countdown final : public envs::Env {
 };
 
 void measure_episodes(State& state) {
+  // Left to adapt, malloc would spare the smaller size alone the faults of fresh pages.
+  mallopt(M_MMAP_THRESHOLD, 128 * 1024);  // NOLINT(concurrency-mt-unsafe): there is one thread
   const collectors::Settings settings{
       .frames_per_batch = 1000, .seed = state.seed(), .trajs_per_batch = size_of(state)};
   state.set_items(size_of(state), "episodes");
@@ -76,7 +80,7 @@ void measure_episodes(State& state) {
   });
 }
 
-const Benchmark episodes({.group = "scaling", .name = "test_episodes", .params = {"500", "5000"}},
+const Benchmark episodes({.group = "scaling", .name = "test_episodes", .params = {"1500", "15000"}},
                          measure_episodes);
 
 Record make_items() {

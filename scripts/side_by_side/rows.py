@@ -127,7 +127,7 @@ ROWS: tuple[Row, ...] = (
         rounds=7,
     ),
     _scaling("rollout", 10_000, rounds=1),
-    _scaling("episodes", 500, rounds=3),
+    _scaling("episodes", 1500, rounds=2),
     _scaling("fill", 15_000, rounds=3),
     _scaling("sample", 15_000, rounds=15, memory=False),
     Soak(
