@@ -17,6 +17,7 @@
 #include "workloads/rlhf/cache.hpp"
 #include "workloads/rlhf/loader.hpp"
 #include "workloads/rlhf/training.hpp"
+#include "workloads/threads/affinity.hpp"
 
 namespace rlbench::benchmarks {
 namespace {
@@ -26,7 +27,7 @@ constexpr std::int64_t batch_size = 16;
 
 // Words in a prompt. Few keep a round of tokenising short; the loader's need only be quick to set
 // up.
-constexpr int tokenized_words = 8;
+constexpr int tokenized_words = 4;
 constexpr int loaded_words = 60;
 
 rlhf::Tokenizer small_tokenizer() {
@@ -84,9 +85,16 @@ const Benchmark dataloader(
     {.group = "rlhf", .name = "test_dataloader", .params = {"prompt", "pairwise"}},
     [](State& state) {
       const auto kind = state.param() == "prompt" ? rlhf::Kind::prompt : rlhf::Kind::pairwise;
+      const auto dataset =
+          rlhf::load_dataset(Data(state.seed(), loaded_words).source(kind), small_tokenizer());
+
+      // The loader's thread inherits the first pin, and so never spins on the caller's core.
+      const auto cores = threads::allowed_cores();
+      std::optional<threads::Pin> pin(std::in_place, cores.back());
       rlhf::Loader loader(
-          rlhf::load_dataset(Data(state.seed(), loaded_words).source(kind), small_tokenizer()),
-          {.batch_size = batch_size, .infinite = false, .prefetch = 2});
+          dataset, {.batch_size = batch_size, .infinite = false, .prefetch = 2, .threads = 1});
+      pin.emplace(cores.front());
+
       Record last;
       state.set_items(loader.batches_per_epoch() * batch_size, "rows");
       state.set_digest([&] { return digest_of(last); });
