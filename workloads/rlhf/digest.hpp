@@ -6,7 +6,7 @@
 #include <string_view>
 
 namespace boost::hash2 {
-class xxh3_128;
+class xxh3_128;  // NOLINT(readability-identifier-naming): Boost's name
 }
 
 namespace rlbench::rlhf {
