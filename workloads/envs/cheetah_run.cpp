@@ -12,8 +12,7 @@ constexpr double full_reward_speed = 10;  // Metres per second.
 
 CheetahRun::CheetahRun()
     : ControlEnv("cheetah", /*substeps=*/1,
-                 {{.key = "position", .shape = {8}}, {.key = "velocity", .shape = {9}}}),
-      torso_velocity_(physics().sensor("torso_subtreelinvel")) {}
+                 {{.key = "position", .shape = {8}}, {.key = "velocity", .shape = {9}}}) {}
 
 void CheetahRun::observe(Observation out) const {
   // The first coordinate, the distance run, is not observed.
@@ -38,7 +37,7 @@ void CheetahRun::settle(physics::Physics& physics) const {
 }
 
 double CheetahRun::reward() const {
-  return std::clamp(torso_velocity_[0] / full_reward_speed, 0.0, 1.0);
+  return std::clamp(physics().centre_velocity()[0] / full_reward_speed, 0.0, 1.0);
 }
 
 }  // namespace rlbench::envs

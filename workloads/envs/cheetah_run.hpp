@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "workloads/envs/control_env.hpp"
 
 namespace rlbench::envs {
@@ -17,8 +15,6 @@ class CheetahRun final : public ControlEnv {
   void draw_state(physics::Physics& physics, Random& random) const override;
   void settle(physics::Physics& physics) const override;
   [[nodiscard]] double reward() const override;
-
-  std::span<const double> torso_velocity_;
 };
 
 }  // namespace rlbench::envs

@@ -12,7 +12,7 @@
 namespace rlbench::envs {
 
 /// What dm_control's tasks share. A task adds its initial state, observations and reward.
-/// Episodes never terminate; they are truncated after `episode_steps`.
+/// Episodes never terminate; they are truncated after `episode_steps`. The model's sensors are off.
 class ControlEnv : public Env {
  public:
   static constexpr int episode_steps = 1000;

@@ -27,8 +27,7 @@ HumanoidWalk::HumanoidWalk()
       torso_(physics().body("torso")),
       head_(physics().body("head")),
       extremities_{physics().body("left_hand"), physics().body("left_foot"),
-                   physics().body("right_hand"), physics().body("right_foot")},
-      torso_velocity_(physics().sensor("torso_subtreelinvel")) {}
+                   physics().body("right_hand"), physics().body("right_foot")} {}
 
 void HumanoidWalk::observe(Observation out) const {
   std::ranges::copy(physics().qpos().subspan(root_coordinates), out.field<double>(0).begin());
@@ -39,7 +38,7 @@ void HumanoidWalk::observe(Observation out) const {
     mju_mulMatTVec3(&out.field<double>(2)[3 * limb], torso_.rotation.data(), from_torso.data());
   }
   std::ranges::copy(torso_.rotation.last<3>(), out.field<double>(3).begin());
-  std::ranges::copy(torso_velocity_, out.field<double>(4).begin());
+  std::ranges::copy(physics().centre_velocity(), out.field<double>(4).begin());
   std::ranges::copy(physics().qvel(), out.field<double>(5).begin());
 }
 
@@ -60,7 +59,8 @@ double HumanoidWalk::reward() const {
     gentle += shaping::quadratic(control);
   }
   gentle /= static_cast<double>(controls.size());
-  const double speed = std::hypot(torso_velocity_[0], torso_velocity_[1]);
+  const auto velocity = physics().centre_velocity();
+  const double speed = std::hypot(velocity[0], velocity[1]);
   const double move = shaping::linear(shaping::miss_below(speed, walking_speed, walking_speed), 0);
   return tall * upright * ((4 + gentle) / 5) * (((5 * move) + 1) / 6);
 }

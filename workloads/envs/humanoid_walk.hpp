@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <span>
 
 #include "workloads/envs/control_env.hpp"
 
@@ -22,7 +21,6 @@ class HumanoidWalk final : public ControlEnv {
   physics::Body torso_;
   physics::Body head_;
   std::array<physics::Body, 4> extremities_;
-  std::span<const double> torso_velocity_;
 };
 
 }  // namespace rlbench::envs

@@ -19,8 +19,7 @@ WalkerWalk::WalkerWalk()
                  {{.key = "orientations", .shape = {14}},
                   {.key = "height", .shape = {1}},
                   {.key = "velocity", .shape = {9}}}),
-      torso_(physics().body("torso")),
-      torso_velocity_(physics().sensor("torso_subtreelinvel")) {}
+      torso_(physics().body("torso")) {}
 
 void WalkerWalk::observe(Observation out) const {
   const auto orientations = out.field<double>(0);
@@ -42,7 +41,7 @@ double WalkerWalk::reward() const {
       shaping::gaussian(shaping::miss_below(torso_.height(), standing_height, standing_height / 2));
   const double stand = ((3 * tall) + ((1 + torso_.uprightness()) / 2)) / 4;
   const double move = shaping::linear(
-      shaping::miss_below(torso_velocity_[0], walking_speed, walking_speed / 2), 0.5);
+      shaping::miss_below(physics().centre_velocity()[0], walking_speed, walking_speed / 2), 0.5);
   return stand * ((5 * move) + 1) / 6;
 }
 

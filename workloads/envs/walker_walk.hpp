@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "workloads/envs/control_env.hpp"
 
 namespace rlbench::envs {
@@ -19,7 +17,6 @@ class WalkerWalk final : public ControlEnv {
   [[nodiscard]] double reward() const override;
 
   physics::Body torso_;
-  std::span<const double> torso_velocity_;
 };
 
 }  // namespace rlbench::envs

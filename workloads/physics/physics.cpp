@@ -56,6 +56,28 @@ Body Physics::body(const char* name) const {
           .rotation = std::span<const double, 9>(data_->xmat + (9 * id), 9)};
 }
 
+std::array<double, 3> Physics::centre_velocity() const {
+  std::array<double, 3> momentum{};
+  for (mjtSize body = 1; body < model_->nbody; ++body) {
+    // A body's angular and linear velocity, the latter at the centre of mass of its tree.
+    const double* spin = data_->cvel + (6 * body);
+    const double* drift = spin + 3;
+    const double* centre = data_->subtree_com + (3 * mjtSize{model_->body_rootid[body]});
+    const double* own = data_->xipos + (3 * body);
+    const std::array arm{own[0] - centre[0], own[1] - centre[1], own[2] - centre[2]};
+    const double mass = model_->body_mass[body];
+    momentum[0] += mass * (drift[0] + (spin[1] * arm[2]) - (spin[2] * arm[1]));
+    momentum[1] += mass * (drift[1] + (spin[2] * arm[0]) - (spin[0] * arm[2]));
+    momentum[2] += mass * (drift[2] + (spin[0] * arm[1]) - (spin[1] * arm[0]));
+  }
+  const double mass = model_->body_subtreemass[0];
+  return {momentum[0] / mass, momentum[1] / mass, momentum[2] / mass};
+}
+
+void Physics::skip_extras() {
+  model_->opt.disableflags |= mjDSBL_SENSOR | mjDSBL_ISLAND | mjDSBL_MIDPHASE;
+}
+
 void Physics::reset() {
   const ErrorScope scope;
   mj_resetData(model_.get(), data_.get());

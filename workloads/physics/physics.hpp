@@ -2,6 +2,7 @@
 
 #include <mujoco/mujoco.h>
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -42,6 +43,13 @@ class Physics {
   /// These two follow the state for as long as this object lives.
   [[nodiscard]] std::span<const double> sensor(const char* name) const;
   [[nodiscard]] Body body(const char* name) const;
+
+  /// Of the centre of mass of all bodies, in the world's frame.
+  [[nodiscard]] std::array<double, 3> centre_velocity() const;
+
+  /// Turns off the sensors, and the search for islands and the collision mid-phase, which cost
+  /// these small models more than they save. The motion stays the same to the bit.
+  void skip_extras();
 
   /// Returns to the model's default state, and calls `forward`.
   void reset();

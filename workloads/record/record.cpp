@@ -3,6 +3,7 @@
 #include <ATen/core/Tensor.h>
 #include <c10/core/CPUAllocator.h>
 #include <fmt/ranges.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <functional>
@@ -39,6 +40,14 @@ c10::Storage borrow(std::shared_ptr<std::byte> memory, std::int64_t size) {
   return {c10::Storage::use_byte_size_t{}, static_cast<std::size_t>(size), std::move(data)};
 }
 
+// Filling a large tensor is mostly page faults. In huge pages there are 512 times fewer.
+void prefer_huge_pages(void* start, std::size_t size) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  if (std::align(huge_page, huge_page, start, size) != nullptr) {
+    ::madvise(start, size - (size % huge_page), MADV_HUGEPAGE);
+  }
+}
+
 // Gives what at::empty would, without the dispatcher and the library of operators behind it.
 at::Tensor allocate(Shape shape, const Field& field, const Record::Memory& memory) {
   shape.insert(shape.end(), field.shape.begin(), field.shape.end());
@@ -53,6 +62,9 @@ at::Tensor allocate(Shape shape, const Field& field, const Record::Memory& memor
   auto storage = memory ? borrow(memory(field, static_cast<std::size_t>(size)), size)
                         : c10::Storage(c10::Storage::use_byte_size_t{}, size,
                                        c10::GetCPUAllocator(), /*resizable=*/true);
+  if (!memory) {
+    prefer_huge_pages(storage.mutable_data(), storage.nbytes());
+  }
   auto tensor = c10::make_intrusive<c10::TensorImpl, c10::UndefinedTensorImpl>(
       std::move(storage), c10::DispatchKeySet(c10::DispatchKey::CPU), type);
   tensor->set_sizes_contiguous(shape);

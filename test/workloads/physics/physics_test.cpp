@@ -1,5 +1,6 @@
 #include "workloads/physics/physics.hpp"
 
+#include <algorithm>
 #include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -51,6 +52,25 @@ TEST_CASE("MuJoCo's fatal errors are thrown, every time") {
   for (int attempt = 0; attempt < 2; ++attempt) {
     CHECK_THROWS_WITH(physics.advance(2), ContainsSubstring("integrator"));
     physics.reset();
+  }
+}
+
+TEST_CASE("skipping the extras changes no bit of the motion, and the velocity needs no sensor") {
+  for (const char* model : {"cheetah", "walker", "humanoid"}) {
+    CAPTURE(model);
+    Physics plain(model);
+    Physics lean(model);
+    lean.skip_extras();
+    double phase = 0;
+    for (int step = 0; step < 2000; ++step) {
+      std::ranges::generate(plain.ctrl(), [&] { return std::sin(phase += 1.1); });
+      std::ranges::copy(plain.ctrl(), lean.ctrl().begin());
+      plain.advance(1);
+      lean.advance(1);
+      const auto velocity = lean.centre_velocity();
+      REQUIRE(mju_dist3(velocity.data(), plain.sensor("torso_subtreelinvel").data()) < 1e-12);
+    }
+    CHECK(std::ranges::equal(lean.qpos(), plain.qpos()));
   }
 }
 
