@@ -65,7 +65,7 @@ bool intact(const Record& frames) {
 
 TEST_CASE("a buffer holds the newest frames of any series of writes, in either storage") {
   const files::TemporaryDirectory folder;
-  CHECK(rc::check([&](std::uint64_t seed, bool mapped) {
+  const auto property = [&](std::uint64_t seed, bool mapped) {
     envs::Random random(seed);
     const std::int64_t capacity = 1 + draw_below(random, 40);
     Buffer buffer = mapped ? mapped_buffer(capacity, folder.path()) : Buffer(capacity);
@@ -86,7 +86,8 @@ TEST_CASE("a buffer holds the newest frames of any series of writes, in either s
       RC_ASSERT(std::ranges::equal(column(sample, "index"), column(sample), {}, {},
                                    [&](std::int64_t number) { return number % capacity; }));
     }
-  }));
+  };
+  CHECK(rc::check(property));
   CHECK(std::filesystem::is_empty(folder.path()));
 }
 

@@ -272,7 +272,7 @@ TEST_CASE("slices choose evenly among long enough trajectories, and then within 
 }
 
 TEST_CASE("slices are exactly the windows within one episode, however the ring has wrapped") {
-  CHECK(rc::check([](std::uint64_t seed) {
+  const auto property = [](std::uint64_t seed) {
     constexpr std::int64_t slices = 3000;  // Enough for every window to come up.
     envs::Random random(seed);
     const std::int64_t capacity = 1 + draw_below(random, 16);
@@ -308,7 +308,8 @@ TEST_CASE("slices are exactly the windows within one episode, however the ring h
         RC_ASSERT(found == expected);
       }
     }
-  }));
+  };
+  CHECK(rc::check(property));
 }
 
 TEST_CASE("without ids, the rows of a batch are separate trajectories") {

@@ -89,14 +89,15 @@ void matches_plain_leaves(std::uint64_t seed, Combine combine) {
 }
 
 TEMPLATE_TEST_CASE("the trees match plain leaves after any updates", "", float, double) {
-  CHECK(rc::check([](std::uint64_t seed) {
+  const auto property = [](std::uint64_t seed) {
     matches_plain_leaves<TestType, Reduction::sum>(seed, std::plus());
     matches_plain_leaves<TestType, Reduction::min>(seed, std::ranges::min);
-  }));
+  };
+  CHECK(rc::check(property));
 }
 
 TEMPLATE_TEST_CASE("a scan finds the first prefix sum that reaches the mass", "", float, double) {
-  CHECK(rc::check([](std::uint64_t seed) {
+  const auto property = [](std::uint64_t seed) {
     envs::Random random(seed);
     SumTree<TestType> tree(some_size(random));
     auto sums = scramble(tree, random);
@@ -112,7 +113,8 @@ TEMPLATE_TEST_CASE("a scan finds the first prefix sum that reaches the mass", ""
       RC_ASSERT(found[i] == std::ranges::lower_bound(sums, masses[i]) - sums.begin());
       RC_ASSERT(found[i] == tree.scan_lower_bound(masses[i]));
     }
-  }));
+  };
+  CHECK(rc::check(property));
 }
 
 TEST_CASE("batched and single scans round alike in a large tree") {

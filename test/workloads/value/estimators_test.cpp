@@ -147,7 +147,7 @@ TEMPLATE_TEST_CASE("the estimators agree with TorchRL's", "", float, double) {
 }
 
 TEMPLATE_TEST_CASE("the estimators follow their definitions on any batch", "", float, double) {
-  CHECK(rc::check([](std::uint64_t seed, bool masked, bool with_ids, bool truncates) {
+  const auto property = [](std::uint64_t seed, bool masked, bool with_ids, bool truncates) {
     envs::Random random(seed);
     const Extents extents{.rows = random.bits() % 12,
                           .steps = random.bits() % 90,
@@ -171,12 +171,13 @@ TEMPLATE_TEST_CASE("the estimators follow their definitions on any batch", "", f
     RC_ASSERT(close(ours.td_lambda, expected.td_lambda));
     RC_ASSERT(close(ours.advantages, expected.advantages));
     RC_ASSERT(close(ours.targets, expected.targets));
-  }));
+  };
+  CHECK(rc::check(property));
 }
 
 TEMPLATE_TEST_CASE("padded and concatenated episodes give exactly the same estimates", "", float,
                    double) {
-  CHECK(rc::check([](std::uint64_t seed) {
+  const auto property = [](std::uint64_t seed) {
     constexpr std::size_t longest = 60;
     envs::Random random(seed);
     const std::size_t episodes = 1 + (random.bits() % 40);
@@ -215,7 +216,8 @@ TEMPLATE_TEST_CASE("padded and concatenated episodes give exactly the same estim
     RC_ASSERT(from_padded.td_lambda == with_padding(from_joined.td_lambda));
     RC_ASSERT(from_padded.advantages == with_padding(from_joined.advantages));
     RC_ASSERT(from_padded.targets == with_padding(from_joined.targets));
-  }));
+  };
+  CHECK(rc::check(property));
 }
 
 TEST_CASE("a NaN stays in its own episode, and a terminal state's value is not read") {
