@@ -9,6 +9,7 @@
 #include "lib/error/error.hpp"
 #include "workloads/replay/buffer.hpp"
 #include "workloads/trajectories/keys.hpp"
+#include "workloads/trajectories/pile.hpp"
 
 namespace rlbench::collectors {
 
@@ -62,17 +63,22 @@ std::optional<Record> Collector::next_transitions() {
 }
 
 std::optional<Record> Collector::next_episodes(std::size_t count) {
-  while (episodes_.ready() < count) {
-    const auto batch = next_transitions();
-    if (!batch) {
+  trajectories::Pile pile;
+  std::size_t taken = 0;
+  while (taken < count) {
+    if (const std::size_t more = std::min(episodes_.ready(), count - taken); more > 0) {
+      taken += more;
+      pile.append(episodes_.take(more), static_cast<double>(taken) / static_cast<double>(count));
+    } else if (const auto batch = next_transitions()) {
+      episodes_.add(*batch);
+    } else {
       break;
     }
-    episodes_.add(*batch);
   }
-  if (episodes_.ready() == 0) {
+  if (taken == 0) {
     return std::nullopt;
   }
-  const Record cat = episodes_.take(count);
+  const Record cat = pile.contents();
   return settings_.traj_format == trajectories::Format::padded ? trajectories::pad(cat) : cat;
 }
 

@@ -12,6 +12,7 @@
 #include "workloads/trajectories/assembler.hpp"
 #include "workloads/trajectories/keys.hpp"
 #include "workloads/trajectories/layout.hpp"
+#include "workloads/trajectories/pile.hpp"
 
 namespace rlbench::trajectories {
 namespace {
@@ -146,6 +147,24 @@ TEST_CASE("padding agrees with a naive version, and unpadding undoes it") {
     const Record back = unpad(padded);
     RC_ASSERT(frames_of(back) == cat);
     RC_ASSERT_FALSE(back.contains(mask_key));
+  }));
+}
+
+TEST_CASE("a pile holds all that was appended, in order, however wrong the guesses at its size") {
+  CHECK(rc::check([] {
+    Pile pile;
+    Frames all;
+    for (int parts = *rc::gen::inRange(1, 20); parts > 0; --parts) {
+      Frames part;
+      for (int size = *rc::gen::inRange(0, 30); size > 0; --size) {
+        part.push_back({.done = one_in(3), .serial = std::ssize(all)});
+        all.push_back(part.back());
+      }
+      pile.append(record_of(part), *rc::gen::element(1e-9, 0.5, 1.0));
+    }
+    const Record contents = pile.contents();
+    pile = Pile();
+    RC_ASSERT(frames_of(contents) == all);
   }));
 }
 
