@@ -69,7 +69,11 @@ class Countdown final : public envs::Env {
 
 void measure_episodes(State& state) {
   // Left to adapt, malloc would spare the smaller size alone the faults of fresh pages.
-  mallopt(M_MMAP_THRESHOLD, 128 * 1024);  // NOLINT(concurrency-mt-unsafe): there is one thread
+  // The batches of transitions are under these limits, and reuse memory as they would anywhere.
+  // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread
+  mallopt(M_MMAP_THRESHOLD, 512 * 1024);
+  mallopt(M_TRIM_THRESHOLD, 4 * 1024 * 1024);
+  // NOLINTEND(concurrency-mt-unsafe)
   const collectors::Settings settings{
       .frames_per_batch = 1000, .seed = state.seed(), .trajs_per_batch = size_of(state)};
   state.set_items(size_of(state), "episodes");
