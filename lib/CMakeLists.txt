@@ -15,6 +15,6 @@ if(NOT RLBENCH_CLI)
 endif()
 
 foreach(library IN ITEMS process progress results revision suite compare project devices doctor
-                         report)
+                         report github history)
   add_subdirectory(${library})
 endforeach()

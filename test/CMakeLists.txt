@@ -11,7 +11,7 @@ endif()
 
 if(RLBENCH_CLI)
   foreach(library IN ITEMS error files process progress results revision suite compare project
-                           devices report)
+                           devices report github history)
     rlbench_test(${library} lib/${library} rlbench::${library})
   endforeach()
 

@@ -6,3 +6,4 @@ add_executable(rlbench ${sources})
 target_compile_definitions(rlbench PRIVATE CLI11_COMPILE RLBENCH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rlbench PRIVATE CLI11::CLI11 rlbench::doctor
                                       rlbench::project rlbench::report)
+target_link_libraries(rlbench PRIVATE rlbench::github rlbench::history)

@@ -7,12 +7,17 @@
 #include <memory>
 
 #include "apps/rlbench/console.hpp"
+#include "apps/rlbench/exit_status.hpp"
 #include "apps/rlbench/flags.hpp"
 #include "apps/rlbench/gate_flags.hpp"
-#include "lib/compare/gate.hpp"
+#include "apps/rlbench/report_flags.hpp"
+#include "apps/rlbench/saved_rules.hpp"
 #include "lib/compare/saved.hpp"
 #include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
+#include "lib/github/event.hpp"
+#include "lib/github/job.hpp"
+#include "lib/github/label.hpp"
 #include "lib/progress/display.hpp"
 #include "lib/project/duel.hpp"
 #include "lib/report/folder.hpp"
@@ -35,16 +40,26 @@ struct Options {
   std::string statistic;
   fs::path output;
   fs::path record;
+  report::Layout layout;
+  std::string accept_label = "accept-slowdown";
+  /// Those that bear on the verdicts, as they were typed.
+  std::vector<std::string> typed_flags;
 };
 
 /// Writes the folder and prints the table. A folder that cannot be written costs no verdict.
-void publish(const Comparison& comparison, const Sides<std::string>& result_files,
-             const fs::path& output, revision::Cache& cache, progress::Progress& progress) {
+void publish(Comparison& comparison, const Sides<std::string>& result_files, const Options& options,
+             revision::Cache& cache, progress::Progress& progress) {
+  comparison.arguments.append_range(options.typed_flags);
+  github::accept_if_labelled(comparison, options.accept_label, progress);
   const auto table = "\n" + report::terminal(comparison, report::style_for(STDOUT_FILENO));
   try {
-    const auto folder = output.empty() ? cache.new_run_directory() : output;
-    report::write_folder(folder, comparison, result_files);
+    const auto folder = options.output.empty() ? cache.new_run_directory() : options.output;
+    report::write_folder(folder, comparison, result_files, options.layout);
     progress.note("Reports are in " + folder.string());
+    if (github::inside_actions()) {
+      print(github::annotations(comparison));
+      github::tell_job(comparison, options.layout, folder, progress);
+    }
   } catch (const Error&) {
     print(table);
     throw;
@@ -52,25 +67,12 @@ void publish(const Comparison& comparison, const Sides<std::string>& result_file
   print(table);
 }
 
-int status_of(const Comparison& comparison) {
-  if (comparison.interrupted) {
-    return exit_interrupted;
-  }
-  if (!compare::passed(comparison)) {
-    return exit_gate_failed;
-  }
-  if (compare::judged_nothing(comparison)) {
-    throw Error("nothing could be judged: no benchmark has comparable figures on both sides",
-                "the reasons are in the table and its notes");
-  }
-  return exit_passed;
-}
-
 int compare_files(const Options& options, progress::Progress& progress) {
   if (!options.record.empty()) {
     throw Error("--record needs revisions: saved results hold no pairs", "leave it out");
   }
-  const auto policy = options.gate.over(project::nearby_config().value_or(suite::Config{}).policy);
+  const auto rules = rules_for_saved_files(progress);
+  const auto policy = options.gate.over(rules.policy);
   const auto selection = options.benchmarks.selection();
   Sides<std::string> texts;
   Sides<results::SavedFile> saved;
@@ -91,9 +93,15 @@ int compare_files(const Options& options, progress::Progress& progress) {
               .memory = {.threshold_pct = policy.memory_threshold_pct,
                          .floor_bytes = policy.memory_floor_mib * (1 << 20)}});
   comparison.label = options.names;
+  comparison.loosened = rules.loosened;
+  comparison.warnings.append_range(rules.warnings);
+  comparison.arguments = {options.names.base, options.names.head};
+  comparison.shard_index = selection.shard.index;
+  comparison.shard_count = selection.shard.count;
+  selection.shard.keep_share(comparison.rows, &compare::Row::fullname);
   options.gate.apply(comparison, policy, fullnames);
   auto cache = revision::Cache::open();
-  publish(comparison, texts, options.output, cache, progress);
+  publish(comparison, texts, options, cache, progress);
   return status_of(comparison);
 }
 
@@ -120,13 +128,23 @@ int compare_revisions(const Options& options, progress::Progress& progress) {
   }
   const auto selection = options.benchmarks.selection();
   const auto conditions = options.benchmarks.conditions();
-  project::Project project(prepare_outputs(options));
-  project::Duel duel(project, options.names, conditions, progress);
+  const auto outputs = prepare_outputs(options);
+  const auto change =
+      options.names.base.empty()
+          ? std::optional(revision::obtain(github::change_of(github::current_event()),
+                                           revision::Cache::open(), progress))
+          : std::nullopt;
+  auto project = change ? project::Project(change->repository, outputs) : project::Project(outputs);
+  auto duel = change ? project::Duel(project, {.base = change->base, .head = change->head},
+                                     change->target, conditions, progress)
+                     : project::Duel(project, options.names, conditions, progress);
   const auto policy = options.gate.over(duel.policy());
   auto comparison = duel.measure(selection, policy, options.budget_seconds, progress);
   options.gate.apply(comparison, policy, duel.fullnames());
+  comparison.arguments = duel.arguments();
+  comparison.arguments.append_range(options.gate.flags_for(policy, duel.head_policy()));
   publish(comparison, {.base = duel.result_file(Side::base), .head = duel.result_file(Side::head)},
-          options.output, project.cache(), progress);
+          options, project.cache(), progress);
   if (!options.record.empty()) {
     files::write_atomically(options.record, duel.recording());
   }
@@ -147,6 +165,9 @@ int run(const Options& options) {
   }
   const auto progress = progress::on_stderr();
   const auto& [base, head] = options.names;
+  if (base.empty() && !github::inside_actions()) {
+    throw Error("BASE is required outside GitHub Actions", "see 'rlbench compare --help'");
+  }
   if (names_a_file(base) && names_a_file(head)) {
     return compare_files(options, *progress);
   }
@@ -165,7 +186,6 @@ Action define_compare(CLI::App& command) {
   const auto options = std::make_shared<Options>();
   declare_revision(command, "BASE", options->names.base,
                    "A revision; BASE...HEAD to start from their merge base; or a .json file");
-  command.get_option("BASE")->required();
   declare_revision(command, "HEAD", options->names.head,
                    "A revision or a .json file (default: the work tree, with its edits)");
   options->benchmarks.declare(command);
@@ -177,13 +197,23 @@ Action define_compare(CLI::App& command) {
       ->type_name("FILE");
   command.add_option("--statistic", options->statistic, "What saved results are judged on")
       ->type_name("ops|median");
+  declare_layout(command, options->layout);
+  command
+      .add_option("--accept-label", options->accept_label,
+                  "The pull request label that accepts slowdowns (default accept-slowdown)")
+      ->type_name("NAME");
   command.footer(
       "Examples:\n"
       "  rlbench compare main                           main against the work tree\n"
       "  rlbench compare main...HEAD --output results   a branch, from where it left main\n"
       "  rlbench compare v1 v2 -k envs --threshold 2    some benchmarks, a tighter gate\n"
-      "  rlbench compare old.json new.json              saved pytest-benchmark results");
-  return [options] { return run(*options); };
+      "  rlbench compare old.json new.json              saved pytest-benchmark results\n"
+      "  rlbench compare --shard 1/4                    in GitHub Actions: the event's change");
+  return [options, &command] {
+    options->typed_flags = typed_flags(
+        command, {"--output", "--record", "--shard", "--title", "--columns", "--accept-label"});
+    return run(*options);
+  };
 }
 
 }  // namespace rlbench::cli

@@ -29,6 +29,11 @@ void BenchmarkFlags::declare(CLI::App& command) {
       ->type_name("REGEX")
       ->allow_extra_args(false);
   command.add_flag("--all", all, "Also the benchmarks tagged slow");
+  command
+      .add_option_function<std::string>(
+          "--shard", [this](const auto& text) { shard = project::parse_shard(text); },
+          "Only the Ith of N equal shares of the benchmarks")
+      ->type_name("I/N");
   command.add_option("--timeout", timeout_seconds, "Limit for a set-up or a round (default 240)")
       ->type_name("SECONDS")
       ->check(check_seconds);
@@ -37,7 +42,7 @@ void BenchmarkFlags::declare(CLI::App& command) {
 }
 
 project::Selection BenchmarkFlags::selection() const {
-  return {.patterns = to_patterns(patterns, "-k"), .slow_too = all};
+  return {.patterns = to_patterns(patterns, "-k"), .slow_too = all, .shard = shard};
 }
 
 suite::Conditions BenchmarkFlags::conditions() const {

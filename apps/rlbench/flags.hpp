@@ -17,6 +17,7 @@ namespace rlbench::cli {
 struct BenchmarkFlags {
   std::vector<std::string> patterns;
   bool all = false;
+  project::Shard shard;
   double timeout_seconds = suite::Conditions{}.timeout_seconds;
   std::string device = "cpu";
 

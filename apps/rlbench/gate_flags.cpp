@@ -1,5 +1,7 @@
 #include "apps/rlbench/gate_flags.hpp"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
@@ -72,6 +74,19 @@ suite::Policy GateFlags::over(suite::Policy policy) const {
   }
   policy.memory_threshold_pct = memory_threshold_pct_.value_or(policy.memory_threshold_pct);
   return policy;
+}
+
+Texts GateFlags::flags_for(const suite::Policy& used, const suite::Policy& own) const {
+  Texts flags;
+  // No flag can say what patterns do.
+  if (!threshold_pct_ && used.thresholds.empty() &&
+      (used.threshold_pct != own.threshold_pct || !own.thresholds.empty())) {
+    flags = {"--threshold", fmt::to_string(used.threshold_pct)};
+  }
+  if (!memory_threshold_pct_ && used.memory_threshold_pct != own.memory_threshold_pct) {
+    flags.insert(flags.end(), {"--memory-threshold", fmt::to_string(used.memory_threshold_pct)});
+  }
+  return flags;
 }
 
 void GateFlags::apply(compare::Comparison& comparison, const suite::Policy& policy,

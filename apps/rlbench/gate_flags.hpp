@@ -19,6 +19,10 @@ class GateFlags {
   /// The configuration's policy, with the flags in place of what they override.
   [[nodiscard]] suite::Policy over(suite::Policy policy) const;
 
+  /// The flags to add to these, for a checkout that has `own` to be judged by `used`.
+  [[nodiscard]] std::vector<std::string> flags_for(const suite::Policy& used,
+                                                   const suite::Policy& own) const;
+
   /// Records the gate in a comparison. `fullnames` are all that exist, selected or not.
   void apply(compare::Comparison& comparison, const suite::Policy& policy,
              std::span<const std::string> fullnames) const;

@@ -75,6 +75,9 @@ int run(int argc, char** argv) {
   add("compare", "Judge head against base: two revisions, or two saved results", define_compare);
   add("run", "Measure one revision", define_run);
   add("list", "Print a revision's benchmarks, a fullname on each line", define_list);
+  add("report", "Print the report of output folders, with their shards merged", define_report);
+  add("comment", "Keep that report in a comment on a pull request", define_comment);
+  add("history", "Record results commit by commit, for alerts and a dashboard", define_history);
   add("doctor", "Check this machine, and say what size of change it can detect", define_doctor);
   add("cache", "Show or clear the cached builds and environments", define_cache);
   try {

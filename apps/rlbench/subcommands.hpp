@@ -20,6 +20,9 @@ using Action = std::function<int()>;
 [[nodiscard]] Action define_compare(CLI::App& command);
 [[nodiscard]] Action define_run(CLI::App& command);
 [[nodiscard]] Action define_list(CLI::App& command);
+[[nodiscard]] Action define_report(CLI::App& command);
+[[nodiscard]] Action define_comment(CLI::App& command);
+[[nodiscard]] Action define_history(CLI::App& command);
 [[nodiscard]] Action define_doctor(CLI::App& command);
 [[nodiscard]] Action define_cache(CLI::App& command);
 

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "lib/results/results.hpp"
+
 namespace rlbench::compare {
 
 enum class Verdict : std::uint8_t {
@@ -56,6 +58,7 @@ struct Row {
   Verdict verdict = Verdict::inconclusive;
   /// Calls per second, as in the result files.
   Sides<std::optional<double>> ops;
+  results::Timing head_timing;
   /// 100 (head ops / base ops - 1), estimated from the pairs.
   std::optional<double> change_pct;
   std::optional<std::array<double, 2>> interval_pct;
@@ -89,6 +92,17 @@ struct FailOn {
   bool never = false;
 };
 
+/// A limit that head's rlbench.toml sets higher than base's.
+struct Loosening {
+  /// Its key in that file.
+  std::string setting;
+  /// The benchmark whose own threshold it is.
+  std::optional<std::string> fullname;
+  Sides<double> value;
+
+  bool operator==(const Loosening&) const = default;
+};
+
 struct Comparison {
   /// As the user named them: a revision, "work tree" or a file.
   Sides<std::string> label;
@@ -109,6 +123,11 @@ struct Comparison {
   std::vector<std::string> all_fullnames;
   std::vector<Row> rows;
   std::vector<std::string> warnings;
+  std::vector<Loosening> loosened;
+  /// Benchmarks that only base has, and that have no row because they were not selected.
+  std::vector<std::string> also_removed;
+  /// What to give `rlbench compare` to repeat the run, all its shards included.
+  std::vector<std::string> arguments;
 };
 
 }  // namespace rlbench::compare

@@ -33,6 +33,9 @@ bool passed(const Comparison& comparison) {
 }
 
 bool judged_nothing(const Comparison& comparison) {
+  if (comparison.shard_count > 1 && comparison.rows.size() < comparison.all_fullnames.size()) {
+    return false;
+  }
   return std::ranges::none_of(comparison.rows, [&](const Row& row) {
     const bool new_or_mended = row.verdict == Verdict::added || row.failed.base;
     return row.change_pct || row.failed.head ||

@@ -16,7 +16,8 @@ namespace rlbench::compare {
 /// No row fails the gate.
 [[nodiscard]] bool passed(const Comparison& comparison);
 
-/// No benchmark was compared, nor shown to run on head where base could not offer it.
+/// No benchmark was compared, nor shown to run on head where base could not offer it. Never
+/// true of a shard that leaves benchmarks to others.
 [[nodiscard]] bool judged_nothing(const Comparison& comparison);
 
 }  // namespace rlbench::compare

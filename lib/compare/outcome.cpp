@@ -7,6 +7,7 @@
 
 #include "lib/compare/estimator.hpp"
 #include "lib/compare/gate.hpp"
+#include "lib/results/statistics.hpp"
 
 namespace rlbench::compare {
 namespace {
@@ -36,11 +37,25 @@ std::optional<results::Measured> result_of(const Trial& trial, Side side) {
   return result;
 }
 
+results::Timing timing_of(const results::Measured& result) {
+  const auto stats = results::statistics(result.data);
+  return {.min = stats.min,
+          .max = stats.max,
+          .mean = stats.mean,
+          .median = stats.median,
+          .stddev = stats.stddev,
+          .rounds = static_cast<double>(stats.rounds),
+          .iterations = static_cast<double>(result.iterations)};
+}
+
 void describe_sides(const Trial& trial, Row& row) {
   for (const Side side : both_sides) {
     if (const auto result = result_of(trial, side)) {
       row.ops[side] = static_cast<double>(result->data.size()) /
                       std::reduce(result->data.begin(), result->data.end());
+      if (side == Side::head) {
+        row.head_timing = timing_of(*result);
+      }
       row.items[side] = result->items;
       row.item_unit = result->item_unit ? result->item_unit : row.item_unit;
     }

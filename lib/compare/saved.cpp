@@ -130,6 +130,9 @@ Row judge(const Match& both, const SavedOptions& options) {
       row.items[side] = saved->items;
     }
   }
+  if (both.head != nullptr) {
+    row.head_timing = both.head->timing;
+  }
   if (both.base != nullptr && both.base->fullname != row.fullname) {
     row.renamed_from = both.base->fullname;
   }

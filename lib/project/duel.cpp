@@ -9,6 +9,7 @@
 #include "lib/compare/recording.hpp"
 #include "lib/compare/schedule.hpp"
 #include "lib/error/error.hpp"
+#include "lib/project/loosened.hpp"
 #include "lib/results/write.hpp"
 
 namespace rlbench::project {
@@ -38,10 +39,17 @@ Sides<revision::Revision> resolve(const Project& project, const Sides<std::strin
           .head = right};
 }
 
-std::vector<compare::Trial> make_trials(const std::vector<Match>& matches,
+std::vector<compare::Trial> make_trials(std::vector<Match> matches, const Shard& shard,
                                         const suite::Policy& policy) {
+  // All shards share one allowance for false alarms.
   const auto gates = static_cast<std::size_t>(
       std::ranges::count_if(matches, [](const Match& match) { return match.base && match.head; }));
+  if (shard.count > 1 &&
+      std::ranges::none_of(matches, [](const Match& match) { return match.head.has_value(); })) {
+    throw Error("nothing could be judged: head has none of the selected benchmarks",
+                "'rlbench list' shows what it has");
+  }
+  shard.keep_share(matches, fullname_of);
   std::vector<compare::Trial> trials;
   for (const auto& match : matches) {
     if (const auto& named =
@@ -58,13 +66,24 @@ std::vector<compare::Trial> make_trials(const std::vector<Match>& matches,
 
 Duel::Duel(Project& project, const Sides<std::string>& names, suite::Conditions conditions,
            progress::Progress& progress)
+    : Duel(project, resolve(project, names), std::nullopt, std::move(conditions), progress) {}
+
+Duel::Duel(Project& project, const Sides<revision::Revision>& revisions,
+           const std::optional<revision::Revision>& target, suite::Conditions conditions,
+           progress::Progress& progress)
     : conditions_(std::move(conditions)) {
   // Whatever can be wrong with the input shows before the first build starts.
-  const auto revisions = resolve(project, names);
   const auto base = project.load(revisions.base);
   const auto head = project.load(revisions.head);
-  policy_ = project.policy(base, head);
+  const bool moved_on = target && target->commit != revisions.base.commit;
+  policy_ = project.policy(moved_on ? project.load(*target) : base, head);
+  written_policies_ = {.base = base.config.policy, .head = head.config.policy};
   labels_ = {.base = revisions.base.label, .head = revisions.head.label};
+  for (const Side side : compare::both_sides) {
+    if (!revisions[side].work_tree) {
+      arguments_.push_back(revisions[side].commit);
+    }
+  }
   built_.base = project.build(base, "base", conditions_, progress);
   built_.head = project.build(head, "head", conditions_, progress);
   project.cache().trim();
@@ -83,13 +102,26 @@ std::vector<std::string> Duel::fullnames() const {
 compare::Comparison Duel::measure(const Selection& selection, const suite::Policy& policy,
                                   std::optional<double> budget_seconds,
                                   progress::Progress& progress) {
-  trials_ = make_trials(
-      line_up(built_.base.entrants, built_.head.entrants, selection, policy.aliases), policy);
+  const auto lined_up = [&](const Selection& wanted) {
+    return line_up(built_.base.entrants, built_.head.entrants, wanted, policy.aliases);
+  };
+  const auto whole = lined_up({.patterns = selection.patterns, .slow_too = selection.slow_too});
+  trials_ = make_trials(whole, selection.shard, policy);
   const auto start = process::Clock::now();
   const auto ending = compare::run_trials(trials_, conditions_, budget_seconds, progress);
   compare::Comparison comparison{.label = labels_,
                                  .interrupted = ending == compare::Ending::interrupted,
-                                 .seconds = process::seconds_since(start)};
+                                 .seconds = process::seconds_since(start),
+                                 .shard_index = selection.shard.index,
+                                 .shard_count = selection.shard.count};
+  std::ranges::transform(whole, std::back_inserter(comparison.all_fullnames), fullname_of);
+  const auto all = lined_up({.slow_too = true});
+  comparison.loosened = loosened(written_policies_, all);
+  for (const auto& match : all) {
+    if (!match.head && match.base && !selection.includes(match.base->benchmark)) {
+      comparison.also_removed.push_back(fullname_of(match));
+    }
+  }
   for (const Side side : compare::both_sides) {
     if (const auto& id = built_[side].commit.id; !id.empty()) {
       comparison.sha[side] = id;
@@ -99,7 +131,6 @@ compare::Comparison Duel::measure(const Selection& selection, const suite::Polic
                                         .floor_bytes = policy.memory_floor_mib * (1 << 20)};
   for (const auto& trial : trials_) {
     comparison.rows.push_back(compare::row_of(trial, memory_gate, ending));
-    comparison.all_fullnames.push_back(trial.benchmark().fullname);
     for (const auto& warning : trial.warnings()) {
       comparison.warnings.push_back(fmt::format("{}: {}", trial.benchmark().fullname, warning));
     }

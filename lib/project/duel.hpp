@@ -17,7 +17,18 @@ class Duel {
   Duel(Project& project, const compare::Sides<std::string>& names, suite::Conditions conditions,
        progress::Progress& progress);
 
+  /// `target` is the tip of the branch that head is to join, whose thresholds count as base's.
+  Duel(Project& project, const compare::Sides<revision::Revision>& revisions,
+       const std::optional<revision::Revision>& target, suite::Conditions conditions,
+       progress::Progress& progress);
+
   [[nodiscard]] const suite::Policy& policy() const { return policy_; }
+
+  /// What head's own rlbench.toml says.
+  [[nodiscard]] const suite::Policy& head_policy() const { return written_policies_.head; }
+
+  /// The sides as `rlbench compare` takes them: hashes, and nothing for the work tree.
+  [[nodiscard]] const std::vector<std::string>& arguments() const { return arguments_; }
 
   /// Of both sides, selected or not.
   [[nodiscard]] std::vector<std::string> fullnames() const;
@@ -34,7 +45,9 @@ class Duel {
  private:
   suite::Conditions conditions_;
   suite::Policy policy_;
+  compare::Sides<suite::Policy> written_policies_;
   compare::Sides<std::string> labels_;
+  std::vector<std::string> arguments_;
   compare::Sides<Built> built_;
   std::vector<compare::Trial> trials_;
 };

@@ -70,6 +70,11 @@ bool Selection::includes(const suite::Benchmark& benchmark) const {
       patterns, [&](const auto& pattern) { return pattern.found_in(benchmark.fullname); });
 }
 
+std::string fullname_of(const Match& match) {
+  const auto& entrant = match.head ? match.head : match.base;
+  return entrant ? entrant->benchmark.fullname : "";
+}
+
 std::vector<Match> line_up(std::span<const Entrant> base, std::span<const Entrant> head,
                            const Selection& selection,
                            const std::map<std::string, std::string>& aliases) {
@@ -84,6 +89,7 @@ std::vector<Match> line_up(std::span<const Entrant> base, std::span<const Entran
   if (selected.empty()) {
     throw nothing_selected(all, selection);
   }
+  selection.shard.keep_share(selected, fullname_of);
   return selected;
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "lib/compare/player.hpp"
+#include "lib/project/shard.hpp"
 #include "lib/suite/config.hpp"
 #include "lib/suite/pattern.hpp"
 
@@ -20,13 +21,17 @@ struct Selection {
   /// A benchmark that any of these finds is selected, slow or not.
   std::vector<suite::Pattern> patterns;
   bool slow_too = false;
+  Shard shard;
 
   [[nodiscard]] bool includes(const suite::Benchmark& benchmark) const;
 };
 
+/// As head knows it, if it does.
+[[nodiscard]] std::string fullname_of(const Match& match);
+
 /// Head's benchmarks in order, then those that only base has. An alias joins two names when base
 /// has only the old one and head only the new. Being selected on either side is enough.
-/// Throws an Error when nothing is selected.
+/// Returns the selection's shard of them. Throws an Error when no shard gets any.
 [[nodiscard]] std::vector<Match> line_up(std::span<const compare::Entrant> base,
                                          std::span<const compare::Entrant> head,
                                          const Selection& selection,

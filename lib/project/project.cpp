@@ -56,7 +56,10 @@ std::vector<suite::Benchmark> list(const suite::Suite& suite, const suite::Condi
 }  // namespace
 
 Project::Project(std::vector<fs::path> outputs)
-    : repository_(revision::Repository::discover(fs::current_path())),
+    : Project(revision::Repository::discover(fs::current_path()), std::move(outputs)) {}
+
+Project::Project(revision::Repository repository, std::vector<fs::path> outputs)
+    : repository_(std::move(repository)),
       cache_(revision::Cache::open()),
       outputs_(std::move(outputs)) {}
 

@@ -41,6 +41,7 @@ class Project {
  public:
   /// `outputs` are files that this run writes, which are no part of the work tree's content.
   explicit Project(std::vector<std::filesystem::path> outputs = {});
+  Project(revision::Repository repository, std::vector<std::filesystem::path> outputs);
 
   [[nodiscard]] const revision::Repository& repository() const { return repository_; }
   [[nodiscard]] revision::Cache& cache() { return cache_; }

@@ -1,1 +1,2 @@
-rlbench_library(report PUBLIC rlbench::compare rlbench::results rlbench::progress)
+rlbench_library(report PUBLIC rlbench::compare rlbench::results rlbench::progress
+                PRIVATE rlbench::revision)

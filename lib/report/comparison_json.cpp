@@ -20,6 +20,27 @@ Json memory_json(const compare::MemoryRow& memory) {
           {"leak", memory.leak}};
 }
 
+Json timing_json(const results::Timing& timing) {
+  Json stats;
+  for (const auto& [key, field] : results::timing_fields) {
+    if (timing.*field) {
+      stats[key] = timing.*field;
+    }
+  }
+  return stats;
+}
+
+Json loosened_json(const std::vector<compare::Loosening>& loosened) {
+  auto list = Json::array();
+  for (const auto& each : loosened) {
+    list.push_back({{"setting", each.setting},
+                    {"fullname", each.fullname},
+                    {"base_value", each.value.base},
+                    {"head_value", each.value.head}});
+  }
+  return list;
+}
+
 Json row_json(const compare::Row& row, const compare::FailOn& fail_on) {
   const auto& pairs = row.pair_changes_pct;
   const auto& interval = row.interval_pct;
@@ -38,6 +59,7 @@ Json row_json(const compare::Row& row, const compare::FailOn& fail_on) {
           {"pairs_needed", row.pairs_needed},
           {"threshold_pct", row.threshold_pct},
           {"unit", "calls/s"},
+          {"head_stats", timing_json(row.head_timing)},
           {"base_items", row.items.base},
           {"head_items", row.items.head},
           {"item_unit", row.item_unit},
@@ -91,6 +113,9 @@ std::string comparison_json(const compare::Comparison& comparison) {
         {"count", comparison.shard_count},
         {"all_fullnames", comparison.all_fullnames}}},
       {"warnings", comparison.warnings},
+      {"loosened", loosened_json(comparison.loosened)},
+      {"also_removed", comparison.also_removed},
+      {"arguments", comparison.arguments},
       {"benchmarks", std::move(rows)}};
   return file.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
 }

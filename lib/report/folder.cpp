@@ -7,7 +7,6 @@
 
 #include "lib/files/files.hpp"
 #include "lib/report/comparison_json.hpp"
-#include "lib/report/markdown.hpp"
 
 namespace rlbench::report {
 namespace {
@@ -25,9 +24,7 @@ std::optional<std::uint64_t> whole_number(std::string_view text) {
   return failure == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
-std::optional<std::uint64_t> pull_request_number() {
-  const auto text = files::try_read(variable("GITHUB_EVENT_PATH")).value_or("");
-  const auto event = Json::parse(text, nullptr, false);
+std::optional<std::uint64_t> pull_request_number(const Json& event) {
   if (const Json::json_pointer number("/pull_request/number");
       event.contains(number) && event.at(number).is_number_unsigned()) {
     return event.at(number).get<std::uint64_t>();
@@ -42,20 +39,28 @@ std::optional<std::uint64_t> pull_request_number() {
 }
 
 std::string metadata_json(const compare::Comparison& comparison) {
-  const Json metadata{{"device", comparison.device},
-                      {"pr_number", pull_request_number()},
-                      {"base_sha", comparison.sha.base},
-                      {"head_sha", comparison.sha.head},
-                      {"run_id", whole_number(variable("GITHUB_RUN_ID"))}};
+  const auto text = files::try_read(variable("GITHUB_EVENT_PATH")).value_or("");
+  const auto event = Json::parse(text, nullptr, false);
+  Json metadata{{"device", comparison.device},
+                {"pr_number", pull_request_number(event)},
+                {"base_sha", comparison.sha.base},
+                {"head_sha", comparison.sha.head},
+                {"run_id", whole_number(variable("GITHUB_RUN_ID"))}};
+  // Actions checks out a merge of its own making, which stands for the pull request's head.
+  if (const Json::json_pointer head("/pull_request/head/sha");
+      event.contains(head) &&
+      (!comparison.sha.head || *comparison.sha.head == variable("GITHUB_SHA"))) {
+    metadata["pr_head_sha"] = event.at(head);
+  }
   return metadata.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace
 
 void write_folder(const std::filesystem::path& directory, const compare::Comparison& comparison,
-                  const compare::Sides<std::string>& result_files) {
+                  const compare::Sides<std::string>& result_files, const Layout& layout) {
   const std::array<std::string, output_names.size()> contents{
-      result_files.base, result_files.head, metadata_json(comparison), markdown(comparison),
+      result_files.base, result_files.head, metadata_json(comparison), markdown(comparison, layout),
       comparison_json(comparison)};
   files::make_directories(directory);
   for (const auto& [name, content] : std::views::zip(output_names, contents)) {

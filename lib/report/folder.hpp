@@ -5,6 +5,7 @@
 #include <string>
 
 #include "lib/compare/comparison.hpp"
+#include "lib/report/markdown.hpp"
 
 namespace rlbench::report {
 
@@ -15,6 +16,6 @@ inline constexpr std::array output_names{"baseline.json", "contender.json", "met
 /// Makes `directory` if need be and writes each output file atomically. An earlier run's
 /// comparison.json is removed and the new one comes last, so a folder that has one is whole.
 void write_folder(const std::filesystem::path& directory, const compare::Comparison& comparison,
-                  const compare::Sides<std::string>& result_files);
+                  const compare::Sides<std::string>& result_files, const Layout& layout = {});
 
 }  // namespace rlbench::report

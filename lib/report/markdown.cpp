@@ -1,90 +1,296 @@
 #include "lib/report/markdown.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
+#include <map>
+#include <set>
 #include <tuple>
 #include <utility>
 
 #include "lib/compare/gate.hpp"
+#include "lib/progress/printable.hpp"
+#include "lib/report/markdown_table.hpp"
 #include "lib/report/markdown_text.hpp"
 #include "lib/report/wording.hpp"
+#include "lib/revision/text.hpp"
 
 namespace rlbench::report {
 namespace {
 
 using compare::Comparison;
-using compare::Row;
 using compare::Side;
-using Rows = std::vector<const Row*>;
+using compare::Verdict;
+using Texts = std::vector<std::string>;
 
-Rows worst_first(const Comparison& comparison) {
-  Rows rows;
-  for (const auto& row : comparison.rows) {
-    rows.push_back(&row);
+/// Of each kind of thing, the first line names this many, and a report that is too long keeps as
+/// many warnings and outputs.
+constexpr std::size_t a_few = 3;
+constexpr std::size_t name_bytes = 120;
+constexpr std::size_t sentence_bytes = 600;
+/// The end of a failed benchmark's output, in a report that is too long.
+constexpr std::size_t output_bytes = 1500;
+
+/// In the order of showing.
+enum class Group : std::uint8_t { bad, improved, doubtful, folded };
+
+Group group_of(const Line& line) {
+  const auto& row = *line.row;
+  if (fails_gate(row, line.run->comparison.fail_on) || row.verdict == Verdict::regression ||
+      row.verdict == Verdict::failed ||
+      (row.memory && row.memory->verdict == Verdict::regression)) {
+    return Group::bad;
   }
-  std::ranges::stable_sort(rows, {}, [&](const Row* row) {
-    const auto tone = verdict_of(*row).tone;
-    const double change = row->change_pct.value_or(0);
-    return std::tuple(!fails_gate(*row, comparison.fail_on), !row->failed.head, tone != Tone::bad,
-                      tone != Tone::doubtful, row->verdict != compare::Verdict::removed,
-                      tone == Tone::plain, std::isnan(change) ? 0 : change);
-  });
-  return rows;
+  if (row.verdict == Verdict::improvement) {
+    return Group::improved;
+  }
+  return verdict_of(row).tone == Tone::doubtful ? Group::doubtful : Group::folded;
 }
 
-std::string table(const Rows& rows) {
-  std::array<bool, figure_titles.size()> used{};
-  for (const auto* row : rows) {
-    for (const auto& [is_used, figure] : std::views::zip(used, figures_of(*row))) {
-      is_used = is_used || !figure.empty();
+/// Lower is worse, and is kept longer.
+auto rank_of(const Line& line) {
+  const auto& row = *line.row;
+  const auto group = group_of(line);
+  const double change = std::isnan(row.change_pct.value_or(0)) ? 0 : row.change_pct.value_or(0);
+  return std::tuple(!fails_gate(row, line.run->comparison.fail_on), !row.failed.head,
+                    group != Group::bad, group != Group::doubtful, row.verdict != Verdict::removed,
+                    group, !row.change_pct, group == Group::improved ? -change : change);
+}
+
+std::vector<Line> worst_first(std::span<const Run> runs) {
+  std::multimap<decltype(rank_of(Line{})), Line> ranked;
+  for (const auto& run : runs) {
+    std::map<std::string_view, int> uses;
+    for (const auto& row : run.comparison.rows) {
+      ++uses[row.name];
+    }
+    for (const auto& row : run.comparison.rows) {
+      const Line line{
+          .run = &run, .row = &row, .name = uses[row.name] == 1 ? &row.name : &row.fullname};
+      ranked.emplace(rank_of(line), line);
     }
   }
-  const auto line = [&](std::string_view name, std::string_view verdict, const auto& figures) {
-    auto text = fmt::format("| {} | {} |", name, verdict);
-    for (const auto& [is_used, figure] : std::views::zip(used, figures)) {
-      text += is_used ? fmt::format(" {} |", figure) : "";
+  std::vector<Line> lines;
+  lines.reserve(ranked.size());
+  for (const auto& [rank, line] : ranked) {
+    lines.push_back(line);
+  }
+  return lines;
+}
+
+std::string sentence(std::string_view text) { return prose(shortened(text, sentence_bytes)); }
+
+std::string first_few(const Texts& texts, std::string_view separator) {
+  const auto shown = std::span(texts).first(std::min(texts.size(), a_few));
+  return fmt::format("{}{}", fmt::join(shown, separator),
+                     texts.size() > a_few ? fmt::format(" and {} more", texts.size() - a_few) : "");
+}
+
+/// Gathers texts in order, each once.
+struct Distinct {
+  Texts texts;
+  std::set<std::string> seen;
+
+  void add(const std::string& text) {
+    if (seen.insert(text).second) {
+      texts.push_back(text);
     }
+  }
+};
+
+std::string verdicts(std::span<const Run> runs) {
+  if (runs.size() == 1) {
+    return headline(runs.front().comparison).text;
+  }
+  std::multimap<Tone, std::string, std::greater<>> by_tone;
+  for (const auto& run : runs) {
+    const auto outcome = outcome_of(run.comparison);
+    by_tone.emplace(outcome.tone,
+                    fmt::format("{} ({}): {}", outcome.text, prose(shortened(run.name, 60)),
+                                counts(run.comparison)));
+  }
+  Texts texts;
+  for (const auto& [tone, text] : by_tone) {
+    texts.push_back(text);
+  }
+  return first_few(texts, " · ");
+}
+
+std::string command_for(const Comparison& comparison, bool brief) {
+  auto words = comparison.arguments;
+  if (words.empty()) {  // The folder of an earlier release.
+    for (const Side side : compare::both_sides) {
+      const auto& label = comparison.label[side];
+      if (label != "work tree") {
+        words.push_back(comparison.paired ? comparison.sha[side].value_or(label) : label);
+      }
+    }
+  }
+  std::string command = "rlbench compare";
+  for (const auto& word : words) {
+    command += ' ' + revision::shell_word(progress::printable(word));
+  }
+  return brief ? shortened(command, output_bytes) : command;
+}
+
+class Page {
+ public:
+  Page(std::span<const Run> runs, Layout layout)
+      : runs_(runs), layout_(std::move(layout)), lines_(worst_first(runs)) {
+    for (const auto& run : runs) {
+      for (const auto& loosening : run.comparison.loosened) {
+        loosened_.add(prose(shortened(loosening_text(loosening), 2 * name_bytes)));
+      }
+    }
+  }
+
+  [[nodiscard]] std::size_t rows() const { return lines_.size(); }
+
+  [[nodiscard]] std::string first_line() const {
+    Distinct removed;
+    for (const auto& line : lines_) {
+      if (line.row->verdict == Verdict::removed) {
+        removed.add(code_span(shortened(line.row->fullname, name_bytes)));
+      }
+    }
+    for (const auto& run : runs_) {
+      for (const auto& fullname : run.comparison.also_removed) {
+        removed.add(code_span(shortened(fullname, name_bytes)));
+      }
+    }
+    std::string text = "### ";
+    for (const auto& start : {layout_.title, layout_.caveat}) {
+      text += start.empty() ? "" : prose(shortened(start, name_bytes)) + " · ";
+    }
+    text += verdicts(runs_);
+    text += loosened_.texts.empty() ? "" : " · loosens " + first_few(loosened_.texts, ", ");
+    text += removed.texts.empty() ? "" : " · removes " + first_few(removed.texts, ", ");
     return text + '\n';
-  };
-  auto text =
-      line("benchmark", "verdict", figure_titles) + line(":--", ":--", std::views::repeat("--:"));
-  for (const auto* row : rows) {
-    const auto verdict = verdict_of(*row);
-    text += line(code_cell(row->fullname),
-                 verdict.tone == Tone::bad ? "**" + verdict.text + "**" : verdict.text,
-                 figures_of(*row));
   }
-  return text;
-}
+
+  /// What follows the first line, with the `kept` worst rows.
+  [[nodiscard]] std::string rest(std::size_t kept, bool brief) const {
+    auto shown = std::vector(std::from_range, std::span(lines_).first(kept));
+    std::ranges::stable_sort(shown, {}, group_of);
+    const auto fold = std::ranges::find(shown, Group::folded, group_of);
+    auto text = section({shown.begin(), fold}, brief);
+    if (fold != shown.end()) {
+      const auto folded = shown.end() - fold;
+      text += fmt::format("\n<details><summary>{} {}benchmark{}</summary>\n{}\n</details>\n",
+                          folded, fold == shown.begin() ? "" : "more ", folded == 1 ? "" : "s",
+                          section({fold, shown.end()}, brief));
+    }
+    if (kept < rows()) {
+      text += fmt::format(
+          "\n{} of the {} rows did not fit; none is worse than those shown. `report.md`, in the "
+          "run's output folder, has them all.\n",
+          rows() - kept, rows());
+    }
+    return text + warnings(brief) + ending(brief);
+  }
+
+ private:
+  [[nodiscard]] std::string of_run(const Run& run) const {
+    return runs_.size() == 1 ? "" : fmt::format(" ({})", prose(shortened(run.name, 60)));
+  }
+
+  [[nodiscard]] std::string section(std::span<const Line> lines, bool brief) const {
+    if (lines.empty()) {
+      return {};
+    }
+    std::string notes;
+    std::string outputs;
+    std::size_t output_count = 0;
+    for (const auto& line : lines) {
+      const auto name = code_span(shortened(line.row->fullname)) + of_run(*line.run);
+      if (auto own = notes_on(*line.row, line.run->comparison); !own.empty()) {
+        std::ranges::transform(own, own.begin(), sentence);
+        notes += fmt::format("- {}: {}\n", name, fmt::join(own, "; "));
+      }
+      const auto output = line.row->output.value_or("");
+      if (!output.empty() && (!brief || ++output_count <= a_few)) {
+        const auto cut = brief ? output.size() - std::min(output.size(), output_bytes) : 0;
+        outputs += fmt::format("\nThe end of the output of {}:\n\n{}", name,
+                               code_block(std::string_view(output).substr(cut)));
+      }
+    }
+    return '\n' + markdown_table(lines, layout_.columns, runs_.size() > 1) +
+           (notes.empty() ? "" : '\n' + notes) + outputs;
+  }
+
+  [[nodiscard]] std::string warnings(bool brief) const {
+    Distinct notes;
+    for (const auto& run : runs_) {
+      for (const auto& note : notes_on(run.comparison)) {
+        notes.add(sentence(note));
+      }
+    }
+    for (std::size_t i = a_few; i < loosened_.texts.size(); ++i) {
+      notes.add(fmt::format("Head also loosens {}.", loosened_.texts[i]));
+    }
+    if (const auto count = notes.texts.size(); brief && count > a_few + 1) {
+      notes.texts.resize(a_few);
+      notes.texts.push_back(fmt::format("{} more notes did not fit.", count - a_few));
+    }
+    std::string text;
+    for (const auto& note : notes.texts) {
+      text += fmt::format("\n> {}\n", note);
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string ending(bool brief) const {
+    std::string text;
+    Distinct commands;
+    for (const auto& run : runs_) {
+      const auto side = [&](Side which) {
+        return code_span(shortened(side_text(run.comparison, which), name_bytes));
+      };
+      text +=
+          fmt::format("\nBase {}, head {}.{}\n", side(Side::base), side(Side::head),
+                      run.comparison.rows.empty() ? "" : ' ' + sentence(legend(run.comparison)));
+      commands.add(command_for(run.comparison, brief));
+    }
+    return fmt::format("{}\nTo reproduce:\n\n{}", text,
+                       code_block(fmt::to_string(fmt::join(commands.texts, "\n")), "sh"));
+  }
+
+  std::span<const Run> runs_;
+  Layout layout_;
+  std::vector<Line> lines_;
+  Distinct loosened_;
+};
 
 }  // namespace
 
-std::string markdown(const Comparison& comparison) {
-  const auto rows = worst_first(comparison);
-  auto text = fmt::format("### {}\n\nBase {}, head {}. {}\n", headline(comparison).text,
-                          code_span(side_text(comparison, Side::base)),
-                          code_span(side_text(comparison, Side::head)), prose(legend(comparison)));
-  for (const auto& note : notes_on(comparison)) {
-    text += fmt::format("\n> {}\n", prose(note));
+std::string markdown(std::span<const Run> runs, const Layout& layout) {
+  const Page page(runs, layout);
+  const auto first_line = page.first_line();
+  const auto fits = [&](const std::string& rest) {
+    return first_line.size() + rest.size() <= layout.max_bytes;
+  };
+  if (const auto whole = page.rest(page.rows(), false); fits(whole)) {
+    return first_line + whole;
   }
-  if (!rows.empty()) {
-    text += '\n' + table(rows);
-  }
-  std::string notes;
-  std::string outputs;
-  for (const auto* row : rows) {
-    for (const auto& note : notes_on(*row, comparison)) {
-      notes += fmt::format("- {}: {}\n", code_span(row->fullname), prose(note));
-    }
-    if (row->output && !row->output->empty()) {
-      outputs += fmt::format("\nThe end of the output of {}:\n\n{}", code_span(row->fullname),
-                             code_block(*row->output));
+  std::string best =
+      "\nThe rest is too long to show: see `report.md` in the run's output folder.\n";
+  for (std::size_t low = 0, high = page.rows() + 1; low < high;) {
+    const auto kept = low + ((high - low) / 2);
+    if (auto rest = page.rest(kept, true); fits(rest)) {
+      best = std::move(rest);
+      low = kept + 1;
+    } else {
+      high = kept;
     }
   }
-  return text + (notes.empty() ? "" : '\n' + notes) + outputs;
+  return first_line + best;
+}
+
+std::string markdown(const Comparison& comparison, const Layout& layout) {
+  const std::array runs{Run{.name = comparison.device, .comparison = comparison}};
+  return markdown(runs, layout);
 }
 
 }  // namespace rlbench::report

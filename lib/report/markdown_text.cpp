@@ -48,6 +48,17 @@ bool is_plain(std::string_view word) {
 
 }  // namespace
 
+std::string shortened(std::string_view text, std::size_t bytes) {
+  auto line = progress::printable(text.substr(0, bytes + 4));
+  if (line.size() <= bytes) {
+    return line;
+  }
+  while (bytes > 0 && (static_cast<unsigned char>(line[bytes]) & 0xC0U) == 0x80U) {
+    --bytes;
+  }
+  return line.substr(0, bytes) + "…";
+}
+
 std::string code_span(std::string_view text) {
   auto content = text.empty() ? " " : progress::printable(text);
   const auto fence = fence_for(content, 1);
@@ -72,10 +83,10 @@ std::string prose(std::string_view text) {
   return fmt::to_string(fmt::join(words, " "));
 }
 
-std::string code_block(std::string_view text) {
+std::string code_block(std::string_view text, std::string_view language) {
   auto content = fmt::to_string(fmt::join(progress::printable_lines(text), "\n"));
   const auto fence = fence_for(content, 3);
-  return fmt::format("{0}text\n{1}\n{0}\n", fence, content);
+  return fmt::format("{0}{1}\n{2}\n{0}\n", fence, language, content);
 }
 
 }  // namespace rlbench::report

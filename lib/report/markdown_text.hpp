@@ -3,10 +3,14 @@
 // Users' text in GitHub Markdown. Backslashes do not stop mentions, references or bare links, so
 // whatever could be more than text goes into code spans.
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
 namespace rlbench::report {
+
+/// Printable, and cut to about `bytes` with an ellipsis.
+[[nodiscard]] std::string shortened(std::string_view text, std::size_t bytes = 300);
 
 [[nodiscard]] std::string code_span(std::string_view text);
 
@@ -17,6 +21,6 @@ namespace rlbench::report {
 [[nodiscard]] std::string prose(std::string_view text);
 
 /// A program's output, fenced.
-[[nodiscard]] std::string code_block(std::string_view text);
+[[nodiscard]] std::string code_block(std::string_view text, std::string_view language = "text");
 
 }  // namespace rlbench::report

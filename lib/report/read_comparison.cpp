@@ -106,10 +106,22 @@ compare::Row read_row(const json& object, double threshold_pct) {
   read_sides(object, "failed", row.failed);
   read(object, "reason", row.reason);
   read(object, "output", row.output);
+  if (has(object, "head_stats")) {
+    for (const auto& [key, field] : results::timing_fields) {
+      read(object.at("head_stats"), key, row.head_timing.*field);
+    }
+  }
   if (has(object, "memory")) {
     row.memory = read_memory(object.at("memory"));
   }
   return row;
+}
+
+compare::Loosening read_loosening(const json& object) {
+  compare::Loosening loosening{.setting = required<std::string>(object, "setting")};
+  read(object, "fullname", loosening.fullname);
+  read_sides(object, "value", loosening.value);
+  return loosening;
 }
 
 compare::Comparison read_root(const json& root) {
@@ -123,6 +135,13 @@ compare::Comparison read_root(const json& root) {
   read(root, "interrupted", comparison.interrupted);
   read(root, "seconds", comparison.seconds);
   read(root, "warnings", comparison.warnings);
+  read(root, "also_removed", comparison.also_removed);
+  read(root, "arguments", comparison.arguments);
+  if (has(root, "loosened")) {
+    for (const auto& object : root.at("loosened")) {
+      comparison.loosened.push_back(read_loosening(object));
+    }
+  }
   if (has(root, "fail_on")) {
     const auto names = required<std::vector<std::string>>(root, "fail_on");
     comparison.fail_on = {.regression = std::ranges::contains(names, "regression"),

@@ -77,6 +77,9 @@ std::string terminal(const Comparison& comparison, const Style& style) {
   for (const auto& note : notes_on(comparison)) {
     general_notes += line(note);
   }
+  for (const auto& loosening : comparison.loosened) {
+    general_notes += line(fmt::format("Head loosens {}.", loosening_text(loosening)));
+  }
   const auto heading = line("base: " + side_text(comparison, Side::base)) +
                        line("head: " + side_text(comparison, Side::head)) +
                        line(legend(comparison));

@@ -29,6 +29,31 @@ bool was_judged(const Row& row) {
          row.verdict == Verdict::ok;
 }
 
+std::string peak_change(const MemoryRow& memory) {
+  const auto base = static_cast<double>(memory.peak_bytes.base);
+  const auto head = static_cast<double>(memory.peak_bytes.head);
+  return base > 0 ? change_text(100 * ((head / base) - 1)) : "";
+}
+
+std::string memory_note(const MemoryRow& memory) {
+  if (memory.leak) {
+    return fmt::format("memory leak: head grows by {} per round, base by {}",
+                       bytes_text(memory.growth_bytes.head), bytes_text(memory.growth_bytes.base));
+  }
+  return fmt::format("memory {}: the peak went from {} to {}", name_of(memory.verdict),
+                     bytes_text(memory.peak_bytes.base), bytes_text(memory.peak_bytes.head));
+}
+
+std::string failure_note(const Row& row) {
+  std::string_view where = row.failed.head ? "head" : "base only";
+  if (row.failed.base && row.failed.head) {
+    where = "both sides";
+  }
+  return fmt::format("failed on {}{}", where, row.reason ? ": " + *row.reason : "");
+}
+
+}  // namespace
+
 std::string counts(const Comparison& comparison) {
   std::vector<std::string> parts;
   const auto count = [&](std::string_view noun, bool has_plural, auto matches) {
@@ -58,34 +83,9 @@ std::string counts(const Comparison& comparison) {
                      changed > 0 ? fmt::format("; results changed in {}", changed) : "");
 }
 
-std::string peak_change(const MemoryRow& memory) {
-  const auto base = static_cast<double>(memory.peak_bytes.base);
-  const auto head = static_cast<double>(memory.peak_bytes.head);
-  return base > 0 ? change_text(100 * ((head / base) - 1)) : "";
-}
-
-std::string memory_note(const MemoryRow& memory) {
-  if (memory.leak) {
-    return fmt::format("memory leak: head grows by {} per round, base by {}",
-                       bytes_text(memory.growth_bytes.head), bytes_text(memory.growth_bytes.base));
-  }
-  return fmt::format("memory {}: the peak went from {} to {}", name_of(memory.verdict),
-                     bytes_text(memory.peak_bytes.base), bytes_text(memory.peak_bytes.head));
-}
-
-std::string failure_note(const Row& row) {
-  std::string_view where = row.failed.head ? "head" : "base only";
-  if (row.failed.base && row.failed.head) {
-    where = "both sides";
-  }
-  return fmt::format("failed on {}{}", where, row.reason ? ": " + *row.reason : "");
-}
-
-}  // namespace
-
-Statement headline(const Comparison& comparison) {
-  const auto state = [&](std::string_view outcome, Tone tone) {
-    return Statement{.text = fmt::format("{}: {}", outcome, counts(comparison)), .tone = tone};
+Statement outcome_of(const Comparison& comparison) {
+  const auto state = [](const char* text, Tone tone) {
+    return Statement{.text = text, .tone = tone};
   };
   if (comparison.interrupted) {
     return state("Interrupted", Tone::doubtful);
@@ -103,6 +103,18 @@ Statement headline(const Comparison& comparison) {
   const auto doubtful = [](const Row& row) { return verdict_of(row).tone == Tone::doubtful; };
   return state("Passed",
                std::ranges::any_of(comparison.rows, doubtful) ? Tone::doubtful : Tone::good);
+}
+
+Statement headline(const Comparison& comparison) {
+  auto statement = outcome_of(comparison);
+  statement.text += ": " + counts(comparison);
+  return statement;
+}
+
+std::string loosening_text(const compare::Loosening& loosening) {
+  return fmt::format("{0}{1} from {2:g}{4} to {3:g}{4}", loosening.setting,
+                     loosening.fullname ? " of " + *loosening.fullname : "", loosening.value.base,
+                     loosening.value.head, loosening.setting.ends_with("threshold") ? "%" : "");
 }
 
 Statement verdict_of(const Row& row) {

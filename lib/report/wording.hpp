@@ -19,8 +19,17 @@ struct Statement {
   Tone tone = Tone::plain;
 };
 
+/// "Failed".
+[[nodiscard]] Statement outcome_of(const compare::Comparison& comparison);
+
+/// "1 regression, 6 ok".
+[[nodiscard]] std::string counts(const compare::Comparison& comparison);
+
 /// "Failed: 1 regression, 6 ok".
 [[nodiscard]] Statement headline(const compare::Comparison& comparison);
+
+/// "threshold from 5% to 10%".
+[[nodiscard]] std::string loosening_text(const compare::Loosening& loosening);
 
 /// The verdict on speed, with what qualifies it: "regression (accepted)", "ok, leak".
 [[nodiscard]] Statement verdict_of(const compare::Row& row);

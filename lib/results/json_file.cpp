@@ -165,8 +165,10 @@ std::string_view cause_of(std::string_view message) {
 
 }  // namespace
 
-std::string read_json_text(const fs::path& file) {
-  const auto text = to_utf8(read_bounded(file));
+std::string read_json_text(const fs::path& file) { return json_text(read_bounded(file), file); }
+
+std::string json_text(std::string bytes, const fs::path& file) {
+  const auto text = to_utf8(std::move(bytes));
   if (text.find_first_not_of(" \n\r\t") == std::string::npos) {
     throw Error(fmt::format("'{}' is empty", file.string()),
                 "check the run that wrote it: pytest-benchmark leaves an empty file when no "

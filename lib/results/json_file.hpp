@@ -11,6 +11,9 @@ namespace rlbench::results {
 /// Throws an Error that names an unreadable, empty, huge or too deeply nested file.
 [[nodiscard]] std::string read_json_text(const std::filesystem::path& file);
 
+/// The same, for bytes that have been read already.
+[[nodiscard]] std::string json_text(std::string bytes, const std::filesystem::path& file);
+
 /// Throws an Error that names `file` and the line at fault.
 [[nodiscard]] nlohmann::json parse_json(const std::string& text, const std::filesystem::path& file);
 

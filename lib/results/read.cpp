@@ -65,6 +65,9 @@ Saved read_benchmark(const json& entry, std::size_t position, const fs::path& fi
               .items = number_of(member(extra, "items")),
               .item_unit = text_of(member(extra, "item_unit")),
               .device = text_of(member(extra, "device"))};
+  for (const auto& [key, field] : timing_fields) {
+    saved.timing.*field = number_of(member(stats, key));
+  }
   if (const double peak = number_of(member(extra, "peak_rss_bytes")).value_or(0);
       peak >= 1 && peak < 0x1p62) {
     saved.peak_rss_bytes = static_cast<std::int64_t>(peak);

@@ -2,9 +2,11 @@
 
 // One side's measurements, as a pytest-benchmark file holds them.
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace rlbench::results {
@@ -36,12 +38,32 @@ struct Measured {
   std::int64_t peak_rss_bytes = 0;
 };
 
+/// The `stats` that reports show: seconds per call, and two counts. A file may lack any.
+struct Timing {
+  std::optional<double> min;
+  std::optional<double> max;
+  std::optional<double> mean;
+  std::optional<double> median;
+  std::optional<double> stddev;
+  std::optional<double> rounds;
+  std::optional<double> iterations;
+};
+
+inline constexpr std::array timing_fields{std::pair{"min", &Timing::min},
+                                          std::pair{"max", &Timing::max},
+                                          std::pair{"mean", &Timing::mean},
+                                          std::pair{"median", &Timing::median},
+                                          std::pair{"stddev", &Timing::stddev},
+                                          std::pair{"rounds", &Timing::rounds},
+                                          std::pair{"iterations", &Timing::iterations}};
+
 /// A benchmark that was read. Its figures are as the file gave them: they may be zero or NaN.
 struct Saved {
   std::string name;
   std::string fullname;
   double ops = 0;
   double median_seconds = 0;
+  Timing timing;
   std::optional<double> items;
   std::optional<std::string> item_unit;
   std::optional<std::string> device;

@@ -25,6 +25,8 @@ struct Revision {
 /// The user's repository, which is only ever read.
 class Repository {
  public:
+  explicit Repository(Git git) : git_(std::move(git)) {}
+
   /// The repository that `cwd` is in.
   [[nodiscard]] static Repository discover(const std::filesystem::path& cwd);
 
@@ -41,8 +43,6 @@ class Repository {
   [[nodiscard]] const Git& git() const { return git_; }
 
  private:
-  explicit Repository(Git git) : git_(std::move(git)) {}
-
   Git git_;
 };
 

@@ -76,16 +76,6 @@ std::string url_of(const Git& parent, const Submodule& submodule) {
       url);
 }
 
-/// `git` with what the parent needs to reach its servers, such as the token that CI left there.
-Git with_access(Git git, const Git& parent) {
-  for (const auto& [key, value] :
-       settings(parent, {"config", "-z", "--local", "--includes", "--get-regexp",
-                         R"(^(http|url|credential|protocol)\.|^core\.sshcommand$)"})) {
-    git = git.configured(key, value);
-  }
-  return git;
-}
-
 Git fetch(const Git& parent, const Submodule& submodule, const fs::path& store,
           std::vector<Entry>& claims) {
   const auto url = url_of(parent, submodule);
@@ -170,6 +160,15 @@ std::optional<Git> locate(const Git& parent, const Submodule& submodule, const f
     return std::nullopt;
   }
   return fetch(parent, submodule, store, claims);
+}
+
+Git with_access(Git git, const Git& parent) {
+  for (const auto& [key, value] :
+       settings(parent, {"config", "-z", "--local", "--includes", "--get-regexp",
+                         R"(^(http|url|credential|protocol)\.|^core\.sshcommand$)"})) {
+    git = git.configured(key, value);
+  }
+  return git;
 }
 
 std::string resolve_url(std::string parent, std::string_view url) {

@@ -35,4 +35,7 @@ struct Submodule {
 /// Where a submodule's URL leads: ./ and ../ start at the URL of the parent.
 [[nodiscard]] std::string resolve_url(std::string parent, std::string_view url);
 
+/// `git` with what the parent needs to reach its servers, such as the token that CI left there.
+[[nodiscard]] Git with_access(Git git, const Git& parent);
+
 }  // namespace rlbench::revision

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from github_mock import GitHub
 
 HERE = Path(__file__).parent
 
@@ -97,3 +98,12 @@ class Repo:
 @pytest.fixture
 def repo(tmp_path):
     return Repo(tmp_path)
+
+
+@pytest.fixture
+def github(repo, tmp_path):
+    """A mock on loopback, at which everything that `repo` runs is pointed."""
+    with GitHub(tmp_path / "server") as mock:
+        repo.env = {k: v for k, v in repo.env.items() if not k.lower().endswith("_proxy")}
+        repo.env |= mock.variables()
+        yield mock

@@ -29,6 +29,8 @@ import pytest
         (("compare", "HEAD", ""), "empty"),
         (("compare", "a", "b", "c"), "did not expect the argument 'c'"),
         (("compare",), "BASE is required"),
+        (("compare", "HEAD", "--shard", "0/2"), "I from 1 to N"),
+        (("report", ".", "--format", "markdwon"), "did you mean 'markdown'?"),
         (("cache", "claer"), "did you mean 'clear'?"),
         (("run", "--json", "."), "Is a directory"),
     ],
@@ -53,7 +55,9 @@ def test_a_program_that_is_no_worker_is_reported_with_its_output(repo):
     assert "rlbench::serve()" in errors
 
 
-@pytest.mark.parametrize("command", ["", "compare", "run", "list", "doctor", "cache"])
+@pytest.mark.parametrize(
+    "command", ["", "compare", "run", "list", "report", "comment", "history", "doctor", "cache"]
+)
 def test_help_has_examples(repo, command):
     assert f"Examples:\n  rlbench {command}" in repo.rlbench(*command.split(), "--help").stdout
 

@@ -41,6 +41,7 @@ compare::Row any_row() {
           .renamed_from = maybe(any_text()),
           .verdict = Verdict{*rc::gen::inRange<std::uint8_t>(0, 8)},
           .ops = {.base = maybe(any_number()), .head = maybe(any_number())},
+          .head_timing = {.max = maybe(any_number()), .rounds = maybe(any_number())},
           .change_pct = maybe(any_number()),
           .interval_pct = maybe(std::array{any_number(), any_number()}),
           .pair_changes_pct = std::vector(*rc::gen::inRange<std::size_t>(0, 4), any_number()),
@@ -86,7 +87,11 @@ TEST_CASE("any comparison survives being written and read") {
                     .removed = any_flag(),
                     .never = any_flag()},
         .shard_index = *rc::gen::arbitrary<int>(),
-        .rows = {any_row(), any_row()}};
+        .rows = {any_row(), any_row()},
+        .loosened = {{.setting = any_text(),
+                      .fullname = maybe(any_text()),
+                      .value = {.base = any_number(), .head = any_number()}}},
+        .arguments = {any_text()}};
     const auto text = comparison_json(comparison);
     const auto copy = read_text(text);
     RC_ASSERT(comparison_json(copy) == text);

@@ -15,13 +15,60 @@ TEST_CASE("Markdown starts with the verdict and puts the worst rows first") {
   const auto text = markdown(example());
   CHECK_THAT(text, StartsWith("### Failed: 1 regression"));
   CHECK_THAT(text, ContainsSubstring(R"(
-| benchmark | verdict | base | head | change | interval | pairs | memory |
+| name | verdict | max | mean | ops | base ops | change | memory |
 | :-- | :-- | --: | --: | --: | --: | --: | --: |
 | `collectors::test_async` | **failed** |  |  |  |  |  |  |
-| `collectors::test_transformed` | **regression** | 126.4/s | 113.9/s | -9.9% | [-11.8, -8.0] | 5 | +0.0% |
-| `collectors::test_sync` | inconclusive |)"));
-  CHECK_THAT(text, ContainsSubstring("- `collectors::test_sync`: about 60 pairs in all"));
+| `collectors::test_transformed` | **regression** |  | 8.780 ms | 113.9/s | 126.4/s | -9.9% [-11.8, -8.0] | 125.1 MiB (+0.0%) |
+| `envs::test_simple` | improvement, leak (accepted) |)"));
+  CHECK_THAT(text, ContainsSubstring(
+                       "- `collectors::test_sync`: the budget ran out; about 60 pairs in all"));
   CHECK_THAT(text, ContainsSubstring("```text\nstep 1\nstep 2\n```\n"));
+}
+
+TEST_CASE(
+    "improvements come before inconclusive rows, the rest is folded, and the command is last") {
+  using compare::Verdict;
+  const auto text = markdown(compare::Comparison{
+      .rows = {{.fullname = "same", .verdict = Verdict::ok},
+               {.fullname = "unsure", .verdict = Verdict::inconclusive},
+               {.fullname = "gone", .verdict = Verdict::removed},
+               {.fullname = "faster", .verdict = Verdict::improvement, .change_pct = 10},
+               {.fullname = "fastest", .verdict = Verdict::improvement, .change_pct = 50},
+               {.fullname = "slower", .verdict = Verdict::regression}},
+      .loosened = {{.setting = "memory_floor_mib", .value = {.base = 2, .head = 64}}},
+      .arguments = {"a", "b", "-k", "it's"}});
+  std::size_t at = 0;
+  for (const char* part :
+       {"loosens `memory_floor_mib` from 2 to 64 · removes `gone`\n", "| `slower`", "| `fastest`",
+        "| `faster`", "| `unsure`", "<details><summary>2 more benchmarks", "| `gone`", "| `same`",
+        "</details>"}) {
+    CAPTURE(text, part);
+    at = text.find(part, at);
+    REQUIRE(at != std::string::npos);
+  }
+  CHECK(text.ends_with("```sh\nrlbench compare a b -k 'it'\\''s'\n```\n"));
+}
+
+TEST_CASE("the title and the columns can be chosen, and short names that collide are written out") {
+  const compare::Comparison comparison{
+      .rows = {{.name = "x", .fullname = "a::x", .head_timing = {.median = 0.002, .rounds = 200}},
+               {.name = "x", .fullname = "b::x"},
+               {.name = "y", .fullname = "b::y"}}};
+  CHECK_THAT(markdown(comparison,
+                      {.title = "Nightly", .columns = {"name", "median", "rounds", "verdict"}}),
+             StartsWith(R"(### Nightly · Nothing decided: 3 inconclusive
+
+| name | median | rounds | verdict |
+| :-- | --: | --: | :-- |
+| `a::x` | 2.000 ms | 200 | inconclusive |
+| `b::x` |  |  | inconclusive |
+| `y` |  |  | inconclusive |
+)"));
+}
+
+TEST_CASE("a text is shortened between characters") {
+  CHECK(shortened("aéé", 4) == "aé…");
+  CHECK(shortened("aéé", 5) == "aéé");
 }
 
 TEST_CASE("a code span holds whatever it is given") {
@@ -43,7 +90,7 @@ TEST_CASE("users' text reaches Markdown only as code") {
   const auto text = markdown(example_saying("<b>@x"));
   for (auto at = text.find("<b>"); at != std::string::npos; at = text.find("<b>", at + 1)) {
     const auto before = text.substr(0, at);
-    CHECK((before.ends_with('`') || before.ends_with("```text\n")));
+    CHECK((before.ends_with('`') || before.ends_with("```text\n") || before.contains("```sh\n")));
   }
   CHECK_THAT(text, ContainsSubstring("Warning: `<b>@x`"));
 }

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+
+#include "lib/error/error.hpp"
+#include "lib/github/http.hpp"
+#include "lib/progress/progress.hpp"
+
+namespace rlbench::github {
+
+/// One repository's REST API at $GITHUB_API_URL. $GITHUB_TOKEN goes to no other server.
+/// An `action` completes "cannot ...".
+class Api {
+ public:
+  /// `repository` is OWNER/NAME, or empty for $GITHUB_REPOSITORY. Sends nothing.
+  Api(std::string repository, progress::Progress& progress);
+
+  [[nodiscard]] const std::string& repository() const { return repository_; }
+
+  /// `path` starts at the repository: "/pulls/1".
+  [[nodiscard]] std::string url(std::string_view path) const;
+
+  /// Tries once.
+  [[nodiscard]] Response send(const std::string& method, std::string url,
+                              const std::string& body = {}) const;
+
+  /// Waits until a failed request is worth sending again. False when the answer is final. Throws
+  /// an Error after too many tries, or rather than wait too long.
+  [[nodiscard]] bool wait_to_retry(const Response& response, int earlier_failures,
+                                   std::string_view action);
+
+  [[nodiscard]] nlohmann::json get(const std::string& url, std::string_view action);
+
+  /// The items of all its pages.
+  [[nodiscard]] nlohmann::json get_all(const std::string& url, std::string_view action);
+
+  /// Whose token it is. GitHub does not say for that of Actions, or of an app.
+  [[nodiscard]] std::string login();
+
+  /// Quotes GitHub. `denied_hint` is for a missing permission.
+  [[nodiscard]] Error refusal(const Response& response, std::string_view action,
+                              const std::string& denied_hint = {}) const;
+
+ private:
+  [[nodiscard]] Response get_patiently(const std::string& url, std::string_view action);
+  [[nodiscard]] nlohmann::json content_of(const Response& response, std::string_view action) const;
+  [[nodiscard]] std::string on_our_server(const std::string& url) const;
+  [[nodiscard]] std::string describe(const Response& response) const;
+
+  std::string repository_;
+  std::string root_;
+  std::string token_;
+  progress::Progress* progress_;
+  double waited_seconds_ = 0;
+};
+
+/// The URL that a Link header marks as next; empty when there is none.
+[[nodiscard]] std::string next_page(std::string_view link_header);
+
+}  // namespace rlbench::github

@@ -1,0 +1,99 @@
+#include "lib/github/http.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <memory>
+#include <new>
+
+#include "lib/github/curl.hpp"
+#include "lib/process/command.hpp"
+#include "lib/process/interrupt.hpp"
+
+namespace rlbench::github {
+namespace {
+
+// GitHub gives up on a request after 10 s.
+constexpr long timeout_seconds = 30;
+// A page of 100 comments of the largest size is under half of it.
+constexpr curl_off_t max_body_bytes = curl_off_t{64} << 20U;
+
+void throw_if_interrupted() { process::wait_for({}, process::Clock::now()); }
+
+std::size_t on_body(const char* data, std::size_t /*one*/, std::size_t bytes, void* body) {
+  static_cast<std::string*>(body)->append(data, bytes);
+  return bytes;
+}
+
+int on_progress(void* /*unused*/, curl_off_t /*to_get*/, curl_off_t /*got*/, curl_off_t /*to_send*/,
+                curl_off_t /*sent*/) {
+  try {
+    throw_if_interrupted();
+    return 0;
+  } catch (const std::exception&) {  // It must not pass through libcurl.
+    return 1;
+  }
+}
+
+void read_headers(const Curl& curl, CURL* handle, Response& response) {
+  for (auto* header = curl.next_header(handle, CURLH_HEADER, -1, nullptr); header != nullptr;
+       header = curl.next_header(handle, CURLH_HEADER, -1, header)) {
+    std::string name = header->name;
+    std::ranges::transform(name, name.begin(), [](unsigned char letter) {
+      return static_cast<char>(std::tolower(letter));
+    });
+    response.headers.emplace(name, header->value);
+  }
+}
+
+}  // namespace
+
+std::string Response::header(std::string_view name) const {
+  const auto found = headers.find(name);
+  return found == headers.end() ? std::string() : found->second;
+}
+
+Response perform(const Request& request) {
+  const auto& curl = load_curl();
+  // A connection of its own: on a reused one that breaks, libcurl would send a POST again.
+  const std::unique_ptr<CURL, decltype(Curl::cleanup)> owner(curl.init(), curl.cleanup);
+  CURL* handle = owner.get();
+  if (handle == nullptr) {
+    throw std::bad_alloc();
+  }
+  std::unique_ptr<curl_slist, decltype(Curl::free_list)> headers(nullptr, curl.free_list);
+  for (const auto& header : request.headers) {
+    headers.reset(curl.append(headers.release(), header.c_str()));
+  }
+  Response response;
+  std::array<char, CURL_ERROR_SIZE> reason{};
+  curl.set(handle, CURLOPT_URL, request.url.c_str());
+  curl.set(handle, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl.set(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+  curl.set(handle, CURLOPT_HTTPHEADER, headers.get());
+  curl.set(handle, CURLOPT_TIMEOUT, timeout_seconds);
+  curl.set(handle, CURLOPT_MAXFILESIZE_LARGE, max_body_bytes);
+  curl.set(handle, CURLOPT_ERRORBUFFER, reason.data());
+  curl.set(handle, CURLOPT_WRITEFUNCTION, on_body);
+  curl.set(handle, CURLOPT_WRITEDATA, &response.body);
+  curl.set(handle, CURLOPT_XFERINFOFUNCTION, on_progress);
+  curl.set(handle, CURLOPT_NOPROGRESS, 0L);
+  if (!request.body.empty()) {
+    curl.set(handle, CURLOPT_POSTFIELDS, request.body.c_str());
+  }
+  if (const auto authorities = process::variable("SSL_CERT_FILE"); !authorities.empty()) {
+    curl.set(handle, CURLOPT_CAINFO, authorities.c_str());
+  }
+  const CURLcode code = curl.perform(handle);
+  throw_if_interrupted();
+  if (code != CURLE_OK) {
+    return {.body = reason.front() == '\0' ? curl.describe(code) : reason.data()};
+  }
+  long status = 0;
+  curl.get(handle, CURLINFO_RESPONSE_CODE, &status);
+  response.status = static_cast<int>(status);
+  read_headers(curl, handle, response);
+  return response;
+}
+
+}  // namespace rlbench::github

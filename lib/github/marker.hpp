@@ -1,0 +1,32 @@
+#pragma once
+
+// The hidden last line by which rlbench knows its comments.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace rlbench::github {
+
+struct Marker {
+  /// From key_for().
+  std::string key;
+  /// The hash of the commit that the comment is about; empty when unknown.
+  std::string head;
+  /// The workflow run that measured it; 0 when unknown.
+  std::uint64_t run = 0;
+
+  bool operator==(const Marker&) const = default;
+};
+
+/// Stands for a title, which may hold what would end a hidden line.
+[[nodiscard]] std::string key_for(std::string_view title);
+
+/// What to append to a comment's text.
+[[nodiscard]] std::string marker_text(const Marker& marker);
+
+/// Only the last line counts: those before it can quote a benchmark's output.
+[[nodiscard]] std::optional<Marker> marker_in(std::string_view comment);
+
+}  // namespace rlbench::github

@@ -1,0 +1,237 @@
+#include "lib/history/data.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <ctime>
+#include <nlohmann/json.hpp>
+#include <ranges>
+#include <utility>
+
+#include "lib/error/error.hpp"
+#include "lib/results/json_file.hpp"
+
+namespace rlbench::history {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::string_view prefix = "window.BENCHMARK_DATA = ";
+constexpr const char* unit = "iter/sec";
+/// How long GitHub lets a job be run again. What was recorded before that keeps its order.
+constexpr double rerun_window_ms = 30 * 864e5;
+
+Error unreadable(const std::string& message) {
+  return Error(
+      message,
+      "it was left as it is; restore it from its git history, or move it away to start afresh");
+}
+
+Error no_history(const std::string& file, std::string_view cause) {
+  return unreadable(fmt::format("'{}' is not a benchmark history: {}", file, cause));
+}
+
+Json parse_script(const std::string& bytes, const std::string& file) {
+  constexpr auto blanks = " \t\r\n";
+  auto text = results::json_text(bytes, file);
+  const auto variable = prefix.substr(0, prefix.find(' '));
+  const auto start = text.find_first_not_of(blanks);
+  const auto equals = text.find_first_not_of(blanks, start + variable.size());
+  if (!std::string_view(text).substr(start).starts_with(variable) || equals == std::string::npos ||
+      text[equals] != '=') {
+    throw no_history(file, fmt::format("it does not start with '{}'", prefix));
+  }
+  text.erase(start, equals + 1 - start);
+  text.erase(text.find_last_not_of("; \t\r\n") + 1);  // A formatter adds a semicolon.
+  auto root = Json::parse(text, nullptr, false);
+  if (root.is_discarded()) {
+    static_cast<void>(results::parse_json(text, file));  // Throws, and names the line.
+  }
+  return root;
+}
+
+Json parse(const std::string& bytes, const std::string& file, const std::string& suite) {
+  Json root;
+  try {
+    root = parse_script(bytes, file);
+  } catch (const Error& error) {
+    throw unreadable(error.what());
+  }
+  if (!root.contains("entries") || !root.at("entries").is_object()) {
+    throw no_history(file, "it has no 'entries'");
+  }
+  if (root.at("entries").contains(suite)) {
+    const auto& runs = root.at("entries").at(suite);
+    const auto is_run = [](const Json& run) {
+      return run.contains("commit") && run.at("commit").contains("id") &&
+             run.at("commit").at("id").is_string() && run.contains("benches") &&
+             run.at("benches").is_array();
+    };
+    if (!runs.is_array() || !std::ranges::all_of(runs.get_ref<const Json::array_t&>(), is_run)) {
+      throw no_history(
+          file, fmt::format("'{}' is not a list of runs with 'commit' and 'benches'", suite));
+    }
+  }
+  return root;
+}
+
+bool is_usable(double figure) { return std::isnormal(figure) && figure > 0; }
+
+std::string mean_text(double seconds) {
+  constexpr std::array units{std::pair{1e9, "nsec"}, std::pair{1e6, "usec"},
+                             std::pair{1e3, "msec"}};
+  for (const auto& [per_second, name] : units) {
+    if (seconds * per_second < 1000) {
+      return fmt::format("{} {}", seconds * per_second, name);
+    }
+  }
+  return fmt::format("{} sec", seconds);
+}
+
+Json bench_json(const results::Saved& benchmark) {
+  if (!is_usable(benchmark.ops)) {
+    throw Error(
+        fmt::format("the ops of '{}' is zero, negative or not a finite number", benchmark.fullname),
+        "nothing was added; mend that benchmark, and measure again");
+  }
+  const auto& timing = benchmark.timing;
+  Json bench{{"name", benchmark.fullname}, {"value", benchmark.ops}, {"unit", unit}};
+  if (timing.stddev) {
+    bench["range"] = fmt::format("stddev: {}", *timing.stddev);
+  }
+  bench["extra"] =
+      fmt::format("mean: {}{}", mean_text(timing.mean.value_or(1 / benchmark.ops)),
+                  timing.rounds ? fmt::format("\nrounds: {:.0f}", *timing.rounds) : "");
+  if (is_usable(benchmark.items.value_or(0))) {
+    bench["items"] = benchmark.items;
+  }
+  return bench;
+}
+
+Json person_json(const revision::Person& person) {
+  Json object{{"email", person.email}, {"name", person.name}};
+  if (!person.username.empty()) {
+    object["username"] = person.username;
+  }
+  return object;
+}
+
+Json run_json(const Entry& entry, const std::string& repository_url) {
+  std::map<std::string, std::string> old_names;
+  for (const auto& [old_name, new_name] : entry.aliases) {
+    old_names.emplace(new_name, old_name);
+  }
+  auto benches = Json::array();
+  for (const auto& benchmark : entry.benchmarks) {
+    benches.push_back(bench_json(benchmark));
+    if (const auto old = old_names.find(benchmark.fullname);
+        old != old_names.end() &&
+        !std::ranges::contains(entry.benchmarks, old->second, &results::Saved::fullname)) {
+      benches.back()["renamed_from"] = old->second;
+    }
+  }
+  const auto& commit = entry.commit;
+  return {{"commit",
+           {{"author", person_json(commit.author)},
+            {"committer", person_json(commit.committer)},
+            {"id", commit.id},
+            {"message", commit.message},
+            {"timestamp", commit.time},
+            {"url", repository_url.empty() ? "" : repository_url + "/commit/" + commit.id}}},
+          {"date", entry.date},
+          {"tool", "pytest"},
+          {"benches", std::move(benches)}};
+}
+
+double figure(const Json& bench, const char* key) {
+  return bench.contains(key) && bench.at(key).is_number() ? bench.at(key).get<double>() : 0;
+}
+
+std::string text(const Json& object, const char* key) {
+  return object.contains(key) && object.at(key).is_string() ? object.at(key).get<std::string>()
+                                                            : "";
+}
+
+std::optional<std::time_t> commit_time(const Json& run) {
+  std::tm parts{};
+  if (::strptime(text(run.at("commit"), "timestamp").c_str(), "%Y-%m-%dT%H:%M:%S%z", &parts) ==
+      nullptr) {
+    return std::nullopt;
+  }
+  const auto offset = parts.tm_gmtoff;
+  return ::timegm(&parts) - offset;
+}
+
+/// Whether `other` is of a later commit whose job finished first.
+bool overtook(const Json& other, const Json& run) {
+  const auto time = commit_time(run);
+  return time && commit_time(other) > time &&
+         figure(run, "date") - figure(other, "date") < rerun_window_ms;
+}
+
+std::vector<Step> steps_between(const Json& previous, const Json& run) {
+  std::map<std::string, const Json*> before;
+  for (const auto& bench : previous.at("benches")) {
+    if (text(bench, "unit") == unit && is_usable(figure(bench, "value"))) {
+      before.emplace(text(bench, "name"), &bench);
+    }
+  }
+  std::vector<Step> steps;
+  for (const auto& bench : run.at("benches")) {
+    const auto name = text(bench, "name");
+    const auto found = before.find(before.contains(name) ? name : text(bench, "renamed_from"));
+    if (found != before.end()) {
+      const auto& old = *found->second;
+      const double work = figure(old, "items") / figure(bench, "items");
+      steps.push_back(
+          {.fullname = name,
+           .previous_ops = figure(old, "value"),
+           .ops = figure(bench, "value"),
+           .ratio = figure(old, "value") / figure(bench, "value") * (is_usable(work) ? work : 1)});
+    }
+  }
+  return steps;
+}
+
+}  // namespace
+
+Addition add(const std::optional<std::string>& bytes, const std::string& file, const Entry& entry) {
+  auto root = bytes ? parse(*bytes, file, entry.suite)
+                    : Json{{"lastUpdate", 0}, {"repoUrl", ""}, {"entries", Json::object()}};
+  root["lastUpdate"] = entry.date;
+  if (text(root, "repoUrl").empty()) {
+    root["repoUrl"] = entry.repository_url;
+  }
+  const auto run =
+      run_json(entry, entry.repository_url.empty() ? text(root, "repoUrl") : entry.repository_url);
+  auto& runs = root["entries"].emplace(entry.suite, Json::array()).first->get_ref<Json::array_t&>();
+  const auto commit_of = [](const Json& each) { return text(each.at("commit"), "id"); };
+  const auto is_other = [&](const Json& each) { return commit_of(each) != entry.commit.id; };
+
+  Addition addition;
+  const auto latest_first = std::views::reverse(runs);
+  const auto own = std::ranges::find_if_not(latest_first, is_other);
+  addition.replaced = own != runs.rend();
+  const auto place =
+      addition.replaced ? own : std::ranges::find_if_not(latest_first, [&](const Json& each) {
+        return overtook(each, run);
+      });
+  if (const auto previous = std::ranges::find_if(place, runs.rend(), is_other);
+      previous != runs.rend()) {
+    addition.previous_commit = commit_of(*previous);
+    addition.steps = steps_between(*previous, run);
+  }
+  if (addition.replaced) {
+    *own = run;
+  } else {
+    runs.insert(place.base(), run);
+  }
+  addition.runs = std::min(runs.size(), entry.max_count.value_or(runs.size()));
+  runs.erase(runs.begin(), runs.end() - static_cast<std::ptrdiff_t>(addition.runs));
+  addition.text = std::string(prefix) + root.dump(2, ' ', false, Json::error_handler_t::replace);
+  return addition;
+}
+
+}  // namespace rlbench::history

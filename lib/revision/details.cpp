@@ -1,0 +1,50 @@
+#include "lib/revision/details.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include "lib/revision/text.hpp"
+
+namespace rlbench::revision {
+
+std::optional<Details> details_of(const Git& git, const std::string& name) {
+  const auto text = git.with("GIT_NO_LAZY_FETCH", "1")
+                        .query({"log", "-1", "--format=%H%n%cI%n%an%n%ae%n%cn%n%ce%n%B",
+                                "--end-of-options", name + "^{commit}", "--"});
+  if (!text || text->empty()) {
+    return std::nullopt;
+  }
+  Details details;
+  std::istringstream lines(*text);
+  for (auto* field : {&details.id, &details.time, &details.author.name, &details.author.email,
+                      &details.committer.name, &details.committer.email}) {
+    std::getline(lines, *field);
+  }
+  std::getline(lines, details.message, '\0');
+  details.message.erase(details.message.find_last_not_of('\n') + 1);
+  return details;
+}
+
+std::string web_url(const std::string& remote_url) {
+  auto url = without_credentials(remote_url);
+  url.erase(url.find_last_not_of('/') + 1);
+  if (url.ends_with(".git")) {
+    url.resize(url.size() - 4);
+  }
+  if (url.starts_with("https://") || url.starts_with("http://")) {
+    return url;
+  }
+  if (url.starts_with("ssh://")) {
+    const auto path = std::min(url.find('/', 6), url.size());
+    return "https://" + url.substr(6, std::min(url.find(':', 6), path) - 6) + url.substr(path);
+  }
+  // user@host:path
+  const auto colon = url.find(':');
+  if (url.contains("://") || colon == std::string::npos || url.find('/') < colon) {
+    return {};
+  }
+  const auto host = url.substr(0, colon);
+  return "https://" + host.substr(host.find('@') + 1) + "/" + url.substr(colon + 1);
+}
+
+}  // namespace rlbench::revision
