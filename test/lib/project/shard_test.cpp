@@ -3,6 +3,7 @@
 #include <rapidcheck.h>
 
 #include <catch2/catch_test_macros.hpp>
+#include <ranges>
 
 #include "lib/error/error.hpp"
 
@@ -12,7 +13,7 @@ TEST_CASE("shards get equal shares that make up the whole, in whatever order it 
   CHECK(rc::check([](const std::set<std::string>& names) {
     const int count = *rc::gen::inRange(1, 9);
     std::multiset<std::string> dealt;
-    for (int index = 1; index <= count; ++index) {
+    for (const int index : std::views::iota(1, count + 1)) {
       const Shard shard{.index = index, .count = count};
       const auto share = shard.share_of({names.begin(), names.end()});
       RC_ASSERT(share == shard.share_of({names.rbegin(), names.rend()}));
