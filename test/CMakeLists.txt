@@ -3,6 +3,10 @@ find_package(rapidcheck REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(Catch)
 
+add_library(stand_in_driver MODULE apps/gpu/libcuda.cpp)
+set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
+                      LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/stand-in")
+
 set(scripted_tests "")
 if(RLBENCH_WORKLOADS)
   add_subdirectory(workloads)
@@ -17,6 +21,8 @@ if(RLBENCH_CLI)
 
   add_executable(example_worker apps/worker/main.cpp)
   target_link_libraries(example_worker PRIVATE rlbench::harness Threads::Threads)
+  add_executable(gpu_worker apps/gpu/worker.cpp)
+  target_link_libraries(gpu_worker PRIVATE rlbench::harness)
 
   file(GLOB_RECURSE found CONFIGURE_DEPENDS apps/test_*.py lib/test_*.py scripts/test_*.py)
   list(APPEND scripted_tests ${found})

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "apps/rlbench/console.hpp"
+#include "apps/rlbench/device_flags.hpp"
 #include "apps/rlbench/flags.hpp"
 #include "lib/doctor/checks.hpp"
 #include "lib/doctor/noise.hpp"
@@ -23,6 +24,7 @@ constexpr double default_seconds = 15;
 struct Options {
   std::optional<double> budget_seconds;
   bool serve = false;
+  bool gpus = false;
 };
 
 std::string section(std::string_view title, std::span<const doctor::Check> checks) {
@@ -78,13 +80,19 @@ Action define_doctor(CLI::App& command) {
   declare_budget(command, options->budget_seconds);
   // The doctor starts a copy of itself as the worker that it measures.
   command.add_flag("--serve", options->serve)->group("");
+  command.add_flag("--gpus", options->gpus)->group("");
   command.footer(
       "Examples:\n"
       "  rlbench doctor                 measures noise for 15 seconds\n"
       "  rlbench doctor --budget 60     for a steadier estimate\n"
       "\n"
       "Exits with 1 when something that comparisons need is broken.");
-  return [options] { return options->serve ? doctor::serve_yardsticks() : run(*options); };
+  return [options] {
+    if (options->gpus) {
+      return print_gpus();
+    }
+    return options->serve ? doctor::serve_yardsticks() : run(*options);
+  };
 }
 
 }  // namespace rlbench::cli

@@ -32,8 +32,7 @@ void BenchmarkFlags::declare(CLI::App& command) {
   command.add_option("--timeout", timeout_seconds, "Limit for a set-up or a round (default 240)")
       ->type_name("SECONDS")
       ->check(check_seconds);
-  command.add_option("--device", device, "Where the benchmarks run (default cpu)")
-      ->type_name("cpu");
+  devices.declare(command);
 }
 
 project::Selection BenchmarkFlags::selection() const {
@@ -41,12 +40,7 @@ project::Selection BenchmarkFlags::selection() const {
 }
 
 suite::Conditions BenchmarkFlags::conditions() const {
-  if (device != "cpu") {
-    throw Error(
-        fmt::format("--device {}: this version of rlbench measures on the CPU only", device),
-        "use --device cpu");
-  }
-  return {.timeout_seconds = timeout_seconds};
+  return {.assignment = devices.assignment(), .timeout_seconds = timeout_seconds};
 }
 
 void declare_budget(CLI::App& command, std::optional<double>& seconds) {

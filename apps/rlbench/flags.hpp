@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "apps/rlbench/device_flags.hpp"
 #include "apps/rlbench/subcommands.hpp"
 #include "lib/project/lineup.hpp"
 #include "lib/suite/suite.hpp"
@@ -18,7 +19,7 @@ struct BenchmarkFlags {
   std::vector<std::string> patterns;
   bool all = false;
   double timeout_seconds = suite::Conditions{}.timeout_seconds;
-  std::string device = "cpu";
+  DeviceFlags devices;
 
   void declare(CLI::App& command);
 

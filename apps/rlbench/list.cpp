@@ -20,8 +20,8 @@ int run(const Options& options) {
   const auto conditions = options.benchmarks.conditions();
   const auto progress = progress::on_stderr();
   project::Project project;
-  const auto built =
-      project.build(project.load(project.resolve(options.revision)), "", conditions, *progress);
+  const auto built = project.build(project.load(project.resolve(options.revision), conditions), "",
+                                   conditions, *progress);
   project.cache().trim();
   std::string lines;
   for (const auto& match : project::line_up({}, built.entrants, selection)) {

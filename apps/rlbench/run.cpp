@@ -63,16 +63,19 @@ int run(const Options& options) {
     outputs.push_back(options.json);
   }
   const auto progress = progress::on_stderr();
+  for (const auto& warning : conditions.assignment.warnings) {
+    progress->note("Warning: " + warning);
+  }
   project::Project project(outputs);
-  const auto built =
-      project.build(project.load(project.resolve(options.revision)), "", conditions, *progress);
+  const auto built = project.build(project.load(project.resolve(options.revision), conditions), "",
+                                   conditions, *progress);
   project.cache().trim();
   std::vector<compare::Trial> trials;
   for (const auto& match : project::line_up({}, built.entrants, selection)) {
     trials.emplace_back(match, compare::Gate{}, processes_per_benchmark);
   }
   const auto ending = compare::run_trials(trials, conditions, options.budget_seconds, *progress);
-  const auto measured = compare::results_of(trials, compare::Side::head);
+  const auto measured = compare::results_of(trials, compare::Side::head, conditions.assignment);
   const bool failed = explain_gaps(trials, *progress);
   if (!measured.empty()) {
     print("\n" + report::terminal(measured, report::style_for(STDOUT_FILENO)));

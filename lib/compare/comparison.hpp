@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "lib/results/hardware.hpp"
+
 namespace rlbench::compare {
 
 enum class Verdict : std::uint8_t {
@@ -44,6 +46,8 @@ struct MemoryRow {
   Sides<std::int64_t> growth_bytes;
   /// The regression is for growth rather than for the peak.
   bool leak = false;
+  /// On the GPUs. It is recorded, but not judged.
+  Sides<std::optional<std::int64_t>> peak_device_bytes;
 };
 
 /// One benchmark.
@@ -94,6 +98,7 @@ struct Comparison {
   Sides<std::string> label;
   Sides<std::optional<std::string>> sha;
   std::string device = "cpu";
+  results::Hardware hardware;
   /// False for saved files, where machine drift is not ruled out.
   bool paired = true;
   /// Stopped by a signal: rows that were not finished are inconclusive.

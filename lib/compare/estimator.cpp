@@ -77,7 +77,7 @@ double parallel_log_ratio(const PairSamples& pair) {
 }  // namespace
 
 double net_seconds(const suite::Round& round, bool parallel) {
-  if (parallel || round.cpu_seconds <= 0) {
+  if (parallel || round.on_gpu || round.cpu_seconds <= 0) {
     return round.seconds;
   }
   const double running = std::min(round.cpu_seconds, round.seconds);

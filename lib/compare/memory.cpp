@@ -67,11 +67,26 @@ std::int64_t typical_peak(std::span<const PairSamples> pairs, Side side) {
   return typical(pairs, side, peak_of);
 }
 
+std::optional<std::int64_t> typical_device_peak(std::span<const PairSamples> pairs, Side side) {
+  std::vector<double> peaks;
+  for (const auto& pair : pairs) {
+    const auto& rounds = pair.sides[side].rounds;
+    if (const auto peak = rounds.empty() ? std::nullopt : rounds.back().peak_device_bytes) {
+      peaks.push_back(static_cast<double>(*peak));
+    }
+  }
+  if (peaks.empty()) {
+    return std::nullopt;
+  }
+  return std::llround(median(peaks));
+}
+
 MemoryRow judge_memory(std::span<const PairSamples> pairs, const MemoryGate& gate) {
   MemoryRow row;
   for (const Side side : both_sides) {
     row.peak_bytes[side] = typical_peak(pairs, side);
     row.growth_bytes[side] = typical(pairs, side, growth_of);
+    row.peak_device_bytes[side] = typical_device_peak(pairs, side);
   }
   // Other work needs other memory, and the peak cannot be split by item. A leak is still a leak.
   const bool same_work = std::ranges::none_of(pairs, work_changed);

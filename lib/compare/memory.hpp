@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "lib/compare/samples.hpp"
@@ -19,6 +20,10 @@ struct MemoryGate {
 
 /// The median over the pairs in which that side took part.
 [[nodiscard]] std::int64_t typical_peak(std::span<const PairSamples> pairs, Side side);
+
+/// The same on the GPUs; nothing unless the benchmark reported it.
+[[nodiscard]] std::optional<std::int64_t> typical_device_peak(std::span<const PairSamples> pairs,
+                                                              Side side);
 
 /// Needs one pair, and is inconclusive from fewer than the rule's first look.
 [[nodiscard]] MemoryRow judge_memory(std::span<const PairSamples> pairs, const MemoryGate& gate);

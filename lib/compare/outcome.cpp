@@ -132,14 +132,22 @@ Row row_of(const Trial& trial, const MemoryGate& memory_gate, Ending ending) {
   return row;
 }
 
-std::vector<results::Measured> results_of(std::span<const Trial> trials, Side side) {
+std::vector<results::Measured> results_of(std::span<const Trial> trials, Side side,
+                                          const devices::Assignment& assignment) {
   std::vector<results::Measured> results;
   for (const auto& trial : trials) {
     if (auto result = result_of(trial, side)) {
+      result->device = assignment.kind();
+      result->hardware = hardware_of(assignment);
+      result->peak_device_bytes = typical_device_peak(trial.pairs(), side);
       results.push_back(*std::move(result));
     }
   }
   return results;
+}
+
+results::Hardware hardware_of(const devices::Assignment& assignment) {
+  return {.gpu = assignment.gpu, .driver = assignment.driver, .placement = assignment.placement()};
 }
 
 }  // namespace rlbench::compare

@@ -56,6 +56,7 @@ Player::Player(Side side, const Entrant& entrant, suite::Conditions conditions)
     : side_(side), conditions_(std::move(conditions)) {
   thawed([&] { runner_ = entrant.suite->start(entrant.benchmark, conditions_); });
   traits_ = runner_->traits();
+  traits_.offloads = traits_.offloads || conditions_.assignment.gpu;
   samples_.items = traits_.items;
   samples_.item_unit = traits_.item_unit;
 }
@@ -117,6 +118,7 @@ suite::Round Player::whole_round(std::int64_t iterations, bool watched) {
     if (first) {
       samples_.digest = round->digest;
     }
+    round->on_gpu = conditions_.assignment.gpu.has_value();
     return *std::move(round);
   });
 }

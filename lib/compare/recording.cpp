@@ -23,6 +23,7 @@ json to_json(const SideSamples& side) {
   }
   return {{"iterations", side.iterations},
           {"items", side.items ? json(*side.items) : json()},
+          {"on_gpu", !side.rounds.empty() && side.rounds.front().on_gpu},
           {"rounds", rounds}};
 }
 
@@ -35,7 +36,8 @@ SideSamples side_from(const json& object) {
     side.rounds.push_back({.seconds = round.at(0),
                            .cpu_seconds = round.at(1),
                            .delay_seconds = round.at(2),
-                           .slept = round.at(3)});
+                           .slept = round.at(3),
+                           .on_gpu = object.value("on_gpu", false)});
     if (side.rounds.back().seconds <= 0) {
       throw std::invalid_argument("a round took no time");
     }

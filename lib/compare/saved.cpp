@@ -63,6 +63,15 @@ std::optional<std::string> why_incomparable(const Saved& base, const Saved& head
   if (base.device && head.device && base.device != head.device) {
     return fmt::format("base ran on {} and head on {}", *base.device, *head.device);
   }
+  if (const auto &before = base.hardware.gpu, &after = head.hardware.gpu;
+      before && after && before != after) {
+    return fmt::format("base ran on {} and head on {}", *before, *after);
+  }
+  if (base.hardware.placement != head.hardware.placement) {
+    return fmt::format("base was placed with {}, and head with {}",
+                       base.hardware.placement.value_or("one device"),
+                       head.hardware.placement.value_or("one device"));
+  }
   if (!base.items || !head.items) {
     return std::nullopt;
   }
@@ -101,7 +110,9 @@ std::optional<MemoryRow> judge_peaks(const Saved& base, const Saved& head, const
   if (!base.peak_rss_bytes || !head.peak_rss_bytes) {
     return std::nullopt;
   }
-  MemoryRow memory{.peak_bytes = {.base = *base.peak_rss_bytes, .head = *head.peak_rss_bytes}};
+  MemoryRow memory{
+      .peak_bytes = {.base = *base.peak_rss_bytes, .head = *head.peak_rss_bytes},
+      .peak_device_bytes = {.base = base.peak_device_bytes, .head = head.peak_device_bytes}};
   const auto before = static_cast<double>(memory.peak_bytes.base);
   const auto rise = static_cast<double>(memory.peak_bytes.head) - before;
   if (std::abs(rise) <= std::max(gate.floor_bytes, before * gate.threshold_pct / 100)) {
@@ -178,6 +189,7 @@ Comparison compare_saved(const Sides<SavedFile>& files, const SavedOptions& opti
   }
   Comparison comparison{.sha = {.base = files.base.commit_id, .head = files.head.commit_id},
                         .device = common->head->device.value_or("cpu"),
+                        .hardware = common->head->hardware,
                         .paired = false};
   for (const auto& both : matches) {
     comparison.rows.push_back(judge(both, options));
@@ -188,6 +200,11 @@ Comparison compare_saved(const Sides<SavedFile>& files, const SavedOptions& opti
   if (base && head && base != head) {
     comparison.warnings.push_back(fmt::format(
         "the files come from different processors: base from {}, head from {}", *base, *head));
+  }
+  if (const auto &before = common->base->hardware.driver, &after = common->head->hardware.driver;
+      before && after && before != after) {
+    comparison.warnings.push_back(fmt::format(
+        "the files come from different GPU drivers: base from {}, head from {}", *before, *after));
   }
   if (options.statistic == Statistic::median) {
     comparison.warnings.emplace_back(

@@ -1,1 +1,1 @@
-rlbench_library(devices PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+rlbench_library(devices PUBLIC rlbench::process PRIVATE ${CMAKE_DL_LIBS})

@@ -5,6 +5,8 @@
 
 #include <array>
 
+#include "lib/files/files.hpp"
+
 namespace rlbench::devices {
 namespace {
 
@@ -30,9 +32,29 @@ constexpr unsigned egl_platform_device = 0x313F;
 constexpr unsigned egl_platform_surfaceless = 0x31DD;
 constexpr int egl_vendor = 0x3053;
 
+std::string cuda_status(const Driver& driver, int status) {
+  const char* text = nullptr;
+  if (auto* describe = driver.find<int(int, const char**)>("cuGetErrorString")) {
+    describe(status, &text);
+  }
+  return fmt::format("CUDA status {}{}{}", status, text != nullptr ? ": " : "",
+                     text != nullptr ? text : "");
+}
+
+std::string cuda_driver_version(const Driver& driver) {
+  int version = 0;
+  if (auto* get_version = driver.find<int(int*)>("cuDriverGetVersion")) {
+    get_version(&version);
+  }
+  // WSL2 has no such module.
+  const auto module = files::try_read("/sys/module/nvidia/version").value_or("");
+  return fmt::format("{}{}CUDA {}.{}", module.substr(0, module.find('\n')),
+                     module.empty() ? "" : " for ", version / 1000, version % 1000 / 10);
+}
+
 }  // namespace
 
-std::expected<std::vector<std::string>, std::string> probe_gpus(const char* library) {
+std::expected<Gpus, std::string> probe_gpus(const char* library) {
   const Driver driver(library);
   if (!driver) {
     return std::unexpected(fmt::format("no NVIDIA driver ({} was not found)", library));
@@ -46,17 +68,18 @@ std::expected<std::vector<std::string>, std::string> probe_gpus(const char* libr
   }
   int count = 0;
   if (const int status = init(0); status != 0 || get_count(&count) != 0 || count == 0) {
-    return std::unexpected(fmt::format("the driver shows no device (CUDA status {})", status));
+    return std::unexpected(
+        fmt::format("the driver shows no device ({})", cuda_status(driver, status)));
   }
-  std::vector<std::string> names;
+  Gpus gpus{.driver = cuda_driver_version(driver)};
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     int device = 0;
     std::array<char, 256> name{};
     const bool named = get_device(&device, ordinal) == 0 &&
                        get_name(name.data(), static_cast<int>(name.size()) - 1, device) == 0;
-    names.emplace_back(named ? name.data() : "unnamed");
+    gpus.names.emplace_back(named ? name.data() : "unnamed");
   }
-  return names;
+  return gpus;
 }
 
 std::expected<std::string, std::string> probe_renderer(const char* library) {

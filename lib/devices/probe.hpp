@@ -8,9 +8,15 @@
 
 namespace rlbench::devices {
 
-/// The names of the visible CUDA devices, or why there are none.
-[[nodiscard]] std::expected<std::vector<std::string>, std::string> probe_gpus(
-    const char* library = "libcuda.so.1");
+struct Gpus {
+  /// Of the cards that CUDA_VISIBLE_DEVICES leaves, by ordinal.
+  std::vector<std::string> names;
+  /// Such as "580.65.06 for CUDA 13.0".
+  std::string driver;
+};
+
+/// At least one GPU, or why there is none.
+[[nodiscard]] std::expected<Gpus, std::string> probe_gpus(const char* library = "libcuda.so.1");
 
 /// Who provides rendering without a display, or why nobody does.
 [[nodiscard]] std::expected<std::string, std::string> probe_renderer(

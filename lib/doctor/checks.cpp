@@ -92,14 +92,16 @@ std::vector<Check> check_tools() {
 std::vector<Check> check_devices() {
   const auto gpus = devices::probe_gpus();
   const auto renderer = devices::probe_renderer();
-  return {{.subject = "cpu",
-           .finding = fmt::format("{} usable cores", process::allowed_cores().size())},
-          {.subject = "gpu",
-           .health = gpus ? Health::ok : Health::absent,
-           .finding = gpus ? fmt::to_string(fmt::join(*gpus, ", ")) : gpus.error()},
-          {.subject = "renderer",
-           .health = renderer ? Health::ok : Health::absent,
-           .finding = renderer ? *renderer : renderer.error()}};
+  return {
+      {.subject = "cpu",
+       .finding = fmt::format("{} usable cores", process::allowed_cores().size())},
+      {.subject = "gpu",
+       .health = gpus ? Health::ok : Health::absent,
+       .finding = gpus ? fmt::format("{}; driver {}", fmt::join(gpus->names, ", "), gpus->driver)
+                       : gpus.error()},
+      {.subject = "renderer",
+       .health = renderer ? Health::ok : Health::absent,
+       .finding = renderer ? *renderer : renderer.error()}};
 }
 
 }  // namespace rlbench::doctor

@@ -1,14 +1,18 @@
 // The worker's side of docs/protocol.md.
 
+#include <sched.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <iostream>
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <rlbench/harness.hpp>
 #include <stdexcept>
 #include <utility>
 
 #include "lib/harness/channel.hpp"
+#include "lib/harness/gpus.hpp"
 #include "lib/harness/registry.hpp"
 #include "lib/harness/stopwatch.hpp"
 
@@ -33,6 +37,32 @@ struct Skip {
   std::string reason;
 };
 
+/// Each once, in the order of their first mention.
+std::vector<int> gpus_among(std::vector<std::string> devices,
+                            const std::vector<std::string>& more) {
+  constexpr std::string_view prefix = "cuda:";
+  devices.insert(devices.end(), more.begin(), more.end());
+  std::vector<int> ordinals;
+  for (const auto& device : devices) {
+    if (device.starts_with(prefix)) {
+      const int ordinal = std::stoi(device.substr(prefix.size()));
+      if (!std::ranges::contains(ordinals, ordinal)) {
+        ordinals.push_back(ordinal);
+      }
+    }
+  }
+  return ordinals;
+}
+
+/// Thread pools, ours and OpenMP's, take their size from the cores allowed.
+void keep_to_one_core() {
+  cpu_set_t one{};
+  CPU_SET(static_cast<std::size_t>(std::max(::sched_getcpu(), 0)), &one);
+  if (::sched_setaffinity(0, sizeof one, &one) != 0) {
+    throw std::runtime_error("cannot keep to one core, as --local asks");
+  }
+}
+
 /// Serves the rounds of one benchmark.
 class Session final : public State {
  public:
@@ -40,11 +70,31 @@ class Session final : public State {
       : channel_(&channel),
         seed_(setup.value("seed", std::uint64_t{0})),
         param_(std::move(param)),
-        devices_(setup.value("devices", std::vector<std::string>{"cpu"})) {}
+        devices_(setup.value("devices", std::vector<std::string>{"cpu"})),
+        worker_devices_(setup.value("worker_devices", devices_)),
+        local_(setup.value("local", false)) {
+    if (local_) {
+      keep_to_one_core();
+    }
+    if (const auto ordinals = gpus_among(devices_, worker_devices_); !ordinals.empty()) {
+      gpus_ = std::make_unique<Gpus>(ordinals);
+      gpus_->begin_turn();
+      ready_["offloads"] = true;
+    }
+  }
 
   [[nodiscard]] std::uint64_t seed() const override { return seed_; }
   [[nodiscard]] const std::string& param() const override { return param_; }
-  [[nodiscard]] const std::vector<std::string>& devices() const override { return devices_; }
+  [[nodiscard]] const std::vector<std::string>& devices() const override { return noted(devices_); }
+  [[nodiscard]] const std::vector<std::string>& worker_devices() const override {
+    return noted(worker_devices_);
+  }
+  [[nodiscard]] bool local() const override { return local_; }
+
+  void time_with_events(void* stream) override {
+    uses_events_ = gpus_ && devices_.at(0) != "cpu";
+    stream_ = stream;
+  }
 
   void set_items(std::int64_t count, std::string unit) override {
     if (count < 1) {
@@ -75,30 +125,64 @@ class Session final : public State {
     if (std::exchange(served_, true)) {
       throw std::logic_error("measure was called twice; register a benchmark for each call");
     }
-    send(*channel_, ready_);
+    if (gpus_ && !learnt_of_gpu_) {
+      skip("it does not use the GPU: it asked for no devices, or only for those on the CPU");
+    }
+    answer(ready_);
     while (const auto line = channel_->receive()) {
+      if (gpus_) {
+        gpus_->begin_turn();
+      }
       const auto request = json::parse(*line);
       const auto type = request.value("type", "");
       if (type == "round") {
-        send(*channel_, round(request, repeat));
+        answer(round(request, repeat));
       } else if (type == "prepare") {
         prepare_();
-        send(*channel_, {{"type", "prepared"}});
+        answer({{"type", "prepared"}});
       } else {
         send(*channel_, unsupported(request));
       }
     }
   }
 
+  const std::vector<std::string>& noted(const std::vector<std::string>& asked_for) const {
+    learnt_of_gpu_ = learnt_of_gpu_ || !gpus_among(asked_for, {}).empty();
+    return asked_for;  // NOLINT(bugprone-return-const-ref-from-parameter): always a member
+  }
+
+  /// The other side may run as soon as this one has answered.
+  void answer(json message) {
+    drain();
+    if (gpus_) {
+      gpus_->end_turn();
+      message["peak_device_bytes"] = gpus_->peak_bytes();
+    }
+    send(*channel_, message);
+  }
+
+  void drain() {
+    drain_();
+    if (gpus_) {
+      gpus_->drain();
+    }
+  }
+
   json round(const json& request, const std::function<void(std::int64_t)>& repeat) {
     const auto iterations = request.value("iterations", std::int64_t{1});
-    drain_();
+    drain();
     const auto timing = time([&] {
+      if (uses_events_) {
+        gpus_->mark_start(stream_);
+      }
       repeat(iterations);
-      drain_();
+      if (uses_events_) {
+        gpus_->mark_stop(stream_);
+      }
+      drain();
     });
     json result{{"type", "result"},
-                {"seconds", timing.seconds},
+                {"seconds", uses_events_ ? gpus_->seconds_between_marks() : timing.seconds},
                 {"cpu_seconds", timing.cpu_seconds},
                 {"delay_seconds", timing.delay_seconds},
                 {"slept", timing.slept}};
@@ -112,6 +196,12 @@ class Session final : public State {
   std::uint64_t seed_;
   std::string param_;
   std::vector<std::string> devices_;
+  std::vector<std::string> worker_devices_;
+  bool local_;
+  mutable bool learnt_of_gpu_ = false;
+  std::unique_ptr<Gpus> gpus_;  ///< Null on the CPU.
+  bool uses_events_ = false;
+  void* stream_ = nullptr;
   json ready_{{"type", "ready"}};
   std::function<void()> prepare_ = [] {};
   std::function<void()> drain_ = [] {};
@@ -119,7 +209,7 @@ class Session final : public State {
   bool served_ = false;
 };
 
-json listing() {
+json listing(const json& request, const Support& support) {
   auto benchmarks = json::array();
   for (const auto& entry : registry()) {
     benchmarks.push_back({{"fullname", entry.fullname},
@@ -128,7 +218,15 @@ json listing() {
                           {"param", entry.param ? json(*entry.param) : json()},
                           {"tags", entry.tags}});
   }
-  return {{"type", "benchmarks"}, {"benchmarks", benchmarks}};
+  json result{{"type", "benchmarks"}, {"benchmarks", benchmarks}};
+  try {
+    if (support.try_gpu && request.value("device", "cpu") == "cuda") {
+      support.try_gpu();
+    }
+  } catch (const std::exception& error) {
+    result["unfit"] = error.what();
+  }
+  return result;
 }
 
 void run_benchmark(Channel& channel, const json& setup) {
@@ -144,10 +242,13 @@ void run_benchmark(Channel& channel, const json& setup) {
   }
 }
 
-void converse(Channel& channel) {
-  send(channel, {{"type", "hello"},
-                 {"protocol", protocol_version},
-                 {"capabilities", {"devices", "digest", "drain", "prepare", "skip"}}});
+void converse(Channel& channel, const Support& support) {
+  json capabilities{"devices", "digest", "drain", "placement", "prepare", "skip"};
+  if (support.cuda) {
+    capabilities.push_back("cuda");
+  }
+  send(channel,
+       {{"type", "hello"}, {"protocol", protocol_version}, {"capabilities", capabilities}});
   while (const auto line = channel.receive()) {
     const auto request = json::parse(*line);
     const auto type = request.value("type", "");
@@ -155,14 +256,16 @@ void converse(Channel& channel) {
       run_benchmark(channel, request);
       return;
     }
-    send(channel, type == "list" ? listing() : unsupported(request));
+    send(channel, type == "list" ? listing(request, support) : unsupported(request));
   }
 }
 
 }  // namespace
 }  // namespace harness
 
-int serve() {
+int serve() { return serve({}); }
+
+int serve(const Support& support) {
   auto channel = harness::Channel::inherited();
   if (!channel) {
     std::cerr << "error: this program is a benchmark worker, which rlbench starts\n"
@@ -172,7 +275,7 @@ int serve() {
   // What a benchmark printed before it crashed is the best clue to why.
   static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ));
   try {
-    harness::converse(*channel);
+    harness::converse(*channel, support);
     return 0;
   } catch (const harness::Skip& skip) {
     harness::send(*channel, {{"type", "skipped"}, {"reason", skip.reason}});

@@ -61,8 +61,8 @@ Duel::Duel(Project& project, const Sides<std::string>& names, suite::Conditions 
     : conditions_(std::move(conditions)) {
   // Whatever can be wrong with the input shows before the first build starts.
   const auto revisions = resolve(project, names);
-  const auto base = project.load(revisions.base);
-  const auto head = project.load(revisions.head);
+  const auto base = project.load(revisions.base, conditions_);
+  const auto head = project.load(revisions.head, conditions_);
   policy_ = project.policy(base, head);
   labels_ = {.base = revisions.base.label, .head = revisions.head.label};
   built_.base = project.build(base, "base", conditions_, progress);
@@ -88,6 +88,8 @@ compare::Comparison Duel::measure(const Selection& selection, const suite::Polic
   const auto start = process::Clock::now();
   const auto ending = compare::run_trials(trials_, conditions_, budget_seconds, progress);
   compare::Comparison comparison{.label = labels_,
+                                 .device = conditions_.assignment.kind(),
+                                 .hardware = compare::hardware_of(conditions_.assignment),
                                  .interrupted = ending == compare::Ending::interrupted,
                                  .seconds = process::seconds_since(start)};
   for (const Side side : compare::both_sides) {
@@ -95,6 +97,7 @@ compare::Comparison Duel::measure(const Selection& selection, const suite::Polic
       comparison.sha[side] = id;
     }
   }
+  comparison.warnings.append_range(conditions_.assignment.warnings);
   const compare::MemoryGate memory_gate{.threshold_pct = policy.memory_threshold_pct,
                                         .floor_bytes = policy.memory_floor_mib * (1 << 20)};
   for (const auto& trial : trials_) {
@@ -108,7 +111,8 @@ compare::Comparison Duel::measure(const Selection& selection, const suite::Polic
 }
 
 std::string Duel::result_file(Side side) const {
-  return results::to_json(built_[side].commit, compare::results_of(trials_, side));
+  return results::to_json(built_[side].commit,
+                          compare::results_of(trials_, side, conditions_.assignment));
 }
 
 std::string Duel::recording() const {

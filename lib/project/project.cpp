@@ -48,6 +48,8 @@ std::vector<suite::Benchmark> list(const suite::Suite& suite, const suite::Condi
       message += "\n  | " + line;
     }
     throw Error(message, "check that the suite's `run` starts a worker made with the harness");
+  } catch (const suite::Unfit& unfit) {
+    throw Error(fmt::format("cannot run {}: {}", what, unfit.what()), unfit.hint());
   } catch (const suite::Skipped&) {
     return {};
   }
@@ -64,7 +66,7 @@ revision::Revision Project::resolve(std::string_view name) const {
   return name.empty() ? repository_.work_tree() : repository_.resolve(name);
 }
 
-Source Project::load(const revision::Revision& revision) {
+Source Project::load(const revision::Revision& revision, const suite::Conditions& conditions) {
   Source source{.revision = revision,
                 .snapshot = revision::Snapshot(repository_, revision, cache_, outputs_)};
   const auto own = source.snapshot.read(suite::config_name);
@@ -78,15 +80,17 @@ Source Project::load(const revision::Revision& revision) {
   }
   source.config = *std::move(config);
   for (const auto& suite : source.config.suites) {
-    revision::Recipe recipe{.command = suite.build};
-    if (suite.environment) {
-      recipe.environment_yaml = source.snapshot.read(*suite.environment);
+    revision::Recipe recipe{.command = suite.build, .device = conditions.assignment.kind()};
+    if (const auto& environment = conditions.assignment.gpu && suite.cuda_environment
+                                      ? suite.cuda_environment
+                                      : suite.environment) {
+      recipe.environment_yaml = source.snapshot.read(*environment);
       if (!recipe.environment_yaml && !own) {
-        recipe.environment_yaml = files::try_read(repository_.root() / *suite.environment);
+        recipe.environment_yaml = files::try_read(repository_.root() / *environment);
       }
       if (!recipe.environment_yaml) {
         throw Error(fmt::format("the environment file '{}' of suite '{}' is not in {}",
-                                *suite.environment, suite.name, describe(revision)),
+                                *environment, suite.name, describe(revision)),
                     "give its path from the repository's root, and commit it");
       }
     }
@@ -109,8 +113,8 @@ Built Project::build(const Source& source, std::string_view role,
     const auto& config = source.config.suites[i];
     const auto& build = built.builds.emplace_back(revision::build(
         cache_, source.snapshot, source.recipes[i], stage_label(source, role, config), progress));
-    const auto& suite =
-        built.suites.emplace_back(suite::open(config, build.checkout(), build.environment()));
+    const auto& suite = built.suites.emplace_back(
+        suite::open(config, build.checkout(), conditions.assignment.told(build.environment())));
     const auto what = fmt::format("suite '{}' in {}", config.name, describe(revision));
     for (auto& benchmark : list(*suite, conditions, what)) {
       if (!fullnames.insert(benchmark.fullname).second) {

@@ -49,7 +49,8 @@ class Project {
   [[nodiscard]] revision::Revision resolve(std::string_view name) const;
 
   /// A revision without a configuration uses the work tree's.
-  [[nodiscard]] Source load(const revision::Revision& revision);
+  [[nodiscard]] Source load(const revision::Revision& revision,
+                            const suite::Conditions& conditions = {});
 
   /// `role` is "base" or "head", or empty when there is one side.
   [[nodiscard]] Built build(const Source& source, std::string_view role,

@@ -17,6 +17,8 @@ Json memory_json(const compare::MemoryRow& memory) {
           {"head_peak_bytes", memory.peak_bytes.head},
           {"base_growth_bytes", memory.growth_bytes.base},
           {"head_growth_bytes", memory.growth_bytes.head},
+          {"base_peak_device_bytes", memory.peak_device_bytes.base},
+          {"head_peak_device_bytes", memory.peak_device_bytes.head},
           {"leak", memory.leak}};
 }
 
@@ -83,6 +85,9 @@ std::string comparison_json(const compare::Comparison& comparison) {
       {"base_sha", comparison.sha.base},
       {"head_sha", comparison.sha.head},
       {"device", comparison.device},
+      {"gpu", comparison.hardware.gpu},
+      {"gpu_driver", comparison.hardware.driver},
+      {"device_placement", comparison.hardware.placement},
       {"paired", comparison.paired},
       {"interrupted", comparison.interrupted},
       {"seconds", comparison.seconds},

@@ -78,6 +78,7 @@ compare::MemoryRow read_memory(const json& object) {
   compare::MemoryRow memory{.verdict = verdict_in(object)};
   read_sides(object, "peak_bytes", memory.peak_bytes);
   read_sides(object, "growth_bytes", memory.growth_bytes);
+  read_sides(object, "peak_device_bytes", memory.peak_device_bytes);
   read(object, "leak", memory.leak);
   return memory;
 }
@@ -119,6 +120,9 @@ compare::Comparison read_root(const json& root) {
   read_sides(root, "label", comparison.label);
   read_sides(root, "sha", comparison.sha);
   read(root, "device", comparison.device);
+  for (const auto& [key, field] : results::hardware_fields) {
+    read(root, key, comparison.hardware.*field);
+  }
   read(root, "paired", comparison.paired);
   read(root, "interrupted", comparison.interrupted);
   read(root, "seconds", comparison.seconds);

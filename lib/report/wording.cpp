@@ -187,6 +187,13 @@ std::vector<std::string> notes_on(const Row& row, const Comparison& comparison) 
 
 std::vector<std::string> notes_on(const Comparison& comparison) {
   std::vector<std::string> notes;
+  if (const auto& gpu = comparison.hardware.gpu) {
+    notes.push_back(fmt::format("The GPU was {}, with driver {}.", *gpu,
+                                comparison.hardware.driver.value_or("unknown")));
+  }
+  if (const auto& placement = comparison.hardware.placement) {
+    notes.push_back(fmt::format("Placement: {}.", *placement));
+  }
   if (!comparison.paired) {
     notes.emplace_back(
         "Saved results hold no pairs, so machine drift is not ruled out. Compare revisions for "

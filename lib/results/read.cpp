@@ -69,6 +69,13 @@ Saved read_benchmark(const json& entry, std::size_t position, const fs::path& fi
       peak >= 1 && peak < 0x1p62) {
     saved.peak_rss_bytes = static_cast<std::int64_t>(peak);
   }
+  if (const double peak = number_of(member(extra, "peak_device_bytes")).value_or(-1);
+      peak >= 0 && peak < 0x1p62) {
+    saved.peak_device_bytes = static_cast<std::int64_t>(peak);
+  }
+  for (const auto& [key, field] : hardware_fields) {
+    saved.hardware.*field = text_of(member(extra, key));
+  }
   return saved;
 }
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "lib/results/hardware.hpp"
+
 namespace rlbench::results {
 
 struct Commit {
@@ -34,6 +36,8 @@ struct Measured {
   std::optional<std::string> item_unit;
   std::string device = "cpu";
   std::int64_t peak_rss_bytes = 0;
+  Hardware hardware;
+  std::optional<std::int64_t> peak_device_bytes;
 };
 
 /// A benchmark that was read. Its figures are as the file gave them: they may be zero or NaN.
@@ -45,6 +49,8 @@ struct Saved {
   std::optional<double> items;
   std::optional<std::string> item_unit;
   std::optional<std::string> device;
+  Hardware hardware;
+  std::optional<std::int64_t> peak_device_bytes;
   std::optional<std::int64_t> peak_rss_bytes;
 };
 

@@ -56,6 +56,19 @@ Statistics statistics_of(const Measured& benchmark) {
   }
 }
 
+Json extra_info(const Measured& benchmark) {
+  Json extra{
+      {"items", benchmark.items},
+      {"item_unit", benchmark.item_unit},
+      {"device", benchmark.device},
+      {"peak_rss_bytes", benchmark.peak_rss_bytes > 0 ? Json(benchmark.peak_rss_bytes) : Json()},
+      {"peak_device_bytes", benchmark.peak_device_bytes}};
+  for (const auto& [key, field] : hardware_fields) {
+    extra[key] = benchmark.hardware.*field;
+  }
+  return extra;
+}
+
 Json entry(const Measured& benchmark) {
   const auto stats = statistics_of(benchmark);
   return {{"group", benchmark.group},
@@ -63,12 +76,7 @@ Json entry(const Measured& benchmark) {
           {"fullname", benchmark.fullname},
           {"params", benchmark.param ? Json{{"param", *benchmark.param}} : Json()},
           {"param", benchmark.param},
-          {"extra_info",
-           {{"items", benchmark.items},
-            {"item_unit", benchmark.item_unit},
-            {"device", benchmark.device},
-            {"peak_rss_bytes",
-             benchmark.peak_rss_bytes > 0 ? Json(benchmark.peak_rss_bytes) : Json()}}},
+          {"extra_info", extra_info(benchmark)},
           // These limits steer pytest-benchmark's own loop. Here they describe the rounds taken.
           {"options",
            {{"disable_gc", false},

@@ -125,8 +125,9 @@ Build build(Cache& cache, const Snapshot& snapshot, const Recipe& recipe, std::s
     conda = std::move(made.entry);
     outer = std::move(made.activated);
   }
-  const auto key = fmt::format("{} {} {} {}", snapshot.id(), digest(recipe.command),
-                               digest(recipe.environment_yaml.value_or("")),
+  outer["RLBENCH_DEVICE"] = recipe.device;
+  const auto key = fmt::format("{} {} {} {} {}", snapshot.id(), recipe.device,
+                               digest(recipe.command), digest(recipe.environment_yaml.value_or("")),
                                describe_toolchain(outer, conda ? conda->path() : fs::path()));
 
   progress.begin(fmt::format("Building {}", label));

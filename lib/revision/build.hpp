@@ -18,6 +18,8 @@ struct Recipe {
   std::string command;
   /// The content of a conda environment file.
   std::optional<std::string> environment_yaml;
+  /// $RLBENCH_DEVICE. Each has builds of its own.
+  std::string device = "cpu";
 };
 
 /// A finished build. It and its conda environment stay in the cache while this object lives.

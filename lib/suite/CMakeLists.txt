@@ -1,3 +1,3 @@
 find_package(tomlplusplus REQUIRED)
-rlbench_library(suite PUBLIC rlbench::process
+rlbench_library(suite PUBLIC rlbench::devices rlbench::process
                 PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)

@@ -155,15 +155,20 @@ std::vector<SuiteConfig> suites_of(const toml::table& root) {
   std::vector<SuiteConfig> suites;
   for (const auto& element : *node->as_array()) {
     const auto& table = *element.as_table();
-    check_keys(table, {"name", "kind", "build", "run", "environment", "slice"},
+    check_keys(table, {"name", "kind", "build", "run", "environment", "cuda_environment", "slice"},
                "; settings for all suites go above the first [[suite]]");
-    SuiteConfig suite{
-        .name = required_text(table, "name"),
-        .kind = kind_of(table),
-        .build = optional_text(table, "build").value_or(""),
-        .run = required_text(table, "run"),
-        .environment = optional_text(table.contains("environment") ? table : root, "environment"),
-        .slice = slice_of(table)};
+    const auto inherited = [&](std::string_view key) {
+      // A suite with an environment of its own is not given the others' variant of theirs.
+      return optional_text(table.contains(key) || table.contains("environment") ? table : root,
+                           key);
+    };
+    SuiteConfig suite{.name = required_text(table, "name"),
+                      .kind = kind_of(table),
+                      .build = optional_text(table, "build").value_or(""),
+                      .run = required_text(table, "run"),
+                      .environment = inherited("environment"),
+                      .cuda_environment = inherited("cuda_environment"),
+                      .slice = slice_of(table)};
     if (std::ranges::contains(suites, suite.name, &SuiteConfig::name)) {
       throw Error(fmt::format("{}: two suites are called '{}'", where(table.source()), suite.name),
                   "rename one of them");
@@ -189,7 +194,7 @@ Config parse_config(std::string_view text, const std::string& source) {
     const auto root = toml::parse(text, source);
     check_keys(root,
                {"threshold", "thresholds", "memory_threshold", "memory_floor_mib", "aliases",
-                "environment", "suite"},
+                "environment", "cuda_environment", "suite"},
                "; a suite's keys go below a line [[suite]]");
     return {.policy = policy_of(root), .suites = suites_of(root)};
   } catch (const toml::parse_error& error) {

@@ -22,6 +22,8 @@ struct SuiteConfig {
   std::string run;
   /// The path of a conda environment file, from the repository's root.
   std::optional<std::string> environment;
+  /// Takes its place when a GPU is used.
+  std::optional<std::string> cuda_environment;
   /// Whether long rounds may be time-sliced.
   bool slice = true;
 };

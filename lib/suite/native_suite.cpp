@@ -1,5 +1,6 @@
 #include "lib/suite/native_suite.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "lib/process/tasks.hpp"
@@ -8,6 +9,19 @@
 
 namespace rlbench::suite {
 namespace {
+
+void check_fit(const protocol::Hello& hello, const devices::Assignment& assignment) {
+  if (assignment.gpu && !std::ranges::contains(hello.capabilities, "cuda")) {
+    throw Unfit("a GPU was asked for, but its worker was built without CUDA kernels",
+                "use --device cpu; or build it with nvcc on PATH, and let its main() return "
+                "rlbench::serve({.cuda = true})");
+  }
+  if (const auto placement = assignment.placement();
+      placement && !std::ranges::contains(hello.capabilities, "placement")) {
+    throw Unfit("its worker is too old for the placement '" + *placement + "'",
+                "leave out --local, --num-gpus and --num-gpus-per-worker, or use a later revision");
+  }
+}
 
 class NativeRunner final : public Runner {
  public:
@@ -58,10 +72,13 @@ class NativeSuite final : public Suite {
 
   [[nodiscard]] std::vector<Benchmark> list(const Conditions& conditions) const override {
     Worker worker(command_);
-    worker.expect<protocol::Hello>(conditions);
-    worker.send(protocol::list_request());
+    check_fit(worker.expect<protocol::Hello>(conditions), conditions.assignment);
+    worker.send(protocol::list_request(conditions));
     auto listing = worker.expect<protocol::Listing>(conditions);
     worker.dismiss();
+    if (const auto& reason = listing.unfit) {
+      throw Unfit("its worker cannot use the GPU: " + *reason, "mend that, or use --device cpu");
+    }
     return std::move(listing.benchmarks);
   }
 

@@ -56,7 +56,15 @@ double number_in(const json& message, const char* key, double least, double most
 Reply hello(const json& message) {
   const auto oldest = field<double>(message, "protocol").value_or(0);
   if (oldest == version) {
-    return Hello{};
+    Hello result;
+    if (const auto list = message.find("capabilities"); list != message.end()) {
+      for (const auto& entry : *list) {
+        if (entry.is_string()) {
+          result.capabilities.push_back(entry.get<std::string>());
+        }
+      }
+    }
+    return result;
   }
   return Fault{
       fmt::format("the worker speaks protocol {} and this rlbench speaks {}; upgrade rlbench",
@@ -65,6 +73,9 @@ Reply hello(const json& message) {
 
 Listing listing(const json& message) {
   Listing result;
+  if (field<std::string>(message, "unfit")) {
+    result.unfit = reason_field(message, "unfit");
+  }
   for (const auto& entry : message.at("benchmarks").get_ref<const json::array_t&>()) {
     const auto fullname = name_field(entry, "fullname").value_or("");
     if (fullname.empty()) {
@@ -98,6 +109,10 @@ Round round(const json& message) {
                .delay_seconds = number_in(message, "delay_seconds", 0, longest_round),
                .slept = field<bool>(message, "slept").value_or(true),
                .digest = name_field(message, "digest")};
+  if (field<double>(message, "peak_device_bytes")) {
+    result.peak_device_bytes =
+        static_cast<std::int64_t>(number_in(message, "peak_device_bytes", 0, 1e18));
+  }
   if (result.cpu_seconds < shortest_round) {
     // Without CPU time nothing bounds what subtracting the delay would leave.
     result.delay_seconds = 0;
@@ -137,14 +152,19 @@ Reply interpret(const json& message) {
 
 }  // namespace
 
-std::string list_request() { return to_line({{"type", "list"}, {"protocol", version}}); }
+std::string list_request(const Conditions& conditions) {
+  return to_line(
+      {{"type", "list"}, {"protocol", version}, {"device", conditions.assignment.kind()}});
+}
 
 std::string setup_request(const std::string& fullname, const Conditions& conditions) {
   return to_line({{"type", "setup"},
                   {"protocol", version},
                   {"fullname", fullname},
                   {"seed", conditions.seed},
-                  {"devices", conditions.devices}});
+                  {"devices", conditions.assignment.devices},
+                  {"worker_devices", conditions.assignment.worker_devices},
+                  {"local", conditions.assignment.local}});
 }
 
 std::string prepare_request() { return to_line({{"type", "prepare"}}); }

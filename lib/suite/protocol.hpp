@@ -14,14 +14,18 @@ namespace rlbench::suite::protocol {
 
 inline constexpr int version = 1;
 
-[[nodiscard]] std::string list_request();
+[[nodiscard]] std::string list_request(const Conditions& conditions);
 [[nodiscard]] std::string setup_request(const std::string& fullname, const Conditions& conditions);
 [[nodiscard]] std::string prepare_request();
 [[nodiscard]] std::string round_request(std::int64_t iterations, bool want_digest);
 
-struct Hello {};
+struct Hello {
+  std::vector<std::string> capabilities;
+};
 struct Listing {
   std::vector<Benchmark> benchmarks;
+  /// Why it cannot use the device.
+  std::optional<std::string> unfit;
 };
 struct Ready {
   Traits traits;

@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "lib/devices/assignment.hpp"
+#include "lib/error/error.hpp"
 #include "lib/process/command.hpp"
 #include "lib/process/interrupt.hpp"
 #include "lib/process/tree.hpp"
@@ -45,10 +47,16 @@ class Skipped : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The worker would ignore the devices that it is assigned.
+class Unfit : public Error {
+ public:
+  using Error::Error;
+};
+
 /// What both sides of a pair are told.
 struct Conditions {
   std::uint64_t seed = 0;
-  std::vector<std::string> devices{"cpu"};
+  devices::Assignment assignment;
   /// For the set-up, and for each round.
   double timeout_seconds = 240;
 };
@@ -76,6 +84,10 @@ struct Round {
   /// It ended with processes still running, whose remaining work was not timed.
   bool cut_short = false;
   std::optional<std::string> digest;
+  /// A GPU goes on while its thread is kept off a core, so no delay can be taken off the time.
+  bool on_gpu = false;
+  /// The most memory that the benchmark has held on its GPUs so far.
+  std::optional<std::int64_t> peak_device_bytes;
 };
 
 /// Runs the rounds of one benchmark, and owns its processes. Methods throw Failure or Skipped.
@@ -122,6 +134,7 @@ class Suite {
   Suite& operator=(Suite&&) = delete;
   virtual ~Suite() = default;
 
+  /// Throws Unfit.
   [[nodiscard]] virtual std::vector<Benchmark> list(const Conditions& conditions) const = 0;
 
   /// Sets the benchmark up in fresh processes.

@@ -22,7 +22,7 @@ import pytest
         (("compare", "HEAD", "--fail-on", "never,removed"), "contradicts"),
         (("compare", "HEAD", "--threshold", "five"), "'five' is not a percentage"),
         (("compare", "HEAD", "--budget", "nan"), "'nan' is not a number of seconds"),
-        (("compare", "HEAD", "--device", "cuda"), "--device cpu"),
+        (("compare", "HEAD", "--num-gpus", "1000"), "--fake-gpus"),
         (("compare", "HEAD", "--output", "rlbench.toml"), "rlbench.toml"),
         (("compare", "HEAD", "script.json"), "is a file"),
         (("compare", "HEAD...main", "main"), "already names both sides"),

@@ -15,6 +15,7 @@ namespace {
 constexpr std::string_view example = R"(threshold = "2.5%"
 memory_threshold = 20
 environment = "all.yml"
+cuda_environment = "cuda.yml"
 
 [thresholds]
 "zeta::" = 30
@@ -58,6 +59,8 @@ TEST_CASE("every key is read, and the first pattern in the file wins") {
   REQUIRE(config.suites.size() == 2);
   CHECK(config.suites[0].environment == "all.yml");
   CHECK(config.suites[1].environment == "b.yml");
+  CHECK(config.suites[0].cuda_environment == "cuda.yml");
+  CHECK_FALSE(config.suites[1].cuda_environment);
   CHECK(config.suites[1].kind == Kind::native);
   CHECK(config.suites[1].build == "make");
 }

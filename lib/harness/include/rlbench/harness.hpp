@@ -27,8 +27,20 @@ class State {
   /// The one of `Description::params` that this process serves; empty when there are none.
   [[nodiscard]] virtual const std::string& param() const = 0;
 
-  /// The devices that the driver assigned, the primary one first: "cpu", "cuda:0", ...
+  /// The devices that the driver assigned, the primary one first: "cpu", "cuda:0", ... Fake GPUs
+  /// are "cpu" several times. When GPUs are in use, the harness drains them around every round,
+  /// and skips a body that learns of none from this or the next.
   [[nodiscard]] virtual const std::vector<std::string>& devices() const = 0;
+
+  /// The same for each worker that the benchmark starts, such as a collector's.
+  [[nodiscard]] virtual const std::vector<std::string>& worker_devices() const = 0;
+
+  /// The benchmark should start no threads. The body starts with one core allowed.
+  [[nodiscard]] virtual bool local() const = 0;
+
+  /// On a GPU, times a round between two events on `stream` of the primary one, not by the wall
+  /// clock. For calls that only queue work there. Null is the default stream.
+  virtual void time_with_events(void* stream) = 0;
 
   /// How much work one call does. When that changes between revisions they are compared per item.
   virtual void set_items(std::int64_t count, std::string unit) = 0;
@@ -85,5 +97,16 @@ void keep(const Value& value) {
 
 /// Serves the registered benchmarks to rlbench. Return its result from main().
 [[nodiscard]] int serve();
+
+/// What this build of a worker can do.
+struct Support {
+  /// Without it, a run that asks for a GPU ends with an error.
+  bool cuda = false;
+  /// Called before such a run. If it throws, as for a driver that is too old for the kernels, the
+  /// run ends with that error, where otherwise every benchmark would fail.
+  std::function<void()> try_gpu = {};  // NOLINT(readability-redundant-member-init): optional
+};
+
+[[nodiscard]] int serve(const Support& support);
 
 }  // namespace rlbench

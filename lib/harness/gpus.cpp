@@ -1,0 +1,126 @@
+#include "lib/harness/gpus.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+
+namespace rlbench::harness {
+namespace {
+
+constexpr const char* library_name = "libcuda.so.1";
+// What the driver documents for events. An empty round would otherwise take no time at all.
+constexpr double event_resolution = 0.5e-6;
+
+/// It is never unloaded: the driver leaves threads and exit handlers behind.
+void* symbol(const char* name) {
+  static void* const library = ::dlopen(library_name, RTLD_NOW | RTLD_LOCAL);
+  void* found = library == nullptr ? nullptr : ::dlsym(library, name);
+  if (found == nullptr) {
+    throw std::runtime_error(std::string("the worker was assigned a GPU, but cannot load ") + name +
+                             " from " + library_name + "; check its LD_LIBRARY_PATH");
+  }
+  return found;
+}
+
+/// A function of the driver, which throws unless it succeeds.
+template <typename... Arguments>
+class Call {
+ public:
+  explicit Call(const char* name)
+      : name_(name), function_(reinterpret_cast<int (*)(Arguments...)>(symbol(name))) {}
+
+  void operator()(Arguments... arguments) const {
+    if (const int status = function_(arguments...); status != 0) {
+      const char* cause = nullptr;
+      reinterpret_cast<int (*)(int, const char**)>(symbol("cuGetErrorString"))(status, &cause);
+      throw std::runtime_error(std::string("the GPU failed in ") + name_ + ": " +
+                               (cause != nullptr ? cause : "status " + std::to_string(status)));
+    }
+  }
+
+ private:
+  const char* name_;
+  int (*function_)(Arguments...);
+};
+
+}  // namespace
+
+/// By the names under which the driver exports them.
+struct Gpus::Driver {
+  Call<unsigned> init{"cuInit"};
+  Call<int*, int> get_device{"cuDeviceGet"};
+  Call<void**, int> retain_context{"cuDevicePrimaryCtxRetain"};
+  Call<void*> set_context{"cuCtxSetCurrent"};
+  Call<void*> push_context{"cuCtxPushCurrent_v2"};
+  Call<void**> pop_context{"cuCtxPopCurrent_v2"};
+  Call<> synchronize{"cuCtxSynchronize"};
+  Call<void**, unsigned> create_event{"cuEventCreate"};
+  Call<void*, void*> record_event{"cuEventRecord"};
+  Call<float*, void*, void*> elapsed_milliseconds{"cuEventElapsedTime"};
+  Call<std::size_t*, std::size_t*> memory{"cuMemGetInfo_v2"};
+
+  /// Leaves the thread on the device that the benchmark chose.
+  template <typename Action>
+  void in(void* context, const Action& action) const {
+    push_context(context);
+    action();
+    pop_context(&context);
+  }
+};
+
+Gpus::Gpus(std::span<const int> ordinals) : driver_(std::make_unique<Driver>()) {
+  driver_->init(0);
+  for (const int ordinal : ordinals) {
+    int device = 0;
+    driver_->get_device(&device, ordinal);
+    driver_->retain_context(&contexts_.emplace_back(), device);
+  }
+  driver_->set_context(contexts_.at(0));
+  driver_->create_event(&start_, 0);
+  driver_->create_event(&stop_, 0);
+}
+
+Gpus::~Gpus() = default;
+
+void Gpus::drain() const {
+  for (void* context : contexts_) {
+    driver_->in(context, driver_->synchronize);
+  }
+}
+
+void Gpus::mark_start(void* stream) const {
+  driver_->in(contexts_.front(), [&] { driver_->record_event(start_, stream); });
+}
+
+void Gpus::mark_stop(void* stream) const {
+  driver_->in(contexts_.front(), [&] { driver_->record_event(stop_, stream); });
+}
+
+double Gpus::seconds_between_marks() const {
+  float milliseconds = 0;
+  driver_->elapsed_milliseconds(&milliseconds, start_, stop_);
+  return std::max(static_cast<double>(milliseconds) / 1000, event_resolution);
+}
+
+void Gpus::begin_turn() { free_at_turn_ = free_bytes(); }
+
+void Gpus::end_turn() {
+  held_bytes_ += free_at_turn_ - free_bytes();
+  peak_bytes_ = std::max(peak_bytes_, held_bytes_);
+}
+
+std::int64_t Gpus::free_bytes() const {
+  std::size_t sum = 0;
+  for (void* context : contexts_) {
+    std::size_t available = 0;
+    std::size_t total = 0;
+    driver_->in(context, [&] { driver_->memory(&available, &total); });
+    sum += available;
+  }
+  return static_cast<std::int64_t>(sum);
+}
+
+}  // namespace rlbench::harness
