@@ -7,9 +7,15 @@ target_compile_definitions(mujoco::mujoco INTERFACE MUJOCO_INCLUDE_MJSAN_H_)
 rlbench_import(torch::c10 c10 c10/core/TensorImpl.h)
 rlbench_import(torch::cpu torch_cpu ATen/core/Tensor.h)
 target_link_libraries(torch::cpu INTERFACE torch::c10)
+# Nothing names a symbol of the CUDA backend, which registers itself when it is loaded.
+cmake_path(GET RLBENCH_torch_cpu_LIBRARY PARENT_PATH torch_folder)
+if(EXISTS "${torch_folder}/libtorch_cuda.so")
+  target_link_libraries(torch::cpu INTERFACE
+                        "-Wl,--push-state,--no-as-needed,${torch_folder}/libtorch_cuda.so,--pop-state")
+endif()
 
 foreach(folder IN ITEMS record physics threads envs pixels policies trajectories replay value
-                        collectors rlhf benchmarks)
+                        collectors rlhf kernels transfer benchmarks)
   add_subdirectory(${folder})
 endforeach()
 
@@ -17,4 +23,5 @@ endforeach()
 add_library(rlbench_workloads INTERFACE)
 add_library(rlbench::workloads ALIAS rlbench_workloads)
 target_link_libraries(rlbench_workloads INTERFACE rlbench::envs rlbench::pixels rlbench::collectors
-                                                  rlbench::replay rlbench::value rlbench::rlhf)
+                                                  rlbench::replay rlbench::value rlbench::rlhf
+                                                  rlbench::transfer)

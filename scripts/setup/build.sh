@@ -44,6 +44,7 @@ use_toolchain() {
     CMAKE_TOOLCHAIN_FILE CMAKE_PREFIX_PATH CLICOLOR_FORCE
   activate 2>/dev/null
   export RLBENCH_CACHE_DIR=$rlbench_cache CMAKE_CXX_COMPILER_LAUNCHER=ccache
+  export CMAKE_CUDA_COMPILER_LAUNCHER=ccache
   export CCACHE_DIR=$rlbench_cache/ccache/shared CCACHE_BASEDIR=$rlbench_entry CCACHE_NOHASHDIR=1
 }
 
@@ -101,5 +102,11 @@ choose_test_build() {
     release | debug) ;;
     *) die "RLBENCH_PRESET is '$RLBENCH_PRESET', which is not a preset" "use release or debug" ;;
   esac
-  choose_build "$RLBENCH_PRESET" -DRLBENCH_TESTS=ON "-DRLBENCH_WERROR=${RLBENCH_WERROR:-OFF}"
+  if [[ ${RLBENCH_KERNELS:-} == ON && -z ${CUDACXX:-} ]] && ! type -P nvcc >/dev/null; then
+    open_cache
+    install_environment "$rlbench_checkout/.ci/nvcc.yml" "Installing nvcc"
+    export CUDACXX=$rlbench_prefix/bin/nvcc
+  fi
+  choose_build "$RLBENCH_PRESET" -DRLBENCH_TESTS=ON "-DRLBENCH_WERROR=${RLBENCH_WERROR:-OFF}" \
+    ${RLBENCH_KERNELS:+"-DRLBENCH_KERNELS=$RLBENCH_KERNELS"}
 }

@@ -9,3 +9,4 @@ rlbench_test(collectors collectors rlbench::collectors rlbench::replay nlohmann_
 rlbench_test(replay replay rlbench::replay nlohmann_json::nlohmann_json)
 rlbench_test(value value rlbench::value nlohmann_json::nlohmann_json)
 rlbench_test(rlhf rlhf rlbench::rlhf nlohmann_json::nlohmann_json)
+add_subdirectory(kernels)

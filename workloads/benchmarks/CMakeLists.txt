@@ -8,4 +8,4 @@ target_link_libraries(rlbench_benchmarks PUBLIC rlbench::harness rlbench::worklo
 add_library(rlbench_policy_benchmarks OBJECT policies.cpp)
 add_library(rlbench::policy_benchmarks ALIAS rlbench_policy_benchmarks)
 target_link_libraries(rlbench_policy_benchmarks PUBLIC rlbench::harness rlbench::collectors
-                                                       rlbench::policies)
+                                                       rlbench::policies rlbench::transfer)

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "workloads/benchmarks/cheetahs.hpp"
-#include "workloads/benchmarks/digest.hpp"
+#include "workloads/benchmarks/delivery.hpp"
 #include "workloads/collectors/async_collector.hpp"
 #include "workloads/collectors/single_collector.hpp"
 #include "workloads/collectors/sync_collector.hpp"
@@ -24,8 +24,7 @@ constexpr int async_batches = 10;
 constexpr std::int64_t buffer_slots = 10'000;
 
 EnvFactory pixel_cheetahs(const State& state) {
-  const pixels::View view{.device = state.devices().front() == "cpu" ? pixels::Device::software
-                                                                     : pixels::Device::any};
+  const pixels::View view{.device = on_gpu(state) ? pixels::Device::any : pixels::Device::software};
   return [view] {
     return std::make_unique<envs::StepCounter>(
         std::make_unique<pixels::PixelEnv>(std::make_unique<envs::CheetahRun>(), view),
@@ -44,15 +43,18 @@ Settings plain(const State& state) {
   return {.frames_per_batch = frames_per_batch, .seed = state.seed()};
 }
 
-Settings with_buffer(const State& state) {
+Settings with_buffer(State& state) {
+  if (on_gpu(state)) {
+    state.skip("it does not use the GPU: its frames go to a replay buffer in main memory");
+  }
   Settings settings = plain(state);
   settings.replay_buffer = std::make_shared<replay::Buffer>(buffer_slots);
   return settings;
 }
 
-void take(collectors::Collector& collector, int batches) {
+void take(collectors::Collector& collector, int batches, Delivery& delivery) {
   for (; batches > 0; --batches) {
-    keep(collector.next());
+    delivery.take(collector.next().value_or(Record()));
   }
   collector.wait_until_idle();
 }
@@ -62,15 +64,15 @@ enum class Output : std::uint8_t { seeded, varying };
 
 /// A call is one batch.
 void measure_batches(State& state, collectors::Collector& collector, Output output) {
-  take(collector, warm_up_batches);
-  Record last;
+  Delivery last(state);
+  take(collector, warm_up_batches, last);
   if (output == Output::seeded) {
-    state.set_digest([&] { return digest_of(last); });
+    state.set_digest([&] { return last.digest(); });
   }
   state.measure([&] {
     // Makes all calls do the same work. It adds no reset, since episodes end with the batch.
     collector.restart(state.seed());
-    last = collector.next().value_or(Record());
+    last.take(collector.next().value_or(Record()));
   });
 }
 
@@ -89,13 +91,17 @@ void measure_sync(State& state, const EnvFactory& make, const Settings& settings
 }
 
 void measure_async(State& state, const EnvFactory& make) {
+  if (state.local()) {
+    state.skip("an async collector needs threads, which --local forbids");
+  }
   collectors::AsyncCollector collector(two_workers(make), plain(state));
-  take(collector, warm_up_batches);
+  Delivery last(state);
+  take(collector, warm_up_batches, last);
   state.set_items(frames_per_batch * async_batches, "frames");
   state.measure([&] {
     collector.restart(state.seed());
     // A call begins and ends with idle workers, so it pays for exactly as many batches as it takes.
-    take(collector, async_batches);
+    take(collector, async_batches, last);
   });
 }
 

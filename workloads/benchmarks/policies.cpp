@@ -5,37 +5,44 @@
 #include <cstdint>
 #include <memory>
 #include <rlbench/harness.hpp>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "workloads/benchmarks/cheetahs.hpp"
-#include "workloads/benchmarks/digest.hpp"
+#include "workloads/benchmarks/delivery.hpp"
 #include "workloads/collectors/single_collector.hpp"
 #include "workloads/envs/rollout.hpp"
 #include "workloads/policies/network_policy.hpp"
+#include "workloads/policies/replicas.hpp"
 
 namespace rlbench::benchmarks {
 namespace {
 
 using envs::EnvBatch;
 
-std::unique_ptr<envs::Policy> mlp_policy(const State& state, const EnvBatch& batch) {
+std::unique_ptr<envs::Policy> mlp_policy(State& state, const EnvBatch& batch,
+                                         const std::vector<std::string>& devices) {
+  if (devices.front() != "cpu" && !policies::has_cuda()) {
+    state.skip("its LibTorch has no CUDA; build it in environment-cuda.yml");
+  }
   // Layers this small gain nothing from LibTorch's threads, which would spin on the physics' cores.
   at::set_num_threads(1);
   return std::make_unique<policies::NetworkPolicy>(
-      batch.spec(), policies::make_mlp({17, 64, 64, 6}, state.seed()));
+      batch.spec(), policies::place(policies::make_mlp({17, 64, 64, 6}, state.seed()), devices));
 }
 
 const Benchmark with_grad({.group = "envs", .name = "test_parallel_policy_requires_grad"},
                           [](State& state) {
                             constexpr std::int64_t steps = 100;
                             auto batch = EnvBatch::parallel(cheetah, 3);
-                            const auto policy = mlp_policy(state, batch);
-                            Record last;
+                            const auto policy = mlp_policy(state, batch, state.devices());
+                            Delivery last(state);
                             state.set_items(steps * std::ssize(batch), "frames");
-                            state.set_digest([&] { return digest_of(last); });
+                            state.set_digest([&] { return last.digest(); });
                             state.measure([&] {
                               batch.seed(state.seed());
-                              last = rollout(batch, *policy, steps, envs::OnDone::reset);
+                              last.take(rollout(batch, *policy, steps, envs::OnDone::reset));
                             });
                           });
 
@@ -43,20 +50,20 @@ const Benchmark mlp({.group = "collectors", .name = "test_policy", .params = {"m
                     [](State& state) {
                       constexpr std::int64_t frames = 800;
                       auto batch = EnvBatch::serial(cheetah, 8);
-                      auto policy = mlp_policy(state, batch);
+                      auto policy = mlp_policy(state, batch, state.worker_devices());
                       collectors::SingleCollector collector(
                           collectors::Worker(std::move(batch), std::move(policy)),
                           {.frames_per_batch = frames});
-                      Record last;
+                      Delivery last(state);
                       state.set_items(frames, "frames");
-                      state.set_digest([&] { return digest_of(last); });
+                      state.set_digest([&] { return last.digest(); });
                       // The batch that is timed is the second of its episodes, since resets would
                       // hide the policy.
                       state.before_round([&] {
                         collector.restart(state.seed());
                         keep(collector.next());
                       });
-                      state.measure([&] { last = collector.next().value_or(Record()); });
+                      state.measure([&] { last.take(collector.next().value_or(Record())); });
                     });
 
 }  // namespace

@@ -10,7 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include "workloads/benchmarks/delivery.hpp"
 #include "workloads/benchmarks/digest.hpp"
+#include "workloads/benchmarks/on_gpu.hpp"
 #include "workloads/envs/random.hpp"
 #include "workloads/replay/buffer.hpp"
 #include "workloads/replay/priorities.hpp"
@@ -32,6 +34,8 @@ constexpr std::int64_t episode_length = 123;
 constexpr std::int64_t slices = 8;
 constexpr std::int64_t updated_size = 1'000'000;
 constexpr std::int64_t draws = 65'536;
+constexpr replay::Prioritization of_buffers{.alpha = 1, .beta = 0.9};
+constexpr replay::Prioritization at_scale{.alpha = 0.7, .beta = 0.5};
 
 void fill_uniformly(std::span<float> values, double low, double high, Random& random) {
   std::ranges::generate(values, [&] { return static_cast<float>(random.uniform(low, high)); });
@@ -55,8 +59,7 @@ std::unique_ptr<replay::Sampler> make_sampler(const std::string& kind) {
     return std::make_unique<replay::WithoutReplacementSampler>(replay::LastBatch::drop);
   }
   if (kind == "prioritized") {
-    return std::make_unique<replay::PrioritizedSampler<>>(
-        replay::Prioritization{.alpha = 1, .beta = 0.9});
+    return std::make_unique<replay::PrioritizedSampler<>>(of_buffers);
   }
   if (kind == "slice") {
     return std::make_unique<replay::SliceSampler>(slices);
@@ -88,6 +91,16 @@ void populate(Buffer& buffer, const std::string& kind, Random& random) {
   }
 }
 
+void measure_samples_on_gpu(State& state, const Record& frames, Random& random) {
+  if (state.param() != "prioritized") {
+    gpu::measure_samples(state, frames, make_sampler(state.param()), sample_size);
+    return;
+  }
+  std::vector<float> priorities(buffer_size);
+  fill_uniformly(priorities, 0.1, 1, random);
+  gpu::measure_draws(state, {.values = priorities, .settings = of_buffers}, frames, sample_size);
+}
+
 const Benchmark sample({.group = "replay",
                         .name = "test_rb_sample",
                         .params = {"uniform", "without_replacement", "prioritized", "slice"}},
@@ -99,6 +112,11 @@ const Benchmark sample({.group = "replay",
                          const std::uint64_t seed = random.bits();
                          buffer.seed(seed);
                          state.set_items(sample_size, "samples");
+                         if (on_gpu(state)) {
+                           measure_samples_on_gpu(state, buffer.contents().without("index"),
+                                                  random);
+                           return;
+                         }
                          state.set_digest([&] {
                            buffer.seed(seed);
                            return digest_of(buffer.sample(sample_size));
@@ -113,6 +131,12 @@ const Benchmark rb_populate({.group = "replay", .name = "test_rb_populate"}, [](
   const Record items = make_items(random);
   Buffer buffer(buffer_size);
   state.set_items(items_per_write, "frames");
+  if (on_gpu(state)) {
+    Delivery slots(state);
+    state.set_digest([&] { return slots.digest(); });
+    state.measure([&] { slots.take(items); });
+    return;
+  }
   state.set_digest([&] { return digest_of(buffer.contents()); });
   state.measure([&] {
     // A new buffer for each call would mostly time the kernel clearing its pages.
@@ -121,17 +145,20 @@ const Benchmark rb_populate({.group = "replay", .name = "test_rb_populate"}, [](
   });
 });
 
-/// Rising evenly from 0.1 to 1.
-Priorities linear_priorities(std::int64_t size) {
-  Priorities result(size, {.alpha = 0.7, .beta = 0.5});
+/// Those from `slot` on, of `size` values that rise evenly from 0.1 to 1.
+std::vector<float> ramp(std::int64_t size, std::int64_t slot, std::int64_t count) {
   const double step = 0.9 / static_cast<double>(size - 1);
-  std::vector<float> part;
-  for (std::int64_t slot = 0; slot < size;) {
-    part.resize(static_cast<std::size_t>(std::min(draws, size - slot)));
-    for (float& priority : part) {
-      priority = static_cast<float>(0.1 + (step * static_cast<double>(slot++)));
-    }
-    result.append(part);
+  std::vector<float> values(static_cast<std::size_t>(count));
+  for (float& value : values) {
+    value = static_cast<float>(0.1 + (step * static_cast<double>(slot++)));
+  }
+  return values;
+}
+
+Priorities linear_priorities(std::int64_t size) {
+  Priorities result(size, at_scale);
+  for (std::int64_t slot = 0; slot < size; slot += draws) {
+    result.append(ramp(size, slot, std::min(draws, size - slot)));
   }
   return result;
 }
@@ -151,9 +178,14 @@ struct Draws {
 };
 
 void measure_draws(State& state) {
-  const Priorities priorities = linear_priorities(std::stoll(state.param()));
-  Draws last;
+  const std::int64_t size = std::stoll(state.param());
   state.set_items(draws, "samples");
+  if (on_gpu(state)) {
+    gpu::measure_draws(state, {.values = ramp(size, 0, size), .settings = at_scale}, {}, draws);
+    return;
+  }
+  const Priorities priorities = linear_priorities(size);
+  Draws last;
   state.set_digest([&] { return last.hash(); });
   state.measure([&] { last.take(priorities, state.seed()); });
 }
@@ -170,7 +202,6 @@ const Benchmark large_scale({.group = "replay",
 const Benchmark update(
     {.group = "replay", .name = "test_update_priority", .params = {"256", "65536"}},
     [](State& state) {
-      Priorities priorities = linear_priorities(updated_size);
       Random random(state.seed());
       std::vector<std::int64_t> indices(std::stoul(state.param()));
       std::ranges::generate(indices, [&] { return replay::draw_below(random, updated_size); });
@@ -181,6 +212,13 @@ const Benchmark update(
       std::vector<float> values(indices.size());
       fill_uniformly(values, 0.1, 1, random);
       state.set_items(std::ssize(indices), "updates");
+      if (on_gpu(state)) {
+        gpu::measure_updates(state,
+                             {.values = ramp(updated_size, 0, updated_size), .settings = at_scale},
+                             indices, values);
+        return;
+      }
+      Priorities priorities = linear_priorities(updated_size);
       state.set_digest([&] {
         Draws after;
         after.take(priorities, state.seed());

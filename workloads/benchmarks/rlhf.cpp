@@ -12,6 +12,7 @@
 
 #include "lib/error/error.hpp"
 #include "lib/files/descriptor.hpp"
+#include "workloads/benchmarks/delivery.hpp"
 #include "workloads/benchmarks/digest.hpp"
 #include "workloads/benchmarks/rlhf_corpus.hpp"
 #include "workloads/rlhf/cache.hpp"
@@ -91,18 +92,20 @@ const Benchmark dataloader(
       // The loader's thread inherits the first pin, and so never spins on the caller's core.
       const auto cores = threads::allowed_cores();
       std::optional<threads::Pin> pin(std::in_place, cores.back());
-      rlhf::Loader loader(
-          dataset, {.batch_size = batch_size, .infinite = false, .prefetch = 2, .threads = 1});
+      rlhf::Loader loader(dataset, {.batch_size = batch_size,
+                                    .infinite = false,
+                                    .prefetch = state.local() ? 0 : 2,
+                                    .threads = 1});
       pin.emplace(cores.front());
 
-      Record last;
+      Delivery last(state);
       state.set_items(loader.batches_per_epoch() * batch_size, "rows");
-      state.set_digest([&] { return digest_of(last); });
+      state.set_digest([&] { return last.digest(); });
       state.measure([&] {
         // A finite loader prefetches nothing past its epoch, so a call pays for all its batches.
         loader.restart(state.seed());
         while (auto batch = loader.next()) {
-          last = *std::move(batch);
+          last.take(*std::move(batch));
         }
       });
     });

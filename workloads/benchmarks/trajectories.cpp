@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "workloads/benchmarks/cheetahs.hpp"
+#include "workloads/benchmarks/delivery.hpp"
 #include "workloads/benchmarks/digest.hpp"
+#include "workloads/benchmarks/on_gpu.hpp"
 #include "workloads/collectors/single_collector.hpp"
 #include "workloads/trajectories/layout.hpp"
 
@@ -50,12 +52,12 @@ const Benchmark collect(
           {.frames_per_batch = 100,
            .trajs_per_batch = episodes,
            .traj_format = trajectories::parse_format(state.param())});
-      Record last;
+      Delivery last(state);
       state.set_items(episodes, "episodes");
-      state.set_digest([&] { return digest_of(last); });
+      state.set_digest([&] { return last.digest(); });
       state.measure([&] {
         collector.restart(state.seed());
-        last = collector.next().value_or(Record());
+        last.take(collector.next().value_or(Record()));
       });
     });
 
@@ -84,8 +86,12 @@ Record seeded_episodes(std::int64_t episodes, std::uint64_t seed) {
 const Benchmark pad({.group = "value", .name = "test_pad_trajectories"}, [](State& state) {
   constexpr std::int64_t episodes = 1024;
   const Record cat = seeded_episodes(episodes, state.seed());
-  Record last;
   state.set_items(episodes, "episodes");
+  if (on_gpu(state)) {
+    gpu::measure_padding(state, cat);
+    return;
+  }
+  Record last;
   state.set_digest([&] { return digest_of(last); });
   state.measure([&] { last = trajectories::pad(cat); });
 });

@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "workloads/benchmarks/delivery.hpp"
 #include "workloads/benchmarks/digest.hpp"
+#include "workloads/benchmarks/on_gpu.hpp"
 #include "workloads/envs/random.hpp"
 #include "workloads/value/estimators.hpp"
 
@@ -43,6 +45,10 @@ void measure_estimates(State& state, const Record& batch, std::string_view estim
   const auto estimates = batch.values<float>("estimate");
   const auto targets = batch.values<float>("target");
   state.set_items(batch.frames(), "frames");
+  if (on_gpu(state)) {
+    gpu::measure_estimates(state, steps, estimator, discount);
+    return;
+  }
   state.set_digest([&] { return digest_of(batch); });
   if (estimator == "td0") {
     state.measure([&] { value::td0(steps, discount.gamma, estimates); });

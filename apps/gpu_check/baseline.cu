@@ -1,0 +1,3 @@
+#include "workloads/kernels/cuda/enqueue.cuh"
+// The instances come after the definition.
+#include "apps/gpu_check/baseline_instances.hpp"

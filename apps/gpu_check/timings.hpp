@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "apps/gpu_check/checks.hpp"
+
+namespace rlbench::gpu_check {
+
+/// A kernel, and what it was timed beside.
+struct Timing {
+  std::string kernel;
+  double seconds = 0;
+  std::string yardstick;
+  double yardstick_seconds = 0;
+  /// The least that yardstick_seconds / seconds should be.
+  std::optional<double> target;
+};
+
+[[nodiscard]] std::vector<Timing> time_kernels(Scale scale);
+
+}  // namespace rlbench::gpu_check

@@ -1,0 +1,3 @@
+#include <rlbench/harness.hpp>
+
+int main() { return rlbench::serve(); }

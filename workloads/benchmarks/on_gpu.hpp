@@ -1,0 +1,41 @@
+#pragma once
+
+// The calls of the replay and value benchmarks on a GPU. Each takes the benchmark's own data to the
+// device, untimed, and gives the digest.
+
+#include <cstdint>
+#include <memory>
+#include <rlbench/harness.hpp>
+#include <span>
+#include <string_view>
+
+#include "workloads/record/record.hpp"
+#include "workloads/replay/priorities.hpp"
+#include "workloads/replay/sampler.hpp"
+#include "workloads/value/estimators.hpp"
+
+namespace rlbench::benchmarks::gpu {
+
+struct Priorities {
+  std::span<const float> values;
+  replay::Prioritization settings;
+};
+
+/// `sampler` chooses the slots, on the host.
+void measure_samples(State& state, const Record& frames, std::unique_ptr<replay::Sampler> sampler,
+                     std::int64_t count);
+
+/// Draws slots and weights, and gathers those slots of `frames`, which may have no fields.
+void measure_draws(State& state, const Priorities& priorities, const Record& frames,
+                   std::int64_t count);
+
+void measure_updates(State& state, const Priorities& priorities,
+                     std::span<const std::int64_t> indices, std::span<const float> values);
+
+/// `estimator` is "gae", "td0" or "td_lambda".
+void measure_estimates(State& state, const value::Steps<float>& steps, std::string_view estimator,
+                       const value::Discount& discount);
+
+void measure_padding(State& state, const Record& cat);
+
+}  // namespace rlbench::benchmarks::gpu

@@ -1,0 +1,2 @@
+#include "workloads/kernels/cuda/enqueue.cuh"
+#include "workloads/kernels/instances.hpp"

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <cstdint>
+
+#include "workloads/kernels/launch.hpp"
+
+namespace rlbench::kernels {
+
+using WideWord = Pack<std::uint32_t, widest_access / sizeof(std::uint32_t)>;
+
+/// Cuts each padded row into segments, one for a warp, whose lanes take neighbouring words.
+template <typename Word>
+struct Segments {
+  static constexpr int lanes = 32;
+  /// All are loaded before the first is stored, which keeps enough reads in flight to fill the bus.
+  static constexpr int words_per_lane = sizeof(Word) <= 4 ? 16 : 8;
+  static constexpr int words = lanes * words_per_lane;
+
+  /// A lane takes the words that are 0, 32, 64 ... past its first.
+  struct Place {
+    std::int64_t padded;  ///< Where its first word is, in each form.
+    std::int64_t unpadded;
+    int in_episode;  ///< How far past that the episode ends, and the row; at most a segment.
+    int in_row;
+  };
+
+  const std::int64_t* offsets;
+  std::int64_t frame_words;
+  std::int64_t row_words;
+  std::int64_t per_row;
+
+  [[nodiscard]] std::int64_t items_for(std::int64_t episodes) const {
+    return episodes * per_row * lanes;
+  }
+
+  [[nodiscard]] RLBENCH_HOST_DEVICE Place place_of(std::int64_t item) const {
+    const std::int64_t segment = item / lanes;
+    const std::int64_t episode = segment / per_row;
+    const std::int64_t column = ((segment - (episode * per_row)) * words) + (item % lanes);
+    const std::int64_t start = offsets[episode];
+    const auto until = [column](std::int64_t end) {
+      const std::int64_t distance = end > column ? end - column : 0;
+      return distance < words ? static_cast<int>(distance) : words;
+    };
+    return {.padded = (episode * row_words) + column,
+            .unpadded = (start * frame_words) + column,
+            .in_episode = until((offsets[episode + 1] - start) * frame_words),
+            .in_row = until(row_words)};
+  }
+};
+
+template <typename Word, bool Pads>
+struct MoveEpisodes {
+  using Cut = Segments<Word>;
+  Cut segments;
+  const Word* from;
+  Word* to;
+
+  RLBENCH_HOST_DEVICE void operator()(std::int64_t item) const {
+    const auto place = segments.place_of(item);
+    const std::int64_t source = Pads ? place.unpadded : place.padded;
+    const std::int64_t destination = Pads ? place.padded : place.unpadded;
+    const int end = Pads ? place.in_row : place.in_episode;
+    if (end == 0) {
+      return;
+    }
+    Pack<Word, Cut::words_per_lane> words{};
+    RLBENCH_UNROLL
+    for (int i = 0; i < Cut::words_per_lane; ++i) {
+      if (const int past = i * Cut::lanes; past < place.in_episode) {
+        words[i] = from[source + past];
+      }
+    }
+    RLBENCH_UNROLL
+    for (int i = 0; i < Cut::words_per_lane; ++i) {
+      if (const int past = i * Cut::lanes; past < end) {
+        to[destination + past] = words[i];
+      }
+    }
+  }
+};
+
+struct MaskEpisodes {
+  using Cut = Segments<bool>;
+  Cut segments;
+  bool* real;
+
+  RLBENCH_HOST_DEVICE void operator()(std::int64_t item) const {
+    const auto place = segments.place_of(item);
+    RLBENCH_UNROLL
+    for (int past = 0; past < Cut::words; past += Cut::lanes) {
+      if (past < place.in_row) {
+        real[place.padded + past] = past < place.in_episode;
+      }
+    }
+  }
+};
+
+/// An item is a word of the output.
+template <typename Word>
+struct GatherRows {
+  const Word* rows;
+  std::int64_t row_count;
+  std::int64_t row_words;
+  const std::int64_t* indices;
+  Word* chosen;
+
+  RLBENCH_HOST_DEVICE void operator()(std::int64_t item) const {
+    const std::int64_t row = indices[item / row_words];
+    Word word{};
+    if (row >= 0 && row < row_count) {
+      word = rows[(row * row_words) + (item % row_words)];
+    }
+    chosen[item] = word;
+  }
+};
+
+}  // namespace rlbench::kernels

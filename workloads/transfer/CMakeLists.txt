@@ -1,0 +1,1 @@
+rlbench_library(transfer PUBLIC rlbench::kernels rlbench::record)
