@@ -73,10 +73,10 @@ Duel::Duel(Project& project, const Sides<revision::Revision>& revisions,
            progress::Progress& progress)
     : conditions_(std::move(conditions)) {
   // Whatever can be wrong with the input shows before the first build starts.
-  const auto base = project.load(revisions.base);
-  const auto head = project.load(revisions.head);
+  const auto base = project.load(revisions.base, conditions_);
+  const auto head = project.load(revisions.head, conditions_);
   const bool moved_on = target && target->commit != revisions.base.commit;
-  policy_ = project.policy(moved_on ? project.load(*target) : base, head);
+  policy_ = project.policy(moved_on ? project.load(*target, conditions_) : base, head);
   written_policies_ = {.base = base.config.policy, .head = head.config.policy};
   labels_ = {.base = revisions.base.label, .head = revisions.head.label};
   for (const Side side : compare::both_sides) {
@@ -110,6 +110,8 @@ compare::Comparison Duel::measure(const Selection& selection, const suite::Polic
   const auto start = process::Clock::now();
   const auto ending = compare::run_trials(trials_, conditions_, budget_seconds, progress);
   compare::Comparison comparison{.label = labels_,
+                                 .device = conditions_.assignment.kind(),
+                                 .hardware = compare::hardware_of(conditions_.assignment),
                                  .interrupted = ending == compare::Ending::interrupted,
                                  .seconds = process::seconds_since(start),
                                  .shard_index = selection.shard.index,
@@ -127,6 +129,7 @@ compare::Comparison Duel::measure(const Selection& selection, const suite::Polic
       comparison.sha[side] = id;
     }
   }
+  comparison.warnings.append_range(conditions_.assignment.warnings);
   const compare::MemoryGate memory_gate{.threshold_pct = policy.memory_threshold_pct,
                                         .floor_bytes = policy.memory_floor_mib * (1 << 20)};
   for (const auto& trial : trials_) {
@@ -139,7 +142,8 @@ compare::Comparison Duel::measure(const Selection& selection, const suite::Polic
 }
 
 std::string Duel::result_file(Side side) const {
-  return results::to_json(built_[side].commit, compare::results_of(trials_, side));
+  return results::to_json(built_[side].commit,
+                          compare::results_of(trials_, side, conditions_.assignment));
 }
 
 std::string Duel::recording() const {

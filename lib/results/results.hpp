@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "lib/results/hardware.hpp"
+
 namespace rlbench::results {
 
 struct Commit {
@@ -36,6 +38,8 @@ struct Measured {
   std::optional<std::string> item_unit;
   std::string device = "cpu";
   std::int64_t peak_rss_bytes = 0;
+  Hardware hardware;
+  std::optional<std::int64_t> peak_device_bytes;
 };
 
 /// The `stats` that reports show: seconds per call, and two counts. A file may lack any.
@@ -67,6 +71,8 @@ struct Saved {
   std::optional<double> items;
   std::optional<std::string> item_unit;
   std::optional<std::string> device;
+  Hardware hardware;
+  std::optional<std::int64_t> peak_device_bytes;
   std::optional<std::int64_t> peak_rss_bytes;
 };
 
