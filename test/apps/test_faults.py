@@ -101,7 +101,10 @@ def start_with_frozen_grandchildren(repo):
     worker = shlex.quote(str(Path(os.environ["RLBENCH_BIN_DIR"]) / "example_worker"))
     count = shlex.quote(str(repo.cache.parent / "count"))
     hang_in_the_end = f"echo >> {count}; [ $(wc -l < {count}) -gt 15 ] && sleep 1000"
-    repo.suite("native", f"sh -c 'sleep 1000 & wait' 3>&- & {hang_in_the_end}; exec {worker}")
+    # The worker starts only once the grandchild exists, or a freeze could come first.
+    family = f"""sh -c 'sleep 1000 & : > "$0"; wait' {count}.$$ 3>&- &"""
+    wait = f"until [ -e {count}.$$ ]; do :; done"
+    repo.suite("native", f"{family} {wait}; {hang_in_the_end}; exec {worker}")
     repo.commit()
     repo.commit()
     process = repo.start("compare", "HEAD~1", "HEAD", *FLAGS, "--output", repo.output)

@@ -97,8 +97,13 @@ def serving(fullname):
 
 def digests(fullname, seed, rounds=1):
     with serving(fullname) as ask:
-        ask(type="setup", fullname=fullname, seed=seed)
-        return [ask(type="round", digest=True)["digest"] for _ in range(rounds)]
+        ready = ask(type="setup", fullname=fullname, seed=seed)
+        results = []
+        for _ in range(rounds):
+            if ready.get("prepare"):
+                ask(type="prepare")
+            results.append(ask(type="round", digest=True)["digest"])
+        return results
 
 
 def test_the_workers_list_every_benchmark_once_and_tag_the_slow_ones():
