@@ -15,7 +15,7 @@ namespace {
 
 class Script final : public Network {
  public:
-  explicit Script(const torch::jit::Module& module) : module_(module) {}
+  explicit Script(torch::jit::Module module) : module_(std::move(module)) {}
 
   [[nodiscard]] at::Tensor forward(const at::Tensor& observations) override {
     const c10::IValue result = module_.forward({observations});
@@ -75,7 +75,7 @@ std::shared_ptr<Network> load_torchscript(const std::filesystem::path& file) {
                 "give it one from observations to actions");
   }
   module.eval();
-  return std::make_shared<Script>(module);
+  return std::make_shared<Script>(std::move(module));
 }
 
 }  // namespace rlbench::policies

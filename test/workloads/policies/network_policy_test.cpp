@@ -142,7 +142,7 @@ TEST_CASE("running async workers take up each update whole") {
   std::vector<double> taken;
   while (taken.empty() || taken.front() < 102) {
     taken = actions(test::next(collector));
-    REQUIRE(collector.frames_delivered() <= 53 * 20);
+    REQUIRE(collector.frames_delivered() <= std::int64_t{53} * 20);
   }
   CHECK(taken == std::vector(20, 102.0));
 }

@@ -43,7 +43,7 @@ void await(const std::atomic<int>& count, int wanted) {
 
 TEST_CASE(
     "each epoch has whole batches of distinct rows, in an order that the seed alone decides") {
-  CHECK(rc::check([] {
+  const bool holds = rc::check([] {
     const int rows = *rc::gen::inRange(1, 40);
     const Dataset dataset = numbered(rows);
     const Loading plain{.batch_size = *rc::gen::inRange(1, rows + 1),
@@ -70,12 +70,13 @@ TEST_CASE(
         RC_ASSERT(!loader.next().has_value());
       }
     }
-  }));
+  });
+  CHECK(holds);
 }
 
 TEST_CASE("after a restart at any point, a loader is as good as new") {
   const Dataset dataset = numbered(23);
-  CHECK(rc::check([&] {
+  const bool holds = rc::check([&] {
     Loader loader(dataset, {.batch_size = 4,
                             .infinite = false,
                             .prefetch = *rc::gen::inRange(0, 8),
@@ -89,7 +90,8 @@ TEST_CASE("after a restart at any point, a loader is as good as new") {
       RC_ASSERT(take(loader, 5) == take(fresh, 5));
       RC_ASSERT(!loader.next().has_value());
     }
-  }));
+  });
+  CHECK(holds);
 }
 
 TEST_CASE("every order is as likely as any other, from seed to seed and from epoch to epoch") {

@@ -67,7 +67,7 @@ constexpr auto spellings = std::to_array<Spelling>({
 }  // namespace
 
 TEST_CASE("rows come back with their lines, however the file was saved") {
-  CHECK(rc::check([] {
+  const bool holds = rc::check([] {
     const std::u16string ending =
         *rc::gen::element(0, 1, 2) == 0 ? u"\r\n" : (*rc::gen::arbitrary<bool>() ? u"\n" : u"\r");
     std::u16string content = *rc::gen::arbitrary<bool>() ? u"\uFEFF" : u"";
@@ -94,7 +94,8 @@ TEST_CASE("rows come back with their lines, however the file was saved") {
     }
     RC_ASSERT(prompts(in_utf8(content)) == expected);
     RC_ASSERT(prompts(utf16(content, *rc::gen::arbitrary<bool>())) == expected);
-  }));
+  });
+  CHECK(holds);
 }
 
 TEST_CASE("a line ending or a character may straddle two reads") {
@@ -108,7 +109,7 @@ TEST_CASE("a line ending or a character may straddle two reads") {
 }
 
 TEST_CASE("a row with changed bytes is read as another parser reads it, or refused by line") {
-  CHECK(rc::check([] {
+  const bool holds = rc::check([] {
     for (int trial = 0; trial < 10; ++trial) {
       std::string row = R"({"id": [1.5, true], "prompt": "é😀 \u00e9\ud83d\ude00\n \"quoted\""})";
       const auto any = [](std::size_t end) {
@@ -125,7 +126,8 @@ TEST_CASE("a row with changed bytes is read as another parser reads it, or refus
         RC_ASSERT(refusal("\n" + row).contains("rows.jsonl:2: "));
       }
     }
-  }));
+  });
+  CHECK(holds);
 }
 
 TEST_CASE("what Python and cat leave in a file is accepted") {

@@ -86,7 +86,7 @@ struct NaiveAssembler {
 bool one_in(int count) { return *rc::gen::resize(100, rc::gen::inRange(0, count)) == 0; }
 
 TEST_CASE("assembly agrees with a naive version, however episodes are cut and mixed") {
-  CHECK(rc::check([] {
+  const bool holds = rc::check([] {
     Assembler assembler;
     NaiveAssembler naive;
     std::array<std::int64_t, 4> ids{3, 2, 1, 0};
@@ -114,11 +114,12 @@ TEST_CASE("assembly agrees with a naive version, however episodes are cut and mi
       RC_ASSERT(frames_of(assembler.take(most)) == naive.take(most));
     }
     RC_ASSERT(frames_of(assembler.take(1000)) == naive.take(1000));
-  }));
+  });
+  CHECK(holds);
 }
 
 TEST_CASE("padding agrees with a naive version, and unpadding undoes it") {
-  CHECK(rc::check([] {
+  const bool holds = rc::check([] {
     const auto lengths = *rc::gen::container<Integers>(rc::gen::inRange<std::int64_t>(1, 9));
     const std::int64_t longest = lengths.empty() ? 0 : std::ranges::max(lengths);
     Frames cat;
@@ -147,11 +148,12 @@ TEST_CASE("padding agrees with a naive version, and unpadding undoes it") {
     const Record back = unpad(padded);
     RC_ASSERT(frames_of(back) == cat);
     RC_ASSERT_FALSE(back.contains(mask_key));
-  }));
+  });
+  CHECK(holds);
 }
 
 TEST_CASE("a pile holds all that was appended, in order, however wrong the guesses at its size") {
-  CHECK(rc::check([] {
+  const bool holds = rc::check([] {
     Pile pile;
     Frames all;
     for (int parts = *rc::gen::inRange(1, 20); parts > 0; --parts) {
@@ -165,7 +167,8 @@ TEST_CASE("a pile holds all that was appended, in order, however wrong the guess
     const Record contents = pile.contents();
     pile = Pile();
     RC_ASSERT(frames_of(contents) == all);
-  }));
+  });
+  CHECK(holds);
 }
 
 TEST_CASE("clearing drops complete and partial episodes") {
