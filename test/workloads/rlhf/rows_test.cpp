@@ -64,6 +64,22 @@ constexpr auto spellings = std::to_array<Spelling>({
     {.text = u"\u0A0D\u0D0A\u2028", .json = u"\u0A0D\u0D0A\u2028"},
 });
 
+/// Returns the text of its prompt.
+std::u16string append_any_row(std::u16string& content) {
+  std::u16string text;
+  content += uR"({"meta": {"prompt": [1, {}]}, "prompt": ")";
+  for (int parts = *rc::gen::inRange(0, 6); parts > 0; --parts) {
+    const auto& part = spellings.at(*rc::gen::inRange<std::size_t>(0, spellings.size()));
+    // Some rows are longer than the reader's buffer.
+    for (int copies = *rc::gen::inRange(0, 60) == 50 ? 20'000 : 1; copies > 0; --copies) {
+      text += part.text;
+      content += part.json;
+    }
+  }
+  content += u"\"}";
+  return text;
+}
+
 }  // namespace
 
 TEST_CASE("rows come back with their lines, however the file was saved") {
@@ -77,17 +93,7 @@ TEST_CASE("rows come back with their lines, however the file was saved") {
       if (*rc::gen::inRange(0, 5) == 4) {
         content += *rc::gen::arbitrary<bool>() ? u" \t" : u"";
       } else {
-        std::u16string text;
-        content += uR"({"meta": {"prompt": [1, {}]}, "prompt": ")";
-        for (int parts = *rc::gen::inRange(0, 6); parts > 0; --parts) {
-          const auto& part = spellings.at(*rc::gen::inRange<std::size_t>(0, spellings.size()));
-          // Some rows are longer than the reader's buffer.
-          for (int copies = *rc::gen::inRange(0, 60) == 50 ? 20'000 : 1; copies > 0; --copies) {
-            text += part.text;
-            content += part.json;
-          }
-        }
-        content += u"\"}";
+        const std::u16string text = append_any_row(content);
         expected.emplace_back(line, in_utf8(text));
       }
       content += line < lines || *rc::gen::arbitrary<bool>() ? ending : u"";
