@@ -85,7 +85,7 @@ std::u16string append_any_row(std::u16string& content) {
 TEST_CASE("rows come back with their lines, however the file was saved") {
   const bool holds = rc::check([] {
     const std::u16string ending =
-        *rc::gen::element(0, 1, 2) == 0 ? u"\r\n" : (*rc::gen::arbitrary<bool>() ? u"\n" : u"\r");
+        std::array{u"\r\n", u"\n", u"\r"}.at(*rc::gen::element(0U, 1U, 2U));
     std::u16string content = *rc::gen::arbitrary<bool>() ? u"\uFEFF" : u"";
     Lines expected;
     const int lines = *rc::gen::inRange(0, 30);
