@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from git_server import Server
 from github_mock import GitHub
 
 HERE = Path(__file__).parent
@@ -107,3 +108,8 @@ def github(repo, tmp_path):
         repo.env = {k: v for k, v in repo.env.items() if not k.lower().endswith("_proxy")}
         repo.env |= mock.variables()
         yield mock
+
+
+@pytest.fixture
+def server(repo, github):
+    return Server(repo, github)
