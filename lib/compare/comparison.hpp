@@ -50,6 +50,37 @@ struct MemoryRow {
   Sides<std::optional<std::int64_t>> peak_device_bytes;
 };
 
+/// A function's own time, without its callees'.
+struct FunctionCost {
+  std::string name;
+  /// The file name of the program or library that holds it.
+  std::string object;
+  Sides<double> seconds_per_call;
+
+  bool operator==(const FunctionCost&) const = default;
+};
+
+/// The own time of the last function of a call stack.
+struct StackCost {
+  /// Outermost first.
+  std::vector<std::string> frames;
+  Sides<double> seconds_per_call;
+
+  bool operator==(const StackCost&) const = default;
+};
+
+/// Where both sides spent a call of the benchmark. It is sampled apart from the timing.
+struct Profile {
+  /// What perf sampled: "cycles" or "cpu-clock".
+  std::string event;
+  Sides<std::int64_t> samples;
+  /// Those whose time grew, the most first.
+  std::vector<FunctionCost> functions;
+  std::vector<StackCost> stacks;
+
+  bool operator==(const Profile&) const = default;
+};
+
 /// One benchmark.
 struct Row {
   std::string name;
@@ -84,6 +115,7 @@ struct Row {
   std::optional<std::string> reason;
   /// The end of a failed benchmark's output: arbitrary bytes, a few kilobytes at most.
   std::optional<std::string> output;
+  std::optional<Profile> profile;
 };
 
 /// What --fail-on chose. A benchmark that fails on head fails the gate unless `never` is set.

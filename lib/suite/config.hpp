@@ -13,7 +13,7 @@ namespace rlbench::suite {
 
 inline constexpr std::string_view config_name = "rlbench.toml";
 
-enum class Kind : std::uint8_t { native, command };
+enum class Kind : std::uint8_t { native, command, pytest, google_benchmark };
 
 struct SuiteConfig {
   std::string name;
