@@ -21,7 +21,9 @@ void assign(std::span<double> to, std::span<const double> from, std::string_view
 }  // namespace
 
 ControlEnv::ControlEnv(std::string_view model, int substeps, std::vector<Field> observations)
-    : physics_(model), spec_{.observations = std::move(observations)}, substeps_(substeps) {
+    : physics_(model, physics::Pairs::listed_if_few),
+      spec_{.observations = std::move(observations)},
+      substeps_(substeps) {
   physics_.skip_extras();
   const double* ranges = physics_.model().actuator_ctrlrange;
   for (std::size_t index = 0; index < physics_.ctrl().size(); ++index) {

@@ -8,10 +8,11 @@
 
 #include "lib/error/error.hpp"
 #include "workloads/physics/model_files.hpp"
+#include "workloads/physics/pairs.hpp"
 
 namespace rlbench::physics {
 
-Model load_model(std::string_view name, Sky sky) {
+Model load_model(std::string_view name, Sky sky, Pairs pairs) {
   const std::string path = fmt::format("{}.xml", name);
   if (!std::ranges::contains(model_files(), path, &ModelFile::path)) {
     throw Error(fmt::format("there is no model '{}'", name),
@@ -31,8 +32,12 @@ Model load_model(std::string_view name, Sky sky) {
       mj_parseXML(path.c_str(), files.get(), cause.data(), cause.size()), mj_deleteSpec);
   if (spec) {
     spec->compiler.usethread = false;  // MuJoCo's pool of threads would outlive the call.
-    if (mjModel* model = mj_compile(spec.get(), files.get())) {
-      return {model, mj_deleteModel};
+    Model model(mj_compile(spec.get(), files.get()), mj_deleteModel);
+    if (model && pairs == Pairs::listed_if_few && list_pairs(*spec, *model)) {
+      model.reset(mj_compile(spec.get(), files.get()));
+    }
+    if (model) {
+      return model;
     }
   }
   throw Error(fmt::format("cannot load the model '{}': {}", name,

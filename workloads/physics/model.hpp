@@ -13,7 +13,12 @@ using Model = std::unique_ptr<mjModel, void (*)(mjModel*)>;
 /// The sky has no bearing on the physics, and its 11 MB texture is most of the time to load.
 enum class Sky : std::uint8_t { omitted, kept };
 
+/// How MuJoCo finds the geoms that touch. Where a model has few pairs that can, a list of them is
+/// quicker than a search, and gives the same contacts in the same order.
+enum class Pairs : std::uint8_t { searched, listed_if_few };
+
 /// `name` is one of dm_control's: "cheetah", "walker", "humanoid" or "cartpole".
-[[nodiscard]] Model load_model(std::string_view name, Sky sky = Sky::omitted);
+[[nodiscard]] Model load_model(std::string_view name, Sky sky = Sky::omitted,
+                               Pairs pairs = Pairs::searched);
 
 }  // namespace rlbench::physics

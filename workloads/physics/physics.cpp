@@ -31,8 +31,10 @@ class ActuatorsOff {
 
 }  // namespace
 
-Physics::Physics(std::string_view model)
-    : name_(model), model_(load_model(model)), data_(make_data(*model_), mj_deleteData) {
+Physics::Physics(std::string_view model, Pairs pairs)
+    : name_(model),
+      model_(load_model(model, Sky::omitted, pairs)),
+      data_(make_data(*model_), mj_deleteData) {
   reset();
 }
 

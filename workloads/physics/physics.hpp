@@ -28,7 +28,7 @@ struct Body {
 class Physics {
  public:
   /// `model` names one of dm_control's: "cheetah", "walker", "humanoid" or "cartpole".
-  explicit Physics(std::string_view model);
+  explicit Physics(std::string_view model, Pairs pairs = Pairs::searched);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] mjModel& model() { return *model_; }

@@ -7,6 +7,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cmath>
 #include <filesystem>
+#include <span>
 #include <vector>
 
 namespace rlbench::physics {
@@ -59,7 +60,7 @@ TEST_CASE("skipping the extras changes no bit of the motion, and the velocity ne
   for (const char* model : {"cheetah", "walker", "humanoid"}) {
     CAPTURE(model);
     Physics plain(model);
-    Physics lean(model);
+    Physics lean(model, Pairs::listed_if_few);
     lean.skip_extras();
     double phase = 0;
     for (int step = 0; step < 2000; ++step) {
@@ -72,6 +73,30 @@ TEST_CASE("skipping the extras changes no bit of the motion, and the velocity ne
     }
     CHECK(std::ranges::equal(lean.qpos(), plain.qpos()));
   }
+}
+
+TEST_CASE("listed pairs give the contacts that the search gives, in any pose") {
+  const char* model = GENERATE("cheetah", "walker");
+  Physics searched(model);
+  Physics listed(model, Pairs::listed_if_few);
+  searched.skip_extras();
+  listed.skip_extras();
+  REQUIRE(listed.model().npair > 0);
+  double phase = 0;
+  int contacts = 0;
+  for (int pose = 0; pose < 500; ++pose) {
+    // Far outside the joints' ranges, so that limbs touch one another too.
+    std::ranges::generate(searched.qpos(), [&] { return 3 * std::sin(phase += 1.7 + pose); });
+    std::ranges::copy(searched.qpos(), listed.qpos().begin());
+    searched.forward();
+    listed.forward();
+    REQUIRE(listed.data().ncon == searched.data().ncon);
+    REQUIRE(std::ranges::equal(std::span(listed.data().qacc, listed.qvel().size()),
+                               std::span(searched.data().qacc, searched.qvel().size())));
+    contacts += listed.data().ncon;
+  }
+  CHECK(contacts > 500);
+  CHECK(Physics("humanoid", Pairs::listed_if_few).model().npair == 0);
 }
 
 TEST_CASE("an unknown model or sensor is named in the error") {
