@@ -93,7 +93,11 @@ const Benchmark pad({.group = "value", .name = "test_pad_trajectories"}, [](Stat
   }
   Record last;
   state.set_digest([&] { return digest_of(last); });
-  state.measure([&] { last = trajectories::pad(cat); });
+  state.measure([&] {
+    // With two batches alive, malloc would give every other call fresh pages.
+    last = {};
+    last = trajectories::pad(cat);
+  });
 });
 
 }  // namespace

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <functional>
+#include <memory>
+#include <new>
 #include <utility>
 
 #include "lib/error/error.hpp"
@@ -40,12 +42,30 @@ c10::Storage borrow(std::shared_ptr<std::byte> memory, std::int64_t size) {
   return {c10::Storage::use_byte_size_t{}, static_cast<std::size_t>(size), std::move(data)};
 }
 
-// Filling a large tensor is mostly page faults. In huge pages there are 512 times fewer.
-void prefer_huge_pages(void* start, std::size_t size) {
+// Aligned by hand. The scraps that posix_memalign leaves around a block keep it from being used
+// again at the same size, so a loop of equal batches wanders through cold memory.
+c10::Storage own(std::size_t size) {
+  constexpr std::size_t cache_line = 64;
+  // Filling a large tensor is mostly page faults. In huge pages there are 512 times fewer.
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
-  if (std::align(huge_page, huge_page, start, size) != nullptr) {
-    ::madvise(start, size - (size % huge_page), MADV_HUGEPAGE);
+  const std::size_t alignment = size >= huge_page ? huge_page : cache_line;
+  // An end that fills most of a huge page gets one too.
+  const std::size_t huge = size >= huge_page ? (size + (huge_page / 2)) / huge_page * huge_page : 0;
+  std::size_t room = std::max(size, huge) + alignment;
+  void* const block = ::operator new(room, std::nothrow);
+  if (block == nullptr) {
+    throw Error(fmt::format("cannot allocate {} bytes of memory", size),
+                "ask for a number of frames that fits in memory");
   }
+  void* start = block;
+  std::align(alignment, size, start, room);
+  if (huge > 0) {
+    ::madvise(start, huge, MADV_HUGEPAGE);
+  }
+  c10::DataPtr data(
+      start, block, [](void* whole) { ::operator delete(whole); }, c10::Device(c10::kCPU));
+  return {c10::Storage::use_byte_size_t{}, size, std::move(data), c10::GetCPUAllocator(),
+          /*resizable=*/true};
 }
 
 // Gives what at::empty would, without the dispatcher and the library of operators behind it.
@@ -60,11 +80,7 @@ at::Tensor allocate(Shape shape, const Field& field, const Record::Memory& memor
     }
   }
   auto storage = memory ? borrow(memory(field, static_cast<std::size_t>(size)), size)
-                        : c10::Storage(c10::Storage::use_byte_size_t{}, size,
-                                       c10::GetCPUAllocator(), /*resizable=*/true);
-  if (!memory) {
-    prefer_huge_pages(storage.mutable_data(), storage.nbytes());
-  }
+                        : own(static_cast<std::size_t>(size));
   auto tensor = c10::make_intrusive<c10::TensorImpl, c10::UndefinedTensorImpl>(
       std::move(storage), c10::DispatchKeySet(c10::DispatchKey::CPU), type);
   tensor->set_sizes_contiguous(shape);

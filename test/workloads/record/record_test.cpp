@@ -2,6 +2,8 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <algorithm>
+#include <bit>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <memory>
@@ -47,6 +49,16 @@ TEST_CASE("the first steps of a record are those of each row") {
   CHECK(part["id"].equal(whole["id"].narrow(1, 0, 2)));
   CHECK(whole.first_steps(0).frames() == 0);
   CHECK_THROWS_AS(whole.first_steps(4), Error);
+}
+
+TEST_CASE("fields start on a cache line and can be filled, on either side of a huge page") {
+  for (const std::int64_t size : {0, 1, (2 << 20) - 1, 2 << 20, (3 << 20) + 1}) {
+    const Record record({size}, {{.key = "a", .dtype = Dtype::uint8}});
+    const auto bytes = record.bytes("a");
+    CHECK(std::bit_cast<std::uintptr_t>(bytes.data()) % 64 == 0);
+    std::ranges::fill(bytes, std::byte{7});
+    CHECK(std::ranges::count(bytes, std::byte{7}) == size);
+  }
 }
 
 TEST_CASE("a record over existing memory reads it in place, and its tensors keep it alive") {
