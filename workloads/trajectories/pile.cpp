@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -11,7 +12,17 @@ namespace {
 
 // Room that is never written costs no memory, but an early guess at the whole can be far off.
 constexpr double spare_room = 1.25;
-constexpr double most_growth = 16;
+constexpr double most_growth = 64;
+constexpr double stride = 16;
+
+/// Stops whole strides short of the guess, so that the last move copies a small part of the whole.
+double growth_for(double share) {
+  double growth = std::min(spare_room / share, std::numeric_limits<double>::max());
+  while (growth > most_growth) {
+    growth /= stride;
+  }
+  return growth;
+}
 
 void write_at(std::int64_t first, const Record& frames, const Record& room) {
   for (const Field& field : frames.fields()) {
@@ -29,8 +40,7 @@ void Pile::append(const Record& frames, double share) {
     room_ = frames;
   } else if (needed > used_) {
     if (needed > room_.frames()) {
-      const double growth = std::min(spare_room / share, most_growth);
-      Record larger({static_cast<std::int64_t>(growth * static_cast<double>(needed))},
+      Record larger({static_cast<std::int64_t>(growth_for(share) * static_cast<double>(needed))},
                     {std::from_range, frames.fields()});
       write_at(0, contents(), larger);
       room_ = std::move(larger);
