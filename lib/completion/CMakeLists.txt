@@ -1,0 +1,4 @@
+include("${PROJECT_SOURCE_DIR}/cmake/Embed.cmake")
+
+rlbench_library(completion PRIVATE rlbench::revision fmt::fmt)
+rlbench_embed(rlbench_completion complete.sh complete.zsh)
