@@ -9,6 +9,7 @@
 #include "apps/rlbench/flags.hpp"
 #include "apps/rlbench/report_flags.hpp"
 #include "lib/error/error.hpp"
+#include "lib/html/page.hpp"
 #include "lib/progress/printable.hpp"
 #include "lib/report/terminal.hpp"
 
@@ -32,14 +33,21 @@ std::string tables(std::span<const report::Run> runs, const std::string& title) 
   return text;
 }
 
+std::string written(std::span<const report::Run> runs, const Options& options) {
+  if (options.format == "html") {
+    return html::page(runs, options.layout.title);
+  }
+  return options.format == "table" ? tables(runs, options.layout.title)
+                                   : report::markdown(runs, options.layout);
+}
+
 int run(const Options& options) {
-  check_choice("--format", options.format, {"table", "markdown"});
-  if (options.format == "table" && !options.layout.columns.empty()) {
+  check_choice("--format", options.format, {"table", "markdown", "html"});
+  if (options.format != "markdown" && !options.layout.columns.empty()) {
     throw Error("--columns is for the Markdown report", "add --format markdown");
   }
   const auto runs = report::read_runs(options.folders);
-  print(options.format == "table" ? tables(runs, options.layout.title)
-                                  : report::markdown(runs, options.layout));
+  print(written(runs, options));
   int status = exit_passed;
   for (const auto& each : runs) {
     status = std::max(status, options.gate ? status_of(each.comparison) : exit_passed);
@@ -53,13 +61,14 @@ Action define_report(CLI::App& command) {
   const auto options = std::make_shared<Options>();
   declare_folders(command, options->folders);
   command.add_option("--format", options->format, "How it is written (default table)")
-      ->type_name("table|markdown");
+      ->type_name("table|markdown|html");
   declare_layout(command, options->layout);
   command.add_flag("--gate", options->gate, "Exit as compare would have for the whole");
   command.footer(
       "Examples:\n"
       "  rlbench report results                       the table again\n"
       "  rlbench report cpu gpu --format markdown     two devices in one report\n"
+      "  rlbench report out --format html > out.html  a page with plots and flame graphs\n"
       "  rlbench report shard-1 shard-2 --gate        exit with 1 if the whole failed");
   return [options] { return run(*options); };
 }

@@ -22,6 +22,8 @@ FLAGS = (
     "--remote-debugging-pipe",
 )
 
+KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowUp": 38, "ArrowDown": 40}
+
 
 def find_browser():
     names = ("google-chrome", "chromium", "chromium-browser")
@@ -51,6 +53,7 @@ class Browser:
     def __enter__(self):
         target = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
+        self.call("Emulation.setFocusEmulationEnabled", enabled=True)
         for domain in ("Page", "Runtime", "Network", "Log"):
             self.call(f"{domain}.enable")
         return self
@@ -81,7 +84,9 @@ class Browser:
         """The events of that kind since the page was opened."""
         return [event["params"] for event in self.events if event.get("method") == method]
 
-    def open(self, url, width=1300, height=900):
+    def open(self, url, width=1300, height=900, scheme="light"):
+        colours = [{"name": "prefers-color-scheme", "value": scheme}]
+        self.call("Emulation.setEmulatedMedia", features=colours)
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.call("Emulation.setDeviceMetricsOverride", **size)
         self.events.clear()
@@ -113,3 +118,11 @@ class Browser:
         for kind in ("mousePressed", "mouseReleased") if click else ():
             self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
         self.settle()
+
+    def press(self, *keys):
+        """Keys such as Tab, Enter and ArrowDown."""
+        for key in keys:
+            event = {"key": key, "code": key, "windowsVirtualKeyCode": KEY_CODES.get(key, 0)}
+            text = {"text": "\r"} if key == "Enter" else {}
+            self.call("Input.dispatchKeyEvent", type="keyDown", **event, **text)
+            self.call("Input.dispatchKeyEvent", type="keyUp", **event)

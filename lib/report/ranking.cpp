@@ -1,0 +1,62 @@
+#include "lib/report/ranking.hpp"
+
+#include <cmath>
+#include <map>
+#include <string_view>
+#include <tuple>
+
+#include "lib/compare/gate.hpp"
+#include "lib/report/wording.hpp"
+
+namespace rlbench::report {
+namespace {
+
+using compare::Verdict;
+
+/// Lower is worse, and is kept longer.
+auto rank_of(const Line& line) {
+  const auto& row = *line.row;
+  const auto group = group_of(line);
+  const double change = std::isnan(row.change_pct.value_or(0)) ? 0 : row.change_pct.value_or(0);
+  return std::tuple(!fails_gate(row, line.run->comparison.fail_on), !row.failed.head,
+                    group != Group::bad, group != Group::doubtful, row.verdict != Verdict::removed,
+                    group, !row.change_pct, group == Group::improved ? -change : change);
+}
+
+}  // namespace
+
+Group group_of(const Line& line) {
+  const auto& row = *line.row;
+  if (fails_gate(row, line.run->comparison.fail_on) || row.verdict == Verdict::regression ||
+      row.verdict == Verdict::failed ||
+      (row.memory && row.memory->verdict == Verdict::regression)) {
+    return Group::bad;
+  }
+  if (row.verdict == Verdict::improvement) {
+    return Group::improved;
+  }
+  return verdict_of(row).tone == Tone::doubtful ? Group::doubtful : Group::folded;
+}
+
+std::vector<Line> worst_first(std::span<const Run> runs) {
+  std::multimap<decltype(rank_of(Line{})), Line> ranked;
+  for (const auto& run : runs) {
+    std::map<std::string_view, int> uses;
+    for (const auto& row : run.comparison.rows) {
+      ++uses[row.name];
+    }
+    for (const auto& row : run.comparison.rows) {
+      const Line line{
+          .run = &run, .row = &row, .name = uses[row.name] == 1 ? &row.name : &row.fullname};
+      ranked.emplace(rank_of(line), line);
+    }
+  }
+  std::vector<Line> lines;
+  lines.reserve(ranked.size());
+  for (const auto& [rank, line] : ranked) {
+    lines.push_back(line);
+  }
+  return lines;
+}
+
+}  // namespace rlbench::report
