@@ -1,0 +1,6 @@
+# What checks the workflows in the docs. The tests install it on first use.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - actionlint=1.7.12
