@@ -4,3 +4,4 @@ channels:
   - nodefaults
 dependencies:
   - actionlint=1.7.12
+  - shellcheck=0.11.0  # actionlint uses any that is on PATH.
