@@ -15,6 +15,6 @@ if(NOT RLBENCH_CLI)
 endif()
 
 foreach(library IN ITEMS process progress results revision suite compare project devices doctor
-                         report github history)
+                         report github history completion html)
   add_subdirectory(${library})
 endforeach()

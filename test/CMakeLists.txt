@@ -15,7 +15,7 @@ endif()
 
 if(RLBENCH_CLI)
   foreach(library IN ITEMS error files process progress results revision suite compare project
-                           devices report github history)
+                           devices report github history html)
     rlbench_test(${library} lib/${library} rlbench::${library})
   endforeach()
 
@@ -23,6 +23,8 @@ if(RLBENCH_CLI)
   target_link_libraries(example_worker PRIVATE rlbench::harness Threads::Threads)
   add_executable(gpu_worker apps/gpu/worker.cpp)
   target_link_libraries(gpu_worker PRIVATE rlbench::harness)
+
+  add_subdirectory(apps/docs)
 
   file(GLOB_RECURSE found CONFIGURE_DEPENDS apps/test_*.py lib/test_*.py scripts/test_*.py)
   list(APPEND scripted_tests ${found})

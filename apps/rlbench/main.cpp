@@ -80,6 +80,7 @@ int run(int argc, char** argv) {
   add("history", "Record results commit by commit, for alerts and a dashboard", define_history);
   add("doctor", "Check this machine, and say what size of change it can detect", define_doctor);
   add("cache", "Show or clear the cached builds and environments", define_cache);
+  add("completion", "Print the script that completes these commands in a shell", define_completion);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help_or_version) {

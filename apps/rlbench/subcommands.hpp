@@ -25,5 +25,6 @@ using Action = std::function<int()>;
 [[nodiscard]] Action define_history(CLI::App& command);
 [[nodiscard]] Action define_doctor(CLI::App& command);
 [[nodiscard]] Action define_cache(CLI::App& command);
+[[nodiscard]] Action define_completion(CLI::App& command);
 
 }  // namespace rlbench::cli

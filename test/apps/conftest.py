@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from browser import Browser, find_browser
 from git_server import Server
 from github_mock import GitHub
 
@@ -99,6 +100,14 @@ class Repo:
 @pytest.fixture
 def repo(tmp_path):
     return Repo(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    if not (program := find_browser()):
+        pytest.skip("there is no Chromium; .ci/browser installs one")
+    with Browser(program, tmp_path_factory.mktemp("browser")) as started:
+        yield started
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-from browser import Browser, find_browser
 from github_mock import READ_TOKEN, Fault
 
 PREFIX = "window.BENCHMARK_DATA = "
@@ -240,14 +239,6 @@ def test_the_given_token_pushes_rather_than_that_of_the_checkout(repo, github, o
     assert "contents: write" in errors
     repo.rlbench(*adding)
     assert commit(1) in origin("show", "gh-pages:dev/bench/data.js")
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    if not (program := find_browser()):
-        pytest.skip("there is no Chromium; .ci/browser installs one")
-    with Browser(program, tmp_path_factory.mktemp("browser")) as started:
-        yield started
 
 
 @pytest.fixture
