@@ -35,15 +35,22 @@ int on_progress(void* /*unused*/, curl_off_t /*to_get*/, curl_off_t /*got*/, cur
   }
 }
 
-void read_headers(const Curl& curl, CURL* handle, Response& response) {
-  for (auto* header = curl.next_header(handle, CURLH_HEADER, -1, nullptr); header != nullptr;
-       header = curl.next_header(handle, CURLH_HEADER, -1, header)) {
-    std::string name = header->name;
+std::size_t on_header(const char* data, std::size_t /*one*/, std::size_t bytes, void* response) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const std::string_view line(data, bytes);
+  auto& headers = static_cast<Response*>(response)->headers;
+  if (line.starts_with("HTTP/")) {
+    headers.clear();  // Those so far were a proxy's, or of an interim answer.
+  } else if (const auto colon = line.find(':'); colon != std::string_view::npos) {
+    std::string name(line.substr(0, colon));
     std::ranges::transform(name, name.begin(), [](unsigned char letter) {
       return static_cast<char>(std::tolower(letter));
     });
-    response.headers.emplace(name, header->value);
+    const auto end = line.find_last_not_of(blanks) + 1;
+    const auto start = std::min(line.find_first_not_of(blanks, colon + 1), end);
+    headers.emplace(name, line.substr(start, end - start));
   }
+  return bytes;
 }
 
 }  // namespace
@@ -68,6 +75,7 @@ Response perform(const Request& request) {
   Response response;
   std::array<char, CURL_ERROR_SIZE> reason{};
   curl.set(handle, CURLOPT_URL, request.url.c_str());
+  // Before 7.85 libcurl does not know this one. Api admits no other protocol either.
   curl.set(handle, CURLOPT_PROTOCOLS_STR, "http,https");
   curl.set(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
   curl.set(handle, CURLOPT_HTTPHEADER, headers.get());
@@ -76,6 +84,8 @@ Response perform(const Request& request) {
   curl.set(handle, CURLOPT_ERRORBUFFER, reason.data());
   curl.set(handle, CURLOPT_WRITEFUNCTION, on_body);
   curl.set(handle, CURLOPT_WRITEDATA, &response.body);
+  curl.set(handle, CURLOPT_HEADERFUNCTION, on_header);
+  curl.set(handle, CURLOPT_HEADERDATA, &response);
   curl.set(handle, CURLOPT_XFERINFOFUNCTION, on_progress);
   curl.set(handle, CURLOPT_NOPROGRESS, 0L);
   if (!request.body.empty()) {
@@ -92,7 +102,6 @@ Response perform(const Request& request) {
   long status = 0;
   curl.get(handle, CURLINFO_RESPONSE_CODE, &status);
   response.status = static_cast<int>(status);
-  read_headers(curl, handle, response);
   return response;
 }
 
