@@ -1,7 +1,15 @@
 # Enables CUDA as RLBENCH_KERNELS says, and sets RLBENCH_HAS_KERNELS.
 
 set(RLBENCH_HAS_KERNELS OFF)
-if(RLBENCH_KERNELS)
+if(RLBENCH_KERNELS AND NOT PROJECT_IS_TOP_LEVEL)
+  # A language is for the outermost project to enable, with the settings that it wants.
+  if(CMAKE_CUDA_COMPILER_LOADED AND "cuda_std_20" IN_LIST CMAKE_CUDA_COMPILE_FEATURES)
+    set(RLBENCH_HAS_KERNELS ON)
+  elseif(NOT RLBENCH_KERNELS STREQUAL "AUTO")
+    message(FATAL_ERROR "RLBENCH_KERNELS is ${RLBENCH_KERNELS}, but the project that includes "
+                        "rlbench has no CUDA with C++20. Call enable_language(CUDA) first.")
+  endif()
+elseif(RLBENCH_KERNELS)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
     # Later cards compile the PTX of sm_90 when they load it.
     set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)

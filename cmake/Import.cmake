@@ -1,10 +1,51 @@
-# Makes the imported `target` from a shared library and the folder that holds `header`.
-# The packages' own CMake files would probe for CUDA and OpenGL and link all that they ship.
-function(rlbench_import target library header)
-  find_library(RLBENCH_${library}_LIBRARY ${library} REQUIRED)
-  find_path(RLBENCH_${library}_INCLUDE_DIR ${header} REQUIRED)
-  add_library(${target} SHARED IMPORTED GLOBAL)
+# The libraries under the workloads, for the build and for the installed package alike. Their own
+# CMake files would probe for CUDA and OpenGL and link all that they ship.
+
+# Makes the imported `target`, unless it exists, from a shared library and the folder that holds
+# `header`; the remaining arguments are its properties. If either is missing, adds to `absent`.
+function(_rlbench_import target library header)
+  if(TARGET ${target})
+    return()
+  endif()
+  find_library(RLBENCH_${library}_LIBRARY ${library})
+  find_path(RLBENCH_${library}_INCLUDE_DIR ${header})
+  if(NOT RLBENCH_${library}_LIBRARY OR NOT RLBENCH_${library}_INCLUDE_DIR)
+    set(absent ${absent} lib${library} PARENT_SCOPE)
+    return()
+  endif()
+  add_library(${target} SHARED IMPORTED)
   set_target_properties(${target} PROPERTIES
                         IMPORTED_LOCATION "${RLBENCH_${library}_LIBRARY}"
-                        INTERFACE_INCLUDE_DIRECTORIES "${RLBENCH_${library}_INCLUDE_DIR}")
+                        INTERFACE_INCLUDE_DIRECTORIES "${RLBENCH_${library}_INCLUDE_DIR}" ${ARGN})
+endfunction()
+
+# Sets `complaint` to sentences about what cannot be found, or to "".
+function(rlbench_import_for_workloads complaint)
+  set(absent "")
+  # Leaves out mjsan.h. Under AddressSanitizer it assumes an instrumented MuJoCo, and GCC rejects it.
+  _rlbench_import(mujoco::mujoco mujoco mujoco/mujoco.h
+                  INTERFACE_COMPILE_DEFINITIONS MUJOCO_INCLUDE_MJSAN_H_)
+  _rlbench_import(egl::egl EGL EGL/egl.h)
+  _rlbench_import(sentencepiece::sentencepiece sentencepiece sentencepiece_processor.h)
+  _rlbench_import(sentencepiece::train sentencepiece_train sentencepiece_trainer.h)
+  # LibTorch's tensor type and allocator are in c10. Its operators are in torch_cpu, which is slow
+  # to load, so only code that calls one links it.
+  _rlbench_import(torch::c10 c10 c10/core/TensorImpl.h)
+  _rlbench_import(torch::cpu torch_cpu ATen/core/Tensor.h INTERFACE_LINK_LIBRARIES torch::c10)
+
+  if(absent)
+    list(JOIN absent ", " absent)
+    string(CONCAT text "rlbench's workloads need these libraries and their headers: ${absent}. "
+                       "Build in the conda environment that rlbench's environment.yml describes.")
+    set(${complaint} "${text}" PARENT_SCOPE)
+    return()
+  endif()
+  set(${complaint} "" PARENT_SCOPE)
+
+  # Nothing names a symbol of the CUDA backend, which registers itself when it is loaded.
+  get_filename_component(folder "${RLBENCH_torch_cpu_LIBRARY}" DIRECTORY)
+  if(EXISTS "${folder}/libtorch_cuda.so")
+    target_link_libraries(torch::cpu INTERFACE
+                          "-Wl,--push-state,--no-as-needed,${folder}/libtorch_cuda.so,--pop-state")
+  endif()
 endfunction()

@@ -25,6 +25,7 @@ function(rlbench_library name)
   add_library(rlbench_${name} STATIC ${sources})
   add_library(rlbench::${name} ALIAS rlbench_${name})
   target_include_directories(rlbench_${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
+  target_compile_features(rlbench_${name} PUBLIC cxx_std_23)
   target_link_libraries(rlbench_${name} ${ARGN})
 endfunction()
 

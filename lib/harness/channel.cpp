@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <charconv>
@@ -26,7 +27,7 @@ std::optional<Channel> Channel::inherited() {
 }
 
 std::optional<std::string> Channel::receive() {
-  while (!unread_.contains('\n')) {
+  while (std::ranges::find(unread_, '\n') == unread_.end()) {
     std::array<char, 4096> buffer{};
     const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size());
     if (count > 0) {

@@ -46,7 +46,7 @@ std::vector<int> gpus_among(std::vector<std::string> devices,
   for (const auto& device : devices) {
     if (device.starts_with(prefix)) {
       const int ordinal = std::stoi(device.substr(prefix.size()));
-      if (!std::ranges::contains(ordinals, ordinal)) {
+      if (std::ranges::find(ordinals, ordinal) == ordinals.end()) {
         ordinals.push_back(ordinal);
       }
     }

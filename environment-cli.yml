@@ -1,0 +1,21 @@
+# What the command-line tool and the harness alone are built in: no LibTorch, MuJoCo or Python.
+# Keep the pins that environment.yml has too equal in the two files.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler=2.0.0
+  - gxx=15.3.0
+  - cmake=4.4.4
+  - ninja=1.13.2
+  - ccache=4.14
+  - cli11=2.7.2
+  - fmt=12.1.0
+  - libboost-headers=1.91.0
+  - libcurl=8.23.0
+  - nlohmann_json=3.12.0
+  - tomlplusplus=3.3.0
+  # ar and strip, for machines that have no compiler
+  - binutils=2.46.1
+  # The oldest glibc that the installed tool runs on
+  - sysroot_linux-64=2.34

@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(sort LANGUAGES CXX)
+
+# A project needs only one of these two ways.
+set(FETCH_FROM "" CACHE STRING "A git URL of rlbench, to use in place of an installed one")
+if(FETCH_FROM)
+  include(FetchContent)
+  FetchContent_Declare(rlbench GIT_REPOSITORY "${FETCH_FROM}" GIT_TAG main)
+  FetchContent_MakeAvailable(rlbench)
+else()
+  find_package(rlbench 0.1 REQUIRED)
+endif()
+
+add_executable(worker sort.cpp)
+target_link_libraries(worker PRIVATE rlbench::harness)
