@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Builds this checkout in the cache, inside the environment of its environment.yml.
+# Builds this checkout in the cache, inside one of its conda environments.
 
 rlbench_checkout=$(realpath -- "${BASH_SOURCE[0]%/*}/../..")
 # shellcheck source=scripts/environment
@@ -24,18 +24,30 @@ install_environment() {
   trap - EXIT
 }
 
-# choose_build PRESET [CMAKE OPTIONS]: claims the environment and the folder that this checkout has
-# for those options, and sets rlbench_entry. Changes no exported variable.
-choose_build() {
-  rlbench_options=(--preset "$@")
+# choose_build_in FILE PRESET [CMAKE OPTIONS]: claims the environment of FILE and the folder that
+# this checkout has for those options, and sets rlbench_entry. Changes no exported variable.
+choose_build_in() {
   open_cache
-  install_environment "$rlbench_checkout/environment.yml" "Installing the dependencies"
+  install_environment "$rlbench_checkout/$1" "Installing the dependencies"
+  shift
+  rlbench_options=(--preset "$@")
   rlbench_claims=("$rlbench_claim")
   rlbench_entry=$rlbench_cache/launcher/$(
     printf '%s\n' "$rlbench_checkout" "$rlbench_prefix" "$@" | entry_name
   )
   claim "$rlbench_entry" "building this checkout"
   rlbench_claims+=("$rlbench_claim")
+}
+
+# choose_build PRESET [CMAKE OPTIONS]
+choose_build() {
+  choose_build_in environment.yml "$@"
+}
+
+# The build that scripts/rlbench, scripts/install and scripts/package share.
+choose_cli_build() {
+  choose_build_in environment-cli.yml release -DRLBENCH_WORKLOADS=OFF \
+    "-DRLBENCH_WERROR=${RLBENCH_WERROR:-OFF}"
 }
 
 # Gives this shell the pinned toolchain, whatever the caller has, and the shared ccache.

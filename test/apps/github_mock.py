@@ -1,4 +1,4 @@
-"""As much of GitHub as rlbench uses, on loopback: comments, pull requests and git over HTTP."""
+"""As much of GitHub as rlbench uses, on loopback: comments, pull requests, releases and git."""
 
 import base64
 import itertools
@@ -18,6 +18,7 @@ WRITE_TOKEN = "ghs_writes0123456789"
 READ_TOKEN = "ghs_reads0123456789"
 # With a path, as on an Enterprise server.
 API = "/api/v3"
+RELEASES, ASSETS = "/OWNER/rlbench/releases/download/", "/assets/"
 DENIED = (403, {"message": "Resource not accessible by integration"}, {})
 NOT_FOUND = (404, {"message": "Not Found"}, {})
 
@@ -47,6 +48,8 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         mock = self.server.mock
         serve = mock.serve_api if self.path.startswith(API) else mock.serve_git
+        if self.path.startswith((RELEASES, ASSETS)):
+            serve = mock.serve_release
         status, content, headers = serve(self.command, urlsplit(self.path), self.headers, body)
         if status == 0:
             return
@@ -64,9 +67,12 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class GitHub:
-    def __init__(self, folder):
+    def __init__(self, folder, tls=None):
         self.folder = folder
         self.bare = folder / REPOSITORY
+        # rlbench's own, as TAG/FILE.
+        self.releases = folder / "releases"
+        self.downloads = []
         self.comments = []
         self.pulls = {}
         self.faults = []
@@ -77,7 +83,9 @@ class GitHub:
         self.lock = threading.Lock()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.server.mock = self
-        self.url = f"http://127.0.0.1:{self.server.server_port}"
+        if tls:
+            self.server.socket = tls.wrap_socket(self.server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server.server_port}"
 
     def __enter__(self):
         threading.Thread(target=self.server.serve_forever, args=(0.01,)).start()
@@ -173,6 +181,16 @@ class GitHub:
                 comment["body"] = text
                 return 200, comment, {}
         return NOT_FOUND
+
+    def serve_release(self, _method, url, headers, _body):
+        """They are public, and come from another address, where a token has no business."""
+        if url.path.startswith(RELEASES):
+            self.downloads.append(url.path)
+            return 302, b"", {"Location": url.path.replace(RELEASES, ASSETS)}
+        if "Authorization" in headers:
+            return DENIED
+        file = self.releases / url.path.removeprefix(ASSETS)
+        return (200, file.read_bytes(), {}) if file.is_file() else NOT_FOUND
 
     def serve_git(self, method, url, headers, body):
         """The repository is private."""

@@ -29,7 +29,8 @@ MAIN = "#include <unistd.h>\nint main(int, char** words) { return execvp(words[1
 def make_checkout(folder):
     shutil.copytree(ROOT / "scripts", folder / "scripts")
     shutil.copy(ROOT / "CMakePresets.json", folder)
-    (folder / "environment.yml").write_text("hello\n")
+    (folder / "environment.yml").write_text("everything\n")
+    (folder / "environment-cli.yml").write_text("the tool\n")
     (folder / "CMakeLists.txt").write_text(PROJECT)
     (folder / "main.cpp").write_text(MAIN)
     return folder
@@ -76,6 +77,13 @@ def test_the_cli_gets_the_callers_directory_variables_and_stdout(
 
     again = run(link, "sh", "-c", 'echo "$1"; exit 7', "sh", "two words")
     assert (again.returncode, again.stdout, again.stderr) == (7, "two words\n", "")
+
+
+def test_the_cli_installs_only_its_own_environment(checkout, run, tmp_path):
+    assert run(checkout / "scripts/rlbench", "true").returncode == 0
+    assert [run(each).stdout for each in tmp_path.glob("the cache/envs/*/bin/greet")] == [
+        "the tool\n"
+    ]
 
 
 def test_progress_is_drawn_in_place_on_a_terminal(checkout, run):
