@@ -118,6 +118,8 @@ runs:
         INPUT_DEVICE: ${{ inputs.device }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_ARTIFACT: ${{ inputs.artifact }}
+        ACTION_REF: ${{ github.action_ref }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
         ACTION_PART: ${{ strategy.job-index }} ${{ inputs.title }} ${{ inputs.filter }} ${{ inputs.arguments }} ${{ inputs.head }}
     - id: restore
       if: steps.prepare.outputs.cached
@@ -139,6 +141,7 @@ runs:
       run: '"$GITHUB_ACTION_PATH/scripts/action" run'
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
+        ACTION_PROGRAM: ${{ steps.prepare.outputs.program }}
         ACTION_FOLDER: ${{ steps.prepare.outputs.folder }}
         ACTION_CACHE: ${{ steps.prepare.outputs.cache }}
         EVENT_PULL_REQUEST: ${{ github.event.pull_request.number }}

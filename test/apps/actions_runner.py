@@ -12,7 +12,7 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from github_mock import READ_TOKEN, WRITE_TOKEN
+from github_mock import READ_TOKEN, REPOSITORY, WRITE_TOKEN
 from readers import ROOT, load_yaml
 
 WORD = re.compile(r"'[^']*'|[A-Za-z_][\w.*-]*\(?|&&|\|\||!(?!=)")
@@ -80,21 +80,21 @@ class Runner:
         self.caches = {}
         # The action as it is published, but for its launcher: the tool is built already.
         self.action = home / "action"
-        (self.action / "scripts").mkdir(parents=True)
-        shutil.copy(ROOT / "scripts/action", self.action / "scripts")
+        shutil.copytree(ROOT / "scripts", self.action / "scripts")
+        (self.action / "scripts/rlbench").unlink()
         (self.action / "scripts/rlbench").symlink_to(os.environ["RLBENCH"])
 
     def artifacts(self, run_id):
         return self.home / "artifacts" / str(run_id)
 
-    def run(self, text, event_name, event, sha, from_fork=False, skip=()):
+    def run(self, text, event_name, event, sha, from_fork=False, skip=(), ref_name="main"):
         """Returns the jobs that ran. `skip` are the matrix entries whose runner is lost."""
         workflow = load_yaml(text)
         assert event_name in workflow["on"]
         self.run_id = next(self.run_ids)
         writes = "write" in workflow["permissions"].values() and not from_fork
         github = {"event": event, "event_name": event_name, "sha": sha, "run_id": self.run_id}
-        github["ref_name"] = "main"
+        github |= {"ref_name": ref_name, "repository": REPOSITORY}
         github["token"] = WRITE_TOKEN if writes else READ_TOKEN
         jobs = []
         for name, definition in workflow["jobs"].items():
@@ -133,19 +133,21 @@ class Runner:
             given = {name: expand(value, context) for name, value in step.get("with", {}).items()}
             if "run" in step:
                 outputs = self.shell(job, step, context)
-            elif step["uses"] in ("./", "OWNER/rlbench@main"):
-                outputs = job.outputs = self.composite(job, given, context)
+            elif step["uses"].startswith(("./", "OWNER/rlbench@")):
+                outputs = job.outputs = self.composite(job, step["uses"], given, context)
             else:
                 name = re.sub(r"\W", "_", step["uses"].removeprefix("actions/").split("@")[0])
                 outputs = getattr(self, name)(given, context["github"])
             context["steps"][step.get("id")] = {"outputs": outputs}
         return context
 
-    def composite(self, job, given, context):
+    def composite(self, job, uses, given, context):
         action = load_yaml((ROOT / "action.yml").read_text())
         assert set(given) <= set(action["inputs"])
         inputs = {k: expand(v.get("default", ""), context) for k, v in action["inputs"].items()}
-        inner = {"github": context["github"], "inputs": inputs | given}
+        repository, _, ref = uses.removeprefix("./").partition("@")
+        github = context["github"] | {"action_repository": repository, "action_ref": ref}
+        inner = {"github": github, "inputs": inputs | given}
         inner = self.run_steps(job, action["runs"]["steps"], inner)
         return {name: expand(each["value"], inner) for name, each in action["outputs"].items()}
 
@@ -162,6 +164,7 @@ class Runner:
             "GITHUB_EVENT_PATH": self.temp / "event.json",
             "GITHUB_JOB": job.name,
             "GITHUB_OUTPUT": files / "outputs",
+            "GITHUB_REF_NAME": github["ref_name"],
             "GITHUB_RUN_ID": github["run_id"],
             "GITHUB_SHA": github["sha"],
             "GITHUB_STEP_SUMMARY": files / "summary",
