@@ -119,6 +119,21 @@ def test_a_broken_build_takes_the_place_of_an_earlier_pass(repo, github, server,
     assert body.startswith("### Nothing decided")
 
 
+@pytest.mark.parametrize("event", [{}, {"before": "0" * 40}], ids=["no base", "new branch"])
+def test_a_job_that_judged_nothing_has_null_for_an_unknown_base(repo, server, runner, event):
+    head = repo.commit()
+    server.publish()
+    (job,) = runner.run(SINGLE.replace("pull_request:", "push:"), "push", event, head)
+    assert job.failed
+    (folder,) = runner.artifacts(runner.run_id).iterdir()
+    for name in ("metadata.json", "comparison.json"):
+        written = json.loads((folder / name).read_text())
+        assert (written["base_sha"], written["head_sha"]) == (None, head)
+    report = repo.rlbench("report", folder, "--format", "markdown").stdout
+    assert report.startswith("### Nothing decided")
+    assert "..." not in report
+
+
 def test_two_comparisons_in_one_run_keep_their_own_artifacts(repo, github, server, runner):
     slow_topic(repo, b=FAST)
     step = "      - uses: OWNER/rlbench@main\n        with: {comment: false, filter: a}\n"
