@@ -1,14 +1,10 @@
-find_package(fmt REQUIRED GLOBAL)
-find_package(nlohmann_json REQUIRED GLOBAL)
-find_package(Threads REQUIRED GLOBAL)
-
 add_subdirectory(error)
 add_subdirectory(files)
 add_subdirectory(harness)
 
-find_path(BOOST_INCLUDE_DIR boost/hash2/sha2.hpp REQUIRED)
+find_path(RLBENCH_BOOST_INCLUDE_DIR boost/hash2/sha2.hpp REQUIRED)
 add_library(boost_headers INTERFACE)
-target_include_directories(boost_headers SYSTEM INTERFACE "${BOOST_INCLUDE_DIR}")
+target_include_directories(boost_headers SYSTEM INTERFACE "${RLBENCH_BOOST_INCLUDE_DIR}")
 
 if(NOT RLBENCH_CLI)
   return()
