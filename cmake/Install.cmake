@@ -17,6 +17,19 @@ if(RLBENCH_CLI)
       cmake_path(ABSOLUTE_PATH bin BASE_DIRECTORY \"\${prefix}\")
       file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${bin}/rlbench\")" COMPONENT cli)
   endif()
+
+  set(completions "${PROJECT_BINARY_DIR}/completions")
+  file(MAKE_DIRECTORY "${completions}")
+  add_custom_command(OUTPUT "${completions}/rlbench" "${completions}/_rlbench"
+                     COMMAND rlbench completion bash > rlbench
+                     COMMAND rlbench completion zsh > _rlbench
+                     WORKING_DIRECTORY "${completions}" DEPENDS rlbench VERBATIM)
+  add_custom_target(rlbench_completions ALL
+                    DEPENDS "${completions}/rlbench" "${completions}/_rlbench")
+  install(FILES "${completions}/rlbench" COMPONENT cli
+          DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+  install(FILES "${completions}/_rlbench" COMPONENT cli
+          DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/site-functions")
 endif()
 
 # The harness goes as source, with the one library that it includes, for the user's compiler to

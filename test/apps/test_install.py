@@ -88,6 +88,15 @@ def test_the_archive_holds_what_is_installed_and_has_a_checksum(made):
     run("sha256sum", "--check", names[1], cwd=made.archive.parent)
 
 
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [("bash", "bash-completion/completions/rlbench"), ("zsh", "zsh/site-functions/_rlbench")],
+)
+def test_the_completion_scripts_are_where_the_shells_look(made, shell, name, file):
+    installed = made.prefixes["archive"] / "share" / file
+    assert installed.read_text() == shell(f"rlbench completion {name}")
+
+
 def test_the_install_says_where_the_tool_is(made):
     folder = made.prefixes["git URL"] / "bin"
     assert f"Installed {folder}/rlbench\n" in made.said
