@@ -24,16 +24,20 @@ std::string check_seconds(const std::string& text) {
 }  // namespace
 
 void BenchmarkFlags::declare(CLI::App& command) {
-  command
-      .add_option("-k", patterns, "Only benchmarks whose fullname holds a match; may be repeated")
-      ->type_name("REGEX")
-      ->allow_extra_args(false);
-  command.add_flag("--all", all, "Also the benchmarks tagged slow");
+  declare_unsharded(command);
   command
       .add_option_function<std::string>(
           "--shard", [this](const auto& text) { shard = project::parse_shard(text); },
           "Only the Ith of N equal shares of the benchmarks")
       ->type_name("I/N");
+}
+
+void BenchmarkFlags::declare_unsharded(CLI::App& command) {
+  command
+      .add_option("-k", patterns, "Only benchmarks whose fullname holds a match; may be repeated")
+      ->type_name("REGEX")
+      ->allow_extra_args(false);
+  command.add_flag("--all", all, "Also the benchmarks tagged slow");
   command.add_option("--timeout", timeout_seconds, "Limit for a set-up or a round (default 240)")
       ->type_name("SECONDS")
       ->check(check_seconds);
@@ -52,6 +56,21 @@ void declare_budget(CLI::App& command, std::optional<double>& seconds) {
   command.add_option("--budget", seconds, "Stop measuring after this long; builds do not count")
       ->type_name("SECONDS")
       ->check(check_seconds);
+}
+
+void declare_benchmarks_from(CLI::App& command, std::optional<compare::Side>& side,
+                             const compare::Sides<std::string>& names) {
+  command
+      .add_option_function<std::string>(
+          "--benchmarks-from",
+          [&side, names](const std::string& text) {
+            if (text != "base" && text != "head") {
+              check_choice("--benchmarks-from", text, {names.base, names.head});
+            }
+            side = text == "base" || text == names.base ? compare::Side::base : compare::Side::head;
+          },
+          "Run this revision's benchmarks on the code of each (default: its own)")
+      ->type_name(names.base + "|" + names.head);
 }
 
 void declare_revision(CLI::App& command, const std::string& name, std::string& revision,

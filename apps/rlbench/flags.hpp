@@ -23,12 +23,19 @@ struct BenchmarkFlags {
   DeviceFlags devices;
 
   void declare(CLI::App& command);
+  /// All but --shard.
+  void declare_unsharded(CLI::App& command);
 
   [[nodiscard]] project::Selection selection() const;
   [[nodiscard]] suite::Conditions conditions() const;
 };
 
 void declare_budget(CLI::App& command, std::optional<double>& seconds);
+
+/// `names` are what the command calls its sides; "base" and "head" are always understood.
+void declare_benchmarks_from(CLI::App& command, std::optional<compare::Side>& side,
+                             const compare::Sides<std::string>& names = {.base = "base",
+                                                                         .head = "head"});
 
 /// An optional revision; left empty when not given.
 void declare_revision(CLI::App& command, const std::string& name, std::string& revision,

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "lib/compare/gate.hpp"
 #include "lib/compare/outcome.hpp"
 #include "lib/compare/recording.hpp"
 #include "lib/compare/schedule.hpp"
 #include "lib/error/error.hpp"
+#include "lib/project/definitions.hpp"
 #include "lib/project/loosened.hpp"
 #include "lib/results/write.hpp"
 
@@ -65,16 +67,17 @@ std::vector<compare::Trial> make_trials(std::vector<Match> matches, const Shard&
 }  // namespace
 
 Duel::Duel(Project& project, const Sides<std::string>& names, suite::Conditions conditions,
-           progress::Progress& progress)
-    : Duel(project, resolve(project, names), std::nullopt, std::move(conditions), progress) {}
+           progress::Progress& progress, std::optional<Side> benchmarks_from)
+    : Duel(project, resolve(project, names), std::nullopt, std::move(conditions), progress,
+           benchmarks_from) {}
 
 Duel::Duel(Project& project, const Sides<revision::Revision>& revisions,
            const std::optional<revision::Revision>& target, suite::Conditions conditions,
-           progress::Progress& progress)
+           progress::Progress& progress, std::optional<Side> benchmarks_from)
     : conditions_(std::move(conditions)) {
   // Whatever can be wrong with the input shows before the first build starts.
-  const auto base = project.load(revisions.base, conditions_);
-  const auto head = project.load(revisions.head, conditions_);
+  auto base = project.load(revisions.base, conditions_);
+  auto head = project.load(revisions.head, conditions_);
   const bool moved_on = target && target->commit != revisions.base.commit;
   policy_ = project.policy(moved_on ? project.load(*target, conditions_) : base, head);
   written_policies_ = {.base = base.config.policy, .head = head.config.policy};
@@ -83,6 +86,14 @@ Duel::Duel(Project& project, const Sides<revision::Revision>& revisions,
     if (!revisions[side].work_tree) {
       arguments_.push_back(revisions[side].commit);
     }
+  }
+  if (benchmarks_from) {
+    const auto& lender = benchmarks_from == Side::base ? base : head;
+    auto& borrower = benchmarks_from == Side::base ? head : base;
+    const Definitions definitions(project, lender, std::string(name_of(*benchmarks_from)),
+                                  borrower);
+    warnings_ = definitions.warnings();
+    borrower = definitions.lent_to(borrower);
   }
   built_.base = project.build(base, "base", conditions_, progress);
   built_.head = project.build(head, "head", conditions_, progress);
@@ -129,6 +140,7 @@ compare::Comparison Duel::measure(const Selection& selection, const suite::Polic
       comparison.sha[side] = id;
     }
   }
+  comparison.warnings = warnings_;
   comparison.warnings.append_range(conditions_.assignment.warnings);
   const compare::MemoryGate memory_gate{.threshold_pct = policy.memory_threshold_pct,
                                         .floor_bytes = policy.memory_floor_mib * (1 << 20)};

@@ -14,13 +14,14 @@ namespace rlbench::project {
 class Duel {
  public:
   /// Base's name may be a range, "A...B" or "A..B". An empty name for head means the work tree.
+  /// Both sides run the benchmarks of `benchmarks_from`, if there is one, and else each its own.
   Duel(Project& project, const compare::Sides<std::string>& names, suite::Conditions conditions,
-       progress::Progress& progress);
+       progress::Progress& progress, std::optional<compare::Side> benchmarks_from = {});
 
   /// `target` is the tip of the branch that head is to join, whose thresholds count as base's.
   Duel(Project& project, const compare::Sides<revision::Revision>& revisions,
        const std::optional<revision::Revision>& target, suite::Conditions conditions,
-       progress::Progress& progress);
+       progress::Progress& progress, std::optional<compare::Side> benchmarks_from = {});
 
   [[nodiscard]] const suite::Policy& policy() const { return policy_; }
 
@@ -48,6 +49,7 @@ class Duel {
   compare::Sides<suite::Policy> written_policies_;
   compare::Sides<std::string> labels_;
   std::vector<std::string> arguments_;
+  std::vector<std::string> warnings_;
   compare::Sides<Built> built_;
   std::vector<compare::Trial> trials_;
 };

@@ -34,7 +34,8 @@ std::string stage_label(const Source& source, std::string_view role,
                         const suite::SuiteConfig& config) {
   const auto& revision = source.revision;
   const auto which = revision.work_tree ? "work tree" : revision.commit.substr(0, 7);
-  return fmt::format("{}{}", role.empty() ? which : fmt::format("{} ({})", role, which),
+  return fmt::format("{}{}{}", role.empty() ? which : fmt::format("{} ({})", role, which),
+                     source.lender.empty() ? "" : " with " + source.lender + "'s benchmarks",
                      source.config.suites.size() > 1 ? ", suite " + config.name : "");
 }
 
@@ -131,8 +132,10 @@ Built Project::build(const Source& source, std::string_view role,
   return built;
 }
 
+std::optional<suite::Config> Project::config() const { return config_in(repository_.root()); }
+
 suite::Policy Project::policy(const Source& base, const Source& head) const {
-  auto policy = config_in(repository_.root()).value_or(head.config).policy;
+  auto policy = config().value_or(head.config).policy;
   if (process::variable("GITHUB_ACTIONS") == "true") {
     // The change that renames a benchmark is the one that brings its alias.
     auto aliases = std::exchange(policy, base.config.policy).aliases;

@@ -25,6 +25,8 @@ struct Source {
   suite::Config config;
   /// One for each suite.
   std::vector<revision::Recipe> recipes;
+  /// Whose benchmarks have replaced its own, such as "base"; empty when nobody's have.
+  std::string lender;
 };
 
 /// A built revision. Its builds stay in the cache while it lives.
@@ -56,6 +58,9 @@ class Project {
   /// `role` is "base" or "head", or empty when there is one side.
   [[nodiscard]] Built build(const Source& source, std::string_view role,
                             const suite::Conditions& conditions, progress::Progress& progress);
+
+  /// The work tree's configuration, if it has one.
+  [[nodiscard]] std::optional<suite::Config> config() const;
 
   /// The work tree's policy, or head's if it has none. Inside GitHub Actions the thresholds are
   /// base's, so that a pull request cannot loosen its own gate.

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,7 +20,17 @@ struct Layer {
   /// Reads that repository, and writes objects and the index to a scratch folder.
   Git git;
   std::string tree;
+  /// That scratch folder's objects, which lead on to the repository's.
+  std::filesystem::path objects;
 };
+
+/// A line of `git ls-tree -r`: "<mode> <type> <hash>", a tab, and a path within the layer.
+using TreeEntry = std::string;
+
+[[nodiscard]] std::vector<TreeEntry> entries_of(const Layer& layer);
+
+/// From the top of the snapshot.
+[[nodiscard]] std::string path_of(const TreeEntry& entry, const Layer& layer);
 
 /// A repository's layer, then those of its submodules, recursively.
 class Layers {
@@ -32,16 +44,25 @@ class Layers {
                      std::span<const std::filesystem::path> leave_out,
                      const std::string& prefix = {});
 
+  /// The files of `own`, but those of `other` at the paths that `borrowed` picks.
+  void add_overlay(const std::shared_ptr<const Layers>& own,
+                   const std::shared_ptr<const Layers>& other,
+                   const std::function<bool(const std::string&)>& borrowed);
+
   [[nodiscard]] std::span<const Layer> all() const { return layers_; }
   [[nodiscard]] bool dirty() const { return dirty_; }
 
  private:
-  Git isolate(const Git& git);
+  /// A layer with no tree yet, which can read the objects in the folders `stores`.
+  Layer isolate(const Git& git, const std::string& prefix,
+                const std::vector<std::filesystem::path>& stores);
   [[nodiscard]] std::filesystem::path next_folder() const;
 
   std::filesystem::path submodule_store_;
   Scratch scratch_;
   std::vector<Entry> fetched_;
+  /// Those whose objects an overlay reads.
+  std::vector<std::shared_ptr<const Layers>> sources_;
   std::vector<Layer> layers_;
   bool dirty_ = false;
 };

@@ -1,10 +1,12 @@
 #include "lib/revision/snapshot.hpp"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <ranges>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include "lib/files/files.hpp"
@@ -32,22 +34,56 @@ std::vector<fs::path> own_files(const Cache& cache, std::span<const fs::path> ou
   return paths;
 }
 
-}  // namespace
-
-Snapshot::Snapshot(const Repository& repository, const Revision& revision, Cache& cache,
-                   std::span<const fs::path> leave_out) {
+std::shared_ptr<const Layers> layers_of(const Repository& repository, const Revision& revision,
+                                        Cache& cache, std::span<const fs::path> leave_out) {
   auto layers = std::make_shared<Layers>(cache);
   if (revision.work_tree) {
     layers->add_work_tree(repository.git(), revision.commit, own_files(cache, leave_out));
   } else {
     layers->add_commit(repository.git(), revision.commit);
   }
+  return layers;
+}
+
+bool covers(const std::string& path, const std::string& file) {
+  return (file.starts_with(path) && (file.size() == path.size() || file[path.size()] == '/')) ||
+         ::fnmatch(path.c_str(), file.c_str(), FNM_LEADING_DIR) == 0;
+}
+
+}  // namespace
+
+Snapshot::Snapshot(const Repository& repository, const Revision& revision, Cache& cache,
+                   std::span<const fs::path> leave_out)
+    : Snapshot(layers_of(repository, revision, cache, leave_out)) {}
+
+Snapshot::Snapshot(std::shared_ptr<const Layers> layers) : layers_(std::move(layers)) {
   std::string trees;
-  for (const auto& layer : layers->all()) {
+  for (const auto& layer : layers_->all()) {
     trees += layer.tree + layer.prefix + '\0';
   }
   id_ = digest(trees);
-  layers_ = std::move(layers);
+}
+
+Snapshot Snapshot::overlaid(const Snapshot& other, std::span<const std::string> paths,
+                            Cache& cache) const {
+  auto layers = std::make_shared<Layers>(cache);
+  layers->add_overlay(layers_, other.layers_, [&](const std::string& file) {
+    return std::ranges::any_of(paths, [&](const auto& path) { return covers(path, file); });
+  });
+  return Snapshot(std::move(layers));
+}
+
+std::vector<std::string> Snapshot::present(std::vector<std::string> paths) const {
+  std::vector<std::string> all;
+  for (const auto& layer : layers_->all()) {
+    for (const auto& entry : entries_of(layer)) {
+      all.push_back(path_of(entry, layer));
+    }
+  }
+  std::erase_if(paths, [&](const std::string& path) {
+    return std::ranges::none_of(all, [&](const auto& file) { return covers(path, file); });
+  });
+  return paths;
 }
 
 bool Snapshot::dirty() const { return layers_->dirty(); }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "lib/revision/cache.hpp"
 #include "lib/revision/repository.hpp"
@@ -23,6 +24,15 @@ class Snapshot {
   Snapshot(const Repository& repository, const Revision& revision, Cache& cache,
            std::span<const std::filesystem::path> leave_out = {});
 
+  /// These files, but with those of `other` at `paths`, where this one's own are dropped. A path
+  /// has no final slash, and names a file or a folder, or matches them as a shell's pattern does;
+  /// its * matches slashes too.
+  [[nodiscard]] Snapshot overlaid(const Snapshot& other, std::span<const std::string> paths,
+                                  Cache& cache) const;
+
+  /// Those of `paths`, which are as above, at which it has a file.
+  [[nodiscard]] std::vector<std::string> present(std::vector<std::string> paths) const;
+
   /// Equal for equal files, whichever commit or work tree they come from.
   [[nodiscard]] const std::string& id() const { return id_; }
 
@@ -36,6 +46,8 @@ class Snapshot {
   void extract(const std::filesystem::path& directory) const;
 
  private:
+  explicit Snapshot(std::shared_ptr<const Layers> layers);
+
   std::shared_ptr<const Layers> layers_;
   std::string id_;
 };
