@@ -30,7 +30,7 @@ compare::FailOn to_fail_on(const Texts& words) {
 
 }  // namespace
 
-void GateFlags::declare(CLI::App& command) {
+void GateFlags::declare_threshold(CLI::App& command) {
   command
       .add_option_function<std::string>(
           "--threshold",
@@ -39,6 +39,10 @@ void GateFlags::declare(CLI::App& command) {
           },
           "The loss of ops that is a regression (default: rlbench.toml's, else 5)")
       ->type_name("PERCENT");
+}
+
+void GateFlags::declare(CLI::App& command) {
+  declare_threshold(command);
   command
       .add_option_function<std::string>(
           "--memory-threshold",

@@ -15,6 +15,10 @@ namespace rlbench::cli {
 class GateFlags {
  public:
   void declare(CLI::App& command);
+  /// Only --threshold.
+  void declare_threshold(CLI::App& command);
+
+  [[nodiscard]] std::optional<double> threshold_pct() const { return threshold_pct_; }
 
   /// The configuration's policy, with the flags in place of what they override.
   [[nodiscard]] suite::Policy over(suite::Policy policy) const;

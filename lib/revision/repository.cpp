@@ -176,7 +176,8 @@ Revision Repository::work_tree() const {
   return revision;
 }
 
-Revision Repository::merge_base(const Revision& a, const Revision& b) const {
+Revision Repository::merge_base(const Revision& a, const Revision& b,
+                                const std::string& if_unrelated) const {
   if (const auto commit = git_.query({"merge-base", a.commit, b.commit})) {
     return describe(git_, "merge base", *commit);
   }
@@ -185,8 +186,7 @@ Revision Repository::merge_base(const Revision& a, const Revision& b) const {
                             b.label),
                 fmt::format("git fetch --unshallow {}", shell_word(remote_for(git_, a.label))));
   }
-  throw Error(fmt::format("'{}' and '{}' have no common ancestor", a.label, b.label),
-              "compare them directly, with a space in place of '...'");
+  throw Error(fmt::format("'{}' and '{}' have no common ancestor", a.label, b.label), if_unrelated);
 }
 
 }  // namespace rlbench::revision

@@ -38,7 +38,11 @@ class Repository {
 
   [[nodiscard]] Revision work_tree() const;
 
-  [[nodiscard]] Revision merge_base(const Revision& a, const Revision& b) const;
+  /// `if_unrelated` is the hint for two that have none.
+  [[nodiscard]] Revision merge_base(
+      const Revision& a, const Revision& b,
+      const std::string& if_unrelated =
+          "compare them directly, with a space in place of '...'") const;
 
   [[nodiscard]] const Git& git() const { return git_; }
 

@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import report
+from . import bisection, report
 from .bench import Bench
 from .journal import Journal
 from .scenarios import SCENARIOS, Condition, Scenario
@@ -30,6 +30,7 @@ def _arguments() -> argparse.Namespace:
         help="only these trials, named like same.idle or loss-10.hogs",
     )
     parser.add_argument("--trials", type=int, metavar="N", help="at most N of each; 0 only reports")
+    parser.add_argument("--bisect", action="store_true", help="run the trials of bisect instead")
     return parser.parse_args()
 
 
@@ -62,6 +63,15 @@ def _run_trials(bench: Bench, journal: Journal, kinds: Sequence[Kind], most: int
         print(line, file=sys.stderr, flush=True)
 
 
+def _calibrate_bisect(arguments: argparse.Namespace) -> int:
+    state = arguments.state.resolve()
+    _claim(state)
+    trials = Bench(state, arguments.build.resolve()).bisections(arguments.trials)
+    right = sum(trial.named == trial.slow for trial in trials)
+    print(f"{bisection.render(trials)}\nThe slow commit was named in {right} of {len(trials)}.")
+    return 0 if right == len(trials) else 1
+
+
 def _calibrate(arguments: argparse.Namespace) -> int:
     kinds = [
         (scenario, condition)
@@ -88,7 +98,8 @@ def main() -> int:
     # As Ctrl-C does, so that the trial under way is ended too.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        return _calibrate(_arguments())
+        arguments = _arguments()
+        return _calibrate_bisect(arguments) if arguments.bisect else _calibrate(arguments)
     except (CalibrationError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

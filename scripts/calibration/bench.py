@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 
-from . import methods
+from . import bisection, methods
 from .hogs import hogs
 from .journal import write_whole
 from .repositories import Core, Subject
@@ -28,6 +28,9 @@ class Bench:
             if scenario.method == "usual":
                 return methods.with_usual_method(repository.path, revisions, folder)
             return methods.with_rlbench(self._rlbench, repository.path, revisions, scenario, folder)
+
+    def bisections(self, most: int | None) -> list[bisection.Trial]:
+        return bisection.bisect(self._rlbench, self._subject, self._state, most)
 
     @cached_property
     def _subject(self) -> Subject:

@@ -1,0 +1,1 @@
+rlbench_library(bisect PUBLIC rlbench::project rlbench::report)
