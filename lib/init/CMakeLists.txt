@@ -1,0 +1,1 @@
+rlbench_library(init PUBLIC rlbench::revision)

@@ -1,0 +1,147 @@
+"""`rlbench init`, and that what it writes works."""
+
+import os
+import shlex
+import subprocess
+import tomllib
+from functools import cache
+from pathlib import Path
+
+import pytest
+from actions_runner import Runner
+from git_server import slow_topic
+from readers import ROOT, load_yaml
+from test_revisions import fingerprint
+
+WORKFLOW = ".github/workflows/rlbench.yml"
+HOSTILE = '-it\'s "$(touch ran)" ${{ github.token }}: #é'
+PYTEST = "def test_sum(\n    tmp_path, benchmark\n):\n    benchmark(sum, range(9))\n"
+GOOGLE = """#include <benchmark/benchmark.h>
+static void idle(benchmark::State& state) { for (auto _ : state) {} }
+BENCHMARK(idle);
+"""
+
+
+def write(repo, files):
+    for name, text in files.items():
+        (repo.path / name).parent.mkdir(parents=True, exist_ok=True)
+        repo.write(name, text)
+
+
+@cache
+def linters():
+    command = (ROOT / "scripts/environment", ROOT / ".ci/environment.yml")
+    return Path(subprocess.check_output(command, text=True).strip()) / "bin"
+
+
+def init(repo, *flags, **options):
+    """Returns the suites, once the workflow has passed the linters."""
+    repo.printed = repo.rlbench("init", *flags, **options).stdout
+    lint = (linters() / "actionlint", "-shellcheck", linters() / "shellcheck", WORKFLOW)
+    subprocess.run(lint, cwd=repo.path, check=True)
+    return tomllib.loads((repo.path / "rlbench.toml").read_text()).get("suite", [])
+
+
+def steps(repo):
+    return load_yaml((repo.path / WORKFLOW).read_text())["jobs"]["compare"]["steps"]
+
+
+def test_an_unknown_project_gets_a_template_that_works_once_uncommented(repo):
+    write(repo, {"work.c": "int main(void) {}", "src/test_a.py": "def test_a(benchmarks): pass"})
+    assert init(repo, cwd="src") == []
+    assert "uncomment" in repo.printed
+    assert "replace OWNER/rlbench@main" in repo.printed
+    start, suite = (repo.path / "rlbench.toml").read_text().split("# [[suite]]")
+    repo.write("rlbench.toml", f"{start}[[suite]]{suite.replace('# ', '')}")
+    assert "work" in repo.rlbench("run", "--budget=0.1").stdout
+
+
+def test_the_workflow_gates_a_pull_request_and_comments(repo, github, server, tmp_path):
+    init(repo)
+    workflow = (repo.path / WORKFLOW).read_text()
+    slow_topic(repo)
+    runner = Runner(tmp_path / "runner", github, repo.env)
+    (job,) = runner.run(workflow, "pull_request", *server.pull_request())
+    assert job.failed, job.log
+    assert github.bodies()[0].startswith("### Failed: 1 regression\n")
+
+
+def test_found_paths_stay_text_in_the_configuration_and_the_workflow(repo):
+    home = f"{HOSTILE}/benchmarks"
+    write(repo, {f"{home}/a/test_a.py": PYTEST, f"{home}/requirements.txt": "", "setup.py": ""})
+    write(repo, {"test/test_b.py": PYTEST, "test/test_\n.py": PYTEST, "vendor/test_c.py": PYTEST})
+    (suite,) = init(repo, "--action", "some/fork@v1")
+    assert suite["benchmarks"] == [home, "test/test_b.py"]
+    assert shlex.split(suite["run"]) == ["pytest", f"./{home}", "test/test_b.py"]
+    assert "not printable text: 1" in repo.printed
+    *_, install, action = steps(repo)
+    assert action == {"uses": "some/fork@v1"}
+    assert "${{" not in install["run"]
+    script = 'python3() { printf "%s\\n" "$@"; }\n' + install["run"]
+    words = subprocess.check_output(("bash", "-c", script), cwd=repo.path, text=True).splitlines()
+    assert words[-4:] == ["-r", f"./{home}/requirements.txt", "-e", "."]
+
+
+def test_a_pytest_project_is_listed(repo):
+    write(repo, {"perf/bench_sum.py": PYTEST, "test_plain.py": "def test_plain(): pass"})
+    (suite,) = init(repo)
+    assert suite["benchmarks"] == ["perf"]
+    assert repo.rlbench("list").stdout == "perf/bench_sum.py::test_sum\n"
+
+
+def test_a_google_benchmark_project_behind_an_option_is_built_and_listed(repo):
+    top = """cmake_minimum_required(VERSION 3.20)
+project(demo CXX)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/elsewhere)
+option(DEMO_BENCHMARKS "Build them" OFF)
+option(DEMO_SKIP_BENCHMARKS "" OFF)
+option(WORKBENCH "" OFF)
+if(DEMO_BENCHMARKS AND NOT DEMO_SKIP_BENCHMARKS AND NOT WORKBENCH)
+  add_subdirectory(bench)
+endif()
+"""
+    inner = """find_package(benchmark REQUIRED)
+file(GLOB sources *.cc)
+add_executable(${PROJECT_NAME}_bench ${sources})
+target_link_libraries(${PROJECT_NAME}_bench PRIVATE benchmark::benchmark_main)
+"""
+    write(repo, {"CMakeLists.txt": top, "bench/CMakeLists.txt": inner, "bench/a.cc": GOOGLE})
+    write(repo, {"copy/include/benchmark/benchmark.h": "", "copy/test/own.cc": GOOGLE})
+    (suite,) = init(repo)
+    assert (suite["name"], suite["benchmarks"]) == ("demo_bench", ["bench"])
+    assert "libbenchmark-dev" in steps(repo)[1]["run"]
+    assert "own.cc" not in repo.printed
+    assert repo.rlbench("list").stdout.endswith("idle\n")
+
+
+def test_a_harness_project_in_a_folder_of_its_own_is_built_and_run(repo):
+    # The program is a copy of one that is built already, since the harness takes long to compile.
+    worker = Path(os.environ["RLBENCH_BIN_DIR"]) / "example_worker"
+    inner = f"""add_executable(worker main.cpp)
+add_custom_command(TARGET worker POST_BUILD COMMAND cp "{worker}" worker)
+"""
+    top = 'cmake_minimum_required(VERSION 3.20)\nproject(a CXX)\nadd_subdirectory("it\'s here")'
+    source = "#if 0\n#include <rlbench/harness.hpp>\n#endif\nint main() {}\n"
+    write(repo, {"-a b/CMakeLists.txt": top, "-a b/it's here/CMakeLists.txt": inner})
+    write(repo, {"-a b/it's here/main.cpp": source, "stray.cpp": source})
+    (suite,) = init(repo)
+    assert (suite["kind"], suite["benchmarks"]) == ("native", ["-a b/it's here/main.cpp"])
+    assert "stray.cpp includes rlbench/harness.hpp" in repo.printed
+    assert "::" in repo.rlbench("list").stdout
+
+
+@pytest.mark.parametrize(
+    "workflow", [{WORKFLOW: "mine"}, {".github/workflows/a.yaml": "- uses: a/rlbench@v1"}]
+)
+def test_nothing_is_overwritten_not_even_through_a_link(repo, workflow):
+    write(repo, workflow)
+    (repo.path / "rlbench.toml").symlink_to("absent")
+    before = fingerprint(repo.path)
+    assert repo.rlbench("init").stdout.count("Kept") == 2
+    assert fingerprint(repo.path) == before
+
+
+@pytest.mark.parametrize("action", ["", "a/b", "a@b", "a/@b", "a/b@", "a/b@c\nrun: d"])
+def test_a_malformed_action_is_refused_before_anything_is_written(repo, action):
+    assert "--action" in repo.rlbench("init", "--action", action, status=2).stderr
+    assert [file.name for file in repo.path.iterdir()] == [".git"]
