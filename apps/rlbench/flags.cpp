@@ -60,16 +60,17 @@ void declare_budget(CLI::App& command, std::optional<double>& seconds) {
 
 void declare_benchmarks_from(CLI::App& command, std::optional<compare::Side>& side,
                              const compare::Sides<std::string>& names) {
+  const CLI::callback_t choose = [&side, names](const CLI::results_t& texts) {
+    const auto& text = texts.back();
+    if (text != "base" && text != "head") {
+      check_choice("--benchmarks-from", text, {names.base, names.head});
+    }
+    side = text == "base" || text == names.base ? compare::Side::base : compare::Side::head;
+    return true;
+  };
   command
-      .add_option_function<std::string>(
-          "--benchmarks-from",
-          [&side, names](const std::string& text) {
-            if (text != "base" && text != "head") {
-              check_choice("--benchmarks-from", text, {names.base, names.head});
-            }
-            side = text == "base" || text == names.base ? compare::Side::base : compare::Side::head;
-          },
-          "Run this revision's benchmarks on the code of each (default: its own)")
+      .add_option("--benchmarks-from", choose,
+                  "Run this revision's benchmarks on the code of each (default: its own)")
       ->type_name(names.base + "|" + names.head);
 }
 

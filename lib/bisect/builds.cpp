@@ -61,9 +61,10 @@ std::expected<compare::Entrant, std::string> Builds::find(const std::string& com
   if (!built) {
     return std::unexpected(built.error());
   }
-  for (const auto& known : {benchmark.head, benchmark.base}) {
+  for (const auto& name :
+       {project::fullname_of(benchmark), project::fullname_of({.base = benchmark.base})}) {
     for (const auto& entrant : built->entrants) {
-      if (known && known->benchmark.fullname == entrant.benchmark.fullname) {
+      if (entrant.benchmark.fullname == name) {
         return entrant;
       }
     }

@@ -29,15 +29,16 @@ def write(repo, files):
 
 
 @cache
-def linters():
-    command = (ROOT / "scripts/environment", ROOT / ".ci/environment.yml")
-    return Path(subprocess.check_output(command, text=True).strip()) / "bin"
+def installed(environment):
+    command = (ROOT / "scripts/environment", ROOT / environment)
+    return Path(subprocess.check_output(command, text=True).strip())
 
 
 def init(repo, *flags, **options):
     """Returns the suites, once the workflow has passed the linters."""
     repo.printed = repo.rlbench("init", *flags, **options).stdout
-    lint = (linters() / "actionlint", "-shellcheck", linters() / "shellcheck", WORKFLOW)
+    tools = installed(".ci/environment.yml") / "bin"
+    lint = (tools / "actionlint", "-shellcheck", tools / "shellcheck", WORKFLOW)
     subprocess.run(lint, cwd=repo.path, check=True)
     return tomllib.loads((repo.path / "rlbench.toml").read_text()).get("suite", [])
 
@@ -111,7 +112,8 @@ target_link_libraries(${PROJECT_NAME}_bench PRIVATE benchmark::benchmark_main)
     assert (suite["name"], suite["benchmarks"]) == ("demo_bench", ["bench"])
     assert "libbenchmark-dev" in steps(repo)[1]["run"]
     assert "own.cc" not in repo.printed
-    assert repo.rlbench("list").stdout.endswith("idle\n")
+    library = installed("test/apps/google_benchmark/environment.yml")
+    assert repo.rlbench("list", env={"CMAKE_PREFIX_PATH": str(library)}).stdout.endswith("idle\n")
 
 
 def test_a_harness_project_in_a_folder_of_its_own_is_built_and_run(repo):
