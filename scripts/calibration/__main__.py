@@ -1,12 +1,13 @@
 """Runs the trials that are not finished, prints the tables, and exits with 1 on a missed target."""
 
 import argparse
-import re
 import signal
 import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
+
+from pattern_flag import pattern
 
 from . import bisection, report
 from .bench import Bench
@@ -24,7 +25,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument(
         "--only",
-        type=re.compile,
+        type=pattern,
         default="",
         metavar="REGEX",
         help="only these trials, named like same.idle or loss-10.hogs",

@@ -5,6 +5,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from markdown_table import table
+
 from .hogs import hogs
 from .repositories import Subject, unrelated_function
 from .scenarios import Knobs
@@ -55,10 +57,9 @@ def bisect(rlbench: Path, subject: Subject, state: Path, most: int | None) -> li
 
 
 def render(trials: list[Trial]) -> str:
+    titles = ("Slow commit", "Broken commit", "Met it", "Named", "Seconds, with builds")
     rows = (
-        f"| {each.slow} | {each.broken} | {'yes' if each.met_broken else 'no'} "
-        f"| {each.named or 'none'} | {each.seconds:.0f} |\n"
-        for each in trials
+        (t.slow, t.broken, "yes" if t.met_broken else "no", t.named or "none", round(t.seconds))
+        for t in trials
     )
-    titles = "| Slow commit | Broken commit | Met it | Named | Seconds, with builds |\n"
-    return titles + "| --- " * 5 + "|\n" + "".join(rows)
+    return table(titles, rows)

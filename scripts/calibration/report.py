@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from markdown_table import table
+
 from .journal import Journal
 from .scenarios import CONDITIONS, SCENARIOS, Condition
 from .shell import run
@@ -13,11 +15,6 @@ from .targets import Tally
 _METHODS = {"rlbench": "rlbench", "usual": "base, then head", "asv": "asv"}
 
 Replay = dict[str, Any]
-
-
-def _table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = (titles, ["---"] * len(titles), *rows)
-    return "".join("| " + " | ".join(map(str, line)) + " |\n" for line in lines)
 
 
 def _spread(changes: Sequence[float]) -> str:
@@ -46,7 +43,7 @@ def trials_table(tallies: Iterable[Tally]) -> str:
                 f"{tally.seconds:.0f}",
             )
         )
-    return _table((*titles, "Interval covers", "Seconds"), rows)
+    return table((*titles, "Interval covers", "Seconds"), rows)
 
 
 def replay(program: Path, journal: Journal, name: str, condition: Condition) -> list[Replay]:
@@ -67,7 +64,7 @@ def power_table(replays: dict[Condition, Replay]) -> str:
             shares = (f"{point[verdict]:.1%}" for verdict in ("regression", "ok"))
             row += [*shares, f"{point['mean_pairs']:.1f}"]
         rows.append(row)
-    return _table(titles, rows)
+    return table(titles, rows)
 
 
 def core_table(program: Path, journal: Journal, tallies: Iterable[Tally]) -> str:
@@ -84,7 +81,7 @@ def core_table(program: Path, journal: Journal, tallies: Iterable[Tally]) -> str
                     f"{sum(verdict.verdict == 'inconclusive' for verdict in own)} of {len(own)}",
                 )
             )
-    return _table(titles, ([name, *row] for name, row in cells.items()))
+    return table(titles, ([name, *row] for name, row in cells.items()))
 
 
 def render(program: Path, journal: Journal, tallies: Sequence[Tally]) -> str:

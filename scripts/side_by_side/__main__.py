@@ -5,13 +5,14 @@ Exits with 1 on a missed target, and with 2 if a row could not be measured.
 
 import argparse
 import os
-import re
 import signal
 import sys
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+
+from pattern_flag import pattern
 
 from . import report
 from .figures import Figure, is_met
@@ -29,13 +30,6 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _pattern(text: str) -> re.Pattern[str]:
-    try:
-        return re.compile(text)
-    except re.error as error:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a regular expression: {error}") from None
-
-
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="scripts/peers",
@@ -44,7 +38,7 @@ def _arguments() -> argparse.Namespace:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("--only", type=_pattern, default="", metavar="REGEX", help="only the rows that match")
+    add("--only", type=pattern, default="", metavar="REGEX", help="only the rows that match")
     add("--sets", type=_count, metavar="N", help="fresh starts per row, in place of its own number")
     add("--rounds", type=_count, metavar="N", help="turns per side in a set, likewise")
     add("--python", type=Path, metavar="PATH", help="a Python that has the peers: install nothing")

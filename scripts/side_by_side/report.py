@@ -3,8 +3,10 @@
 import os
 import platform
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+
+from markdown_table import table
 
 from .figures import Figure, Growth, Ratio, is_met
 from .rows import Side
@@ -12,13 +14,6 @@ from .track import Notes
 
 _PEER_NAMES = {"torchrl": "TorchRL", "envpool": "EnvPool"}
 _VERDICT = ("Target", "Met")
-
-
-def _table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [titles, ["---"] * len(titles), *rows]
-    if len(lines) == 2:
-        return ""
-    return "".join("| " + " | ".join(map(str, line)) + " |\n" for line in lines)
 
 
 def _seconds(seconds: float) -> str:
@@ -70,7 +65,7 @@ def _speed_table(figures: Sequence[Ratio], ratio_title: str) -> str:
         )
         for figure in figures
     )
-    return _table((*titles, *_VERDICT), rows)
+    return table((*titles, *_VERDICT), rows)
 
 
 def _scaling_table(figures: Sequence[Ratio]) -> str:
@@ -85,7 +80,7 @@ def _scaling_table(figures: Sequence[Ratio]) -> str:
         )
         for figure in figures
     )
-    return _table((*titles, *_VERDICT), rows)
+    return table((*titles, *_VERDICT), rows)
 
 
 def _growth_table(figures: Sequence[Growth]) -> str:
@@ -102,7 +97,7 @@ def _growth_table(figures: Sequence[Growth]) -> str:
         )
         for figure in figures
     )
-    return _table((*titles, *_VERDICT), rows)
+    return table((*titles, *_VERDICT), rows)
 
 
 def _variants_table(variants: Mapping[str, Mapping[str, float]]) -> str:
@@ -111,7 +106,7 @@ def _variants_table(variants: Mapping[str, Mapping[str, float]]) -> str:
         best, *others = sorted(seconds, key=seconds.__getitem__)
         slower = "; ".join(f"{name}: {seconds[name] / seconds[best]:.2f}" for name in others)
         rows.append((row, best, slower))
-    return _table(("Row", "The peer's fastest variant", "The others' times, over its"), rows)
+    return table(("Row", "The peer's fastest variant", "The others' times, over its"), rows)
 
 
 def _versions_table(versions: Mapping[str, Mapping[str, str]]) -> str:
@@ -123,7 +118,7 @@ def _versions_table(versions: Mapping[str, Mapping[str, str]]) -> str:
         )
         for server, parts in versions.items()
     )
-    return _table(("Side", "MuJoCo", "Other versions"), rows)
+    return table(("Side", "MuJoCo", "Other versions"), rows)
 
 
 def _hardware(cores: int) -> str:

@@ -36,8 +36,8 @@ def test_targets_are_met_or_missed(name, condition, verdicts, missed):
     assert Tally(scenario, condition, [Outcome(verdicts, 1)]).misses() == missed
 
 
-def calibrate(tmp_path, state):
-    arguments = ("--build", BUILD, state, "--only", "^memory.hogs")
+def calibrate(tmp_path, state, only="^memory.hogs"):
+    arguments = ("--build", BUILD, state, "--only", only)
     env = os.environ | {
         "PYTHONPATH": str(Path(__file__).parents[2] / "scripts"),
         "RLBENCH_CACHE_DIR": str(tmp_path / "cache"),
@@ -62,3 +62,9 @@ def test_a_folder_of_other_files_is_left_alone(tmp_path):
     assert result.returncode == 2
     assert "holds other files" in result.stderr
     assert (tmp_path / "subject").read_text() == "mine"
+
+
+def test_a_malformed_pattern_is_a_usage_error_and_no_missed_target(tmp_path):
+    result = calibrate(tmp_path, tmp_path / "state", only="(")
+    assert result.returncode == 2
+    assert "'(' is not a regular expression" in result.stderr
