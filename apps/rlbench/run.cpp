@@ -11,10 +11,10 @@
 #include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
 #include "lib/progress/display.hpp"
-#include "lib/progress/printable.hpp"
 #include "lib/project/project.hpp"
 #include "lib/report/terminal.hpp"
 #include "lib/results/write.hpp"
+#include "lib/revision/text.hpp"
 
 namespace rlbench::cli {
 namespace {
@@ -40,11 +40,9 @@ bool explain_gaps(std::span<const compare::Trial> trials, progress::Progress& pr
     const auto& dropout = trial.dropouts().head;
     if (dropout && dropout->failure) {
       failed = true;
-      auto message = fmt::format("{} failed: {}", name, dropout->what());
-      for (const auto& line : progress::printable_lines(dropout->failure->output())) {
-        message += "\n  | " + line;
-      }
-      print_error(message);
+      print_error(
+          fmt::format("{} failed: {}{}", name, dropout->what(),
+                      revision::quote_output(dropout->failure->output(), std::string::npos)));
     } else if (dropout) {
       progress.note(fmt::format("{} was skipped: {}", name, dropout->what()));
     } else if (trial.pairs().empty()) {

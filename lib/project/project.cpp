@@ -7,7 +7,7 @@
 
 #include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
-#include "lib/progress/printable.hpp"
+#include "lib/revision/text.hpp"
 
 namespace rlbench::project {
 namespace {
@@ -44,10 +44,8 @@ std::vector<suite::Benchmark> list(const suite::Suite& suite, const suite::Condi
   try {
     return suite.list(conditions);
   } catch (const suite::Failure& failure) {
-    auto message = fmt::format("cannot list the benchmarks of {}: {}", what, failure.what());
-    for (const auto& line : progress::printable_lines(failure.output())) {
-      message += "\n  | " + line;
-    }
+    const auto message = fmt::format("cannot list the benchmarks of {}: {}{}", what, failure.what(),
+                                     revision::quote_output(failure.output(), std::string::npos));
     throw Error(message, "check that the suite's `run` starts a worker made with the harness");
   } catch (const suite::Unfit& unfit) {
     throw Error(fmt::format("cannot run {}: {}", what, unfit.what()), unfit.hint());

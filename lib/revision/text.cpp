@@ -4,26 +4,18 @@
 #include <cctype>
 #include <ranges>
 
+#include "lib/progress/printable.hpp"
+
 namespace rlbench::revision {
 namespace {
 
-std::string printable(std::string_view line) {
-  constexpr std::size_t longest = 400;
-  std::string result;
-  bool in_escape = false;
-  for (const char letter : line) {
-    const auto byte = static_cast<unsigned char>(letter);
-    const bool continues_character = (byte & 0xC0U) == 0x80U;
-    if (result.size() >= longest && (!continues_character || result.size() > longest + 3)) {
-      return result + "...";
-    }
-    if (in_escape || letter == '\x1b') {
-      in_escape = std::isalpha(byte) == 0;
-    } else if (letter == '\t' || std::iscntrl(byte) == 0) {
-      result += letter;
-    }
+/// `line` is UTF-8.
+std::string shortened(const std::string& line) {
+  std::size_t end = 400;
+  while (end < line.size() && (static_cast<unsigned char>(line[end]) & 0xC0U) == 0x80U) {
+    ++end;
   }
-  return result;
+  return end < line.size() ? line.substr(0, end) + "..." : line;
 }
 
 }  // namespace
@@ -39,11 +31,12 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 std::string quote_output(std::string_view output, std::size_t lines) {
-  const auto all = split(without_credentials(output), '\n');
+  auto all = progress::printable_lines(without_credentials(output));
+  std::erase(all, "");
   std::string result;
   for (std::size_t index = all.size() - std::min(lines, all.size()); index < all.size(); ++index) {
     // Spaces alone would not do: GitHub skips them when it looks for a workflow command.
-    result += "\n  | " + printable(all[index]);
+    result += "\n  | " + shortened(all[index]);
   }
   return result;
 }
