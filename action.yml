@@ -34,6 +34,8 @@ inputs:
     description: "compare: a revision or a saved .json file. By default the event's base."
   head:
     description: "compare: the same, for head."
+  benchmarks-from:
+    description: "compare: base or head, whose benchmarks both sides run. By default each runs its own."
   threshold:
     description: "compare: the loss of ops, in percent, that is a regression. By default base's rlbench.toml's."
   fail-on:
@@ -155,6 +157,7 @@ runs:
         INPUT_COLUMNS: ${{ inputs.columns }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_HEAD: ${{ inputs.head }}
+        INPUT_BENCHMARKS_FROM: ${{ inputs.benchmarks-from }}
         INPUT_THRESHOLD: ${{ inputs.threshold }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_ACCEPT_LABEL: ${{ inputs.accept-label }}

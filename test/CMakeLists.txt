@@ -15,7 +15,7 @@ endif()
 
 if(RLBENCH_CLI)
   foreach(library IN ITEMS error files process progress results revision suite compare project
-                           devices report github history html)
+                           devices report github history html bisect init)
     rlbench_test(${library} lib/${library} rlbench::${library})
   endforeach()
 

@@ -7,4 +7,4 @@ target_compile_definitions(rlbench PRIVATE CLI11_COMPILE RLBENCH_VERSION="${PROJ
 target_link_libraries(rlbench PRIVATE CLI11::CLI11 rlbench::doctor
                                       rlbench::project rlbench::report)
 target_link_libraries(rlbench PRIVATE rlbench::github rlbench::history rlbench::completion)
-target_link_libraries(rlbench PRIVATE rlbench::html)
+target_link_libraries(rlbench PRIVATE rlbench::html rlbench::bisect rlbench::init)

@@ -37,6 +37,7 @@ struct Options {
   BenchmarkFlags benchmarks;
   GateFlags gate;
   std::optional<double> budget_seconds;
+  std::optional<Side> benchmarks_from;
   std::string statistic;
   fs::path output;
   fs::path record;
@@ -70,6 +71,10 @@ void publish(Comparison& comparison, const Sides<std::string>& result_files, con
 int compare_files(const Options& options, progress::Progress& progress) {
   if (!options.record.empty()) {
     throw Error("--record needs revisions: saved results hold no pairs", "leave it out");
+  }
+  if (options.benchmarks_from) {
+    throw Error("--benchmarks-from needs revisions: saved results are measured already",
+                "leave it out");
   }
   const auto rules = rules_for_saved_files(progress);
   const auto policy = options.gate.over(rules.policy);
@@ -135,9 +140,10 @@ int compare_revisions(const Options& options, progress::Progress& progress) {
                                            revision::Cache::open(), progress))
           : std::nullopt;
   auto project = change ? project::Project(change->repository, outputs) : project::Project(outputs);
-  auto duel = change ? project::Duel(project, {.base = change->base, .head = change->head},
-                                     change->target, conditions, progress)
-                     : project::Duel(project, options.names, conditions, progress);
+  auto duel =
+      change ? project::Duel(project, {.base = change->base, .head = change->head}, change->target,
+                             conditions, progress, options.benchmarks_from)
+             : project::Duel(project, options.names, conditions, progress, options.benchmarks_from);
   const auto policy = options.gate.over(duel.policy());
   auto comparison = duel.measure(selection, policy, options.budget_seconds, progress);
   options.gate.apply(comparison, policy, duel.fullnames());
@@ -191,6 +197,7 @@ Action define_compare(CLI::App& command) {
   options->benchmarks.declare(command);
   options->gate.declare(command);
   declare_budget(command, options->budget_seconds);
+  declare_benchmarks_from(command, options->benchmarks_from);
   command.add_option("--output", options->output, "Where the reports go (default: in the cache)")
       ->type_name("DIR");
   command.add_option("--record", options->record, "Also save every raw round, for rlbench-replay")

@@ -75,6 +75,8 @@ int run(int argc, char** argv) {
   add("compare", "Judge head against base: two revisions, or two saved results", define_compare);
   add("run", "Measure one revision", define_run);
   add("list", "Print a revision's benchmarks, a fullname on each line", define_list);
+  add("bisect", "Find the first slow commit between a good one and a bad one", define_bisect);
+  add("init", "Write an rlbench.toml and a GitHub workflow for this repository", define_init);
   add("report", "Print the report of output folders, with their shards merged", define_report);
   add("comment", "Keep that report in a comment on a pull request", define_comment);
   add("history", "Record results commit by commit, for alerts and a dashboard", define_history);

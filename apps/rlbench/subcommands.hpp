@@ -20,6 +20,8 @@ using Action = std::function<int()>;
 [[nodiscard]] Action define_compare(CLI::App& command);
 [[nodiscard]] Action define_run(CLI::App& command);
 [[nodiscard]] Action define_list(CLI::App& command);
+[[nodiscard]] Action define_bisect(CLI::App& command);
+[[nodiscard]] Action define_init(CLI::App& command);
 [[nodiscard]] Action define_report(CLI::App& command);
 [[nodiscard]] Action define_comment(CLI::App& command);
 [[nodiscard]] Action define_history(CLI::App& command);

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <filesystem>
 #include <utility>
 
 #include "lib/error/error.hpp"
@@ -103,6 +104,31 @@ bool slice_of(const toml::table& table) {
   return node == nullptr || node->value_or(true);
 }
 
+std::optional<Names> benchmarks_of(const toml::table& table) {
+  constexpr const char* hint = "list paths from the repository's root: benchmarks = [\"bench/\"]";
+  const auto* node = table.get("benchmarks");
+  if (node == nullptr) {
+    return std::nullopt;
+  }
+  if (!node->is_array()) {
+    throw Error(fmt::format("{}: 'benchmarks' needs a list", where(node->source())), hint);
+  }
+  Names paths;
+  for (const auto& element : *node->as_array()) {
+    const auto text = element.value_exact<std::string>().value_or("");
+    auto path = std::filesystem::path(text + "/").lexically_normal().string();
+    if (path.starts_with('/') || path == "." || path == ".." || path.starts_with("../") ||
+        path.contains('\0')) {
+      throw Error(fmt::format("{}: 'benchmarks' needs parts of the repository, not '{}'",
+                              where(element.source()), text),
+                  hint);
+    }
+    path.pop_back();
+    paths.push_back(std::move(path));
+  }
+  return paths;
+}
+
 std::vector<PatternThreshold> pattern_thresholds(const toml::table& table) {
   std::map<toml::source_position, PatternThreshold> by_position;
   for (const auto& [key, value] : table) {
@@ -155,8 +181,10 @@ std::vector<SuiteConfig> suites_of(const toml::table& root) {
   std::vector<SuiteConfig> suites;
   for (const auto& element : *node->as_array()) {
     const auto& table = *element.as_table();
-    check_keys(table, {"name", "kind", "build", "run", "environment", "cuda_environment", "slice"},
-               "; settings for all suites go above the first [[suite]]");
+    check_keys(
+        table,
+        {"name", "kind", "build", "run", "environment", "cuda_environment", "slice", "benchmarks"},
+        "; settings for all suites go above the first [[suite]]");
     const auto inherited = [&](std::string_view key) {
       // A suite with an environment of its own is not given the others' variant of theirs.
       return optional_text(table.contains(key) || table.contains("environment") ? table : root,
@@ -168,7 +196,8 @@ std::vector<SuiteConfig> suites_of(const toml::table& root) {
                       .run = required_text(table, "run"),
                       .environment = inherited("environment"),
                       .cuda_environment = inherited("cuda_environment"),
-                      .slice = slice_of(table)};
+                      .slice = slice_of(table),
+                      .benchmarks = benchmarks_of(table)};
     if (std::ranges::contains(suites, suite.name, &SuiteConfig::name)) {
       throw Error(fmt::format("{}: two suites are called '{}'", where(table.source()), suite.name),
                   "rename one of them");

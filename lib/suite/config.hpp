@@ -26,6 +26,8 @@ struct SuiteConfig {
   std::optional<std::string> cuda_environment;
   /// Whether long rounds may be time-sliced.
   bool slice = true;
+  /// The paths, from the repository's root, that define its benchmarks.
+  std::optional<std::vector<std::string>> benchmarks;
 };
 
 struct PatternThreshold {
