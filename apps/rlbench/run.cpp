@@ -77,9 +77,10 @@ int run(const Options& options) {
   const bool failed = explain_gaps(trials, *progress);
   if (!measured.empty()) {
     print("\n" + report::terminal(measured, report::style_for(STDOUT_FILENO)));
-    if (!options.json.empty()) {
-      files::write_atomically(options.json, results::to_json(built.commit, measured));
-    }
+  }
+  // An older file would pass for the results of a run in which everything failed.
+  if (!options.json.empty() && (failed || !measured.empty())) {
+    files::write_atomically(options.json, results::to_json(built.commit, measured));
   }
   if (ending == compare::Ending::interrupted) {
     return exit_interrupted;

@@ -1,5 +1,6 @@
 """Benchmarks that misbehave, signals, and disks that fill."""
 
+import json
 import os
 import resource
 import shlex
@@ -63,6 +64,14 @@ def test_a_fault_on_base_alone_passes_but_does_not_hide_one_on_head(repo):
     repo.native("throw")
     row = repo.compare("-k", "fault", revisions=("HEAD~2", "HEAD"), status=1)["fault::maybe"]
     assert (row["base_failed"], row["head_failed"]) == (True, True)
+
+
+def test_a_run_in_which_all_fail_leaves_no_older_results(repo, tmp_path):
+    repo.native("crash")
+    saved = tmp_path / "run.json"
+    saved.write_text('{"benchmarks": ["older"]}')
+    repo.rlbench("run", "-k", "fault", "--json", saved, status=1)
+    assert json.loads(saved.read_text())["benchmarks"] == []
 
 
 def test_a_new_benchmark_that_fails_fails_the_gate(repo):
