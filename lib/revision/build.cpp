@@ -40,6 +40,10 @@ process::Environment environment_in(const Cache& cache, const fs::path& entry,
   environment["CCACHE_DIR"] = ccache_folder(cache).string();
   environment["CCACHE_BASEDIR"] = entry.string();
   environment["CCACHE_NOHASHDIR"] = "1";
+  // Two environments may have one compiler, which finds each one's headers without being told.
+  if (const auto prefix = environment.find("CONDA_PREFIX"); prefix != environment.end()) {
+    environment["CCACHE_NAMESPACE"] = fs::path(prefix->second).filename().string();
+  }
   // To ccache, zero would mean no bound.
   environment["CCACHE_MAXSIZE"] = fmt::format(
       "{}Ki", std::max<std::uintmax_t>(cache.limit_bytes() / ccache_share_of_limit / 1024, 1));

@@ -58,6 +58,9 @@ use_toolchain() {
   export RLBENCH_CACHE_DIR=$rlbench_cache CMAKE_CXX_COMPILER_LAUNCHER=ccache
   export CMAKE_CUDA_COMPILER_LAUNCHER=ccache
   export CCACHE_DIR=$rlbench_cache/ccache/shared CCACHE_BASEDIR=$rlbench_entry CCACHE_NOHASHDIR=1
+  # As in a revision's build. The pins of environment-cli.yml are among these, so it shares them.
+  CCACHE_NAMESPACE=$(entry_name <"$rlbench_checkout/environment.yml")
+  export CCACHE_NAMESPACE
 }
 
 # Deletes the builds of checkouts that no longer exist; CI leaves one on every run.

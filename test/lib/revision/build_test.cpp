@@ -165,6 +165,25 @@ TEST_CASE("ccache serves one revision from the build of another") {
              ContainsSubstring("\ncache_miss\t1\n"));
 }
 
+TEST_CASE("ccache does not serve one conda environment from the headers of another") {
+  if (process::find_program("ccache", process::current_environment()).empty()) {
+    SKIP("ccache is not on PATH");
+  }
+  Sandbox box;
+  const files::TemporaryDirectory envs;
+  const ScopedVariable folder("ENVS", envs.path().string());
+  // Files this new would keep ccache from trusting its record of them.
+  box.shell(R"(printf '#include <pin.h>\nint main(void) { return PIN; }\n' > f.c && cd "$ENVS" &&
+      printf '#!/bin/sh\nexec cc -isystem "$CONDA_PREFIX" "$@"\n' > gcc && chmod +x gcc &&
+      for pin in 3 4; do mkdir $pin && echo "#define PIN $pin" > $pin/pin.h; done &&
+      touch -d yesterday */pin.h)");
+  const std::string command = R"(ccache "$ENVS/gcc" -c f.c && cc f.o && ./a.out; echo $? > pin)";
+  for (const std::string pin : {"3", "4"}) {
+    const ScopedVariable prefix("CONDA_PREFIX", (envs.path() / pin).string());
+    CHECK(files::read(box.build(command).checkout() / "pin") == pin + "\n");
+  }
+}
+
 TEST_CASE("a build runs in its conda environment, which stays while the build is in use") {
   Sandbox box;
   const ScopedVariable path("PATH",
