@@ -6,7 +6,6 @@
 #include <cmath>
 #include <string_view>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "lib/compare/gate.hpp"
 #include "lib/error/error.hpp"
@@ -26,27 +25,34 @@ constexpr double rounding_pct = 1e-9;
 std::vector<Match> match(const Sides<SavedFile>& files, const SavedOptions& options) {
   Sides<std::unordered_map<std::string_view, const Saved*>> named;
   for (const auto side : both_sides) {
+    named[side].reserve(files[side].benchmarks.size());
     for (const auto& benchmark : files[side].benchmarks) {
       named[side].emplace(benchmark.fullname, &benchmark);
     }
   }
-  auto unmatched = named.base;
+  std::unordered_map<std::string_view, const Saved*> renamed;
   for (const auto& [old_name, new_name] : options.aliases) {
     if (named.base.contains(old_name) && !named.head.contains(old_name) &&
         named.head.contains(new_name)) {
-      unmatched.try_emplace(new_name, named.base.at(old_name));
+      renamed.try_emplace(new_name, named.base.at(old_name));
     }
   }
   std::vector<Match> matches;
-  std::unordered_set<const Saved*> joined;
-  for (const auto& head : files.head.benchmarks) {
-    const auto found = unmatched.find(head.fullname);
-    matches.push_back({.base = found == unmatched.end() ? nullptr : found->second, .head = &head});
-    joined.insert(matches.back().base);
-  }
+  std::vector<const Saved*> removed;
   for (const auto& base : files.base.benchmarks) {
-    if (!joined.contains(&base)) {
-      matches.push_back({.base = &base});
+    removed.push_back(&base);
+  }
+  for (const auto& head : files.head.benchmarks) {
+    const auto& names = named.base.contains(head.fullname) ? named.base : renamed;
+    const auto found = names.find(head.fullname);
+    matches.push_back({.base = found == names.end() ? nullptr : found->second, .head = &head});
+    if (found != names.end()) {
+      removed[static_cast<std::size_t>(found->second - files.base.benchmarks.data())] = nullptr;
+    }
+  }
+  for (const auto* base : removed) {
+    if (base != nullptr) {
+      matches.push_back({.base = base});
     }
   }
   std::erase_if(matches, [&](const Match& both) {
@@ -126,6 +132,19 @@ std::optional<MemoryRow> judge_peaks(const Saved& base, const Saved& head, const
   return memory;
 }
 
+std::string why_failed(const Saved& saved, bool by_median) {
+  return saved.error ? "reported an error: " + *saved.error
+                     : fmt::format("the saved {} is zero, negative or not a finite number",
+                                   by_median ? "median" : "ops");
+}
+
+std::optional<std::string> why_skipped(const Saved& base, const Saved& head) {
+  if (head.skip) {
+    return fmt::format("skipped on {}: {}", base.skip ? "both sides" : "head", *head.skip);
+  }
+  return base.skip.transform([](const std::string& why) { return "skipped on base: " + why; });
+}
+
 Row judge(const Match& both, const SavedOptions& options) {
   const auto& latest = both.head != nullptr ? *both.head : *both.base;
   Row row{.name = latest.name,
@@ -136,7 +155,7 @@ Row judge(const Match& both, const SavedOptions& options) {
   for (const auto side : both_sides) {
     if (const auto* saved = both[side]) {
       const double ops = by_median ? 1 / saved->median_seconds : saved->ops;
-      row.failed[side] = !is_usable(ops);
+      row.failed[side] = !is_usable(ops) && !saved->skip;
       row.ops[side] = is_usable(ops) ? std::optional(ops) : std::nullopt;
       row.items[side] = saved->items;
     }
@@ -152,10 +171,13 @@ Row judge(const Match& both, const SavedOptions& options) {
     row.failed = {};
   } else if (row.failed.base || row.failed.head) {
     row.verdict = Verdict::failed;
-    row.reason = fmt::format("the saved {} is zero, negative or not a finite number",
-                             by_median ? "median" : "ops");
+    row.reason = why_failed(*both[row.failed.head ? Side::head : Side::base], by_median);
   } else if (both.base == nullptr) {
     row.verdict = Verdict::added;
+    row.reason = why_skipped({}, *both.head);
+  } else if (both.base->skip || both.head->skip) {
+    row.verdict = Verdict::incomparable;
+    row.reason = why_skipped(*both.base, *both.head);
   } else {
     judge_speed(row, *both.base, *both.head, row.ops.head.value_or(0) / row.ops.base.value_or(1));
     row.memory = judge_peaks(*both.base, *both.head, options.memory);
@@ -166,18 +188,20 @@ Row judge(const Match& both, const SavedOptions& options) {
 Error nothing_in_common(const Sides<SavedFile>& files, bool none_selected) {
   for (const auto side : both_sides) {
     if (files[side].benchmarks.empty()) {
-      return Error(fmt::format("the {} file holds no benchmarks", name_of(side)),
-                   "check the run that wrote it: a benchmark that fails is left out");
+      return Error(
+          fmt::format("'{}', the {} file, holds no benchmarks", files[side].name, name_of(side)),
+          "check the run that wrote it: a benchmark that fails is left out");
     }
   }
   const auto examples =
       fmt::format("base has names such as '{}', and head '{}'",
                   files.base.benchmarks.front().fullname, files.head.benchmarks.front().fullname);
+  const auto both = fmt::format("'{}' and '{}'", files.base.name, files.head.name);
   if (none_selected) {
-    return Error("no benchmark in the two files is selected",
+    return Error(fmt::format("no benchmark in {} is selected", both),
                  "-k is searched in the fullname: " + examples);
   }
-  return Error("the two files have no selected benchmark in common",
+  return Error(both + " have no selected benchmark in common",
                examples + "; join renamed benchmarks with an alias in rlbench.toml");
 }
 
@@ -194,6 +218,7 @@ Comparison compare_saved(const Sides<SavedFile>& files, const SavedOptions& opti
                         .device = common->head->device.value_or("cpu"),
                         .hardware = common->head->hardware,
                         .paired = false};
+  comparison.rows.reserve(matches.size());
   for (const auto& both : matches) {
     comparison.rows.push_back(judge(both, options));
     comparison.all_fullnames.push_back(comparison.rows.back().fullname);

@@ -47,7 +47,7 @@ Json parse_script(const std::string& bytes, const std::string& file) {
   text.erase(text.find_last_not_of("; \t\r\n") + 1);  // A formatter adds a semicolon.
   auto root = Json::parse(text, nullptr, false);
   if (root.is_discarded()) {
-    static_cast<void>(results::parse_json(text, file));  // Throws, and names the line.
+    throw results::syntax_error(text, file);
   }
   return root;
 }
@@ -91,6 +91,10 @@ std::string mean_text(double seconds) {
 }
 
 Json bench_json(const results::Saved& benchmark) {
+  if (benchmark.error) {
+    throw Error(fmt::format("'{}' reported an error: {}", benchmark.fullname, *benchmark.error),
+                "nothing was added; mend that benchmark or filter it out, and measure again");
+  }
   if (!is_usable(benchmark.ops)) {
     throw Error(
         fmt::format("the ops of '{}' is zero, negative or not a finite number", benchmark.fullname),
@@ -125,12 +129,19 @@ Json run_json(const Entry& entry, const std::string& repository_url) {
   }
   auto benches = Json::array();
   for (const auto& benchmark : entry.benchmarks) {
+    if (benchmark.skip) {
+      continue;
+    }
     benches.push_back(bench_json(benchmark));
     if (const auto old = old_names.find(benchmark.fullname);
         old != old_names.end() &&
         !std::ranges::contains(entry.benchmarks, old->second, &results::Saved::fullname)) {
       benches.back()["renamed_from"] = old->second;
     }
+  }
+  if (benches.empty() && !entry.benchmarks.empty()) {
+    throw Error("every benchmark in the results was skipped",
+                "nothing was added; measure on a machine that can run them");
   }
   const auto& commit = entry.commit;
   return {{"commit",
@@ -171,10 +182,22 @@ bool overtook(const Json& other, const Json& run) {
          figure(run, "date") - figure(other, "date") < rerun_window_ms;
 }
 
+/// 0 for a unit that is no speed. github-action-benchmark keeps Google Benchmark's results as
+/// times.
+double ops_of(const Json& bench) {
+  const auto own_unit = text(bench, "unit");
+  for (const auto& [name, per_second] : results::google_units) {
+    if (own_unit == std::string(name) + "/iter") {
+      return per_second / figure(bench, "value");
+    }
+  }
+  return own_unit == unit ? figure(bench, "value") : 0;
+}
+
 std::vector<Step> steps_between(const Json& previous, const Json& run) {
   std::map<std::string, const Json*> before;
   for (const auto& bench : previous.at("benches")) {
-    if (text(bench, "unit") == unit && is_usable(figure(bench, "value"))) {
+    if (is_usable(ops_of(bench))) {
       before.emplace(text(bench, "name"), &bench);
     }
   }
@@ -185,11 +208,10 @@ std::vector<Step> steps_between(const Json& previous, const Json& run) {
     if (found != before.end()) {
       const auto& old = *found->second;
       const double work = figure(old, "items") / figure(bench, "items");
-      steps.push_back(
-          {.fullname = name,
-           .previous_ops = figure(old, "value"),
-           .ops = figure(bench, "value"),
-           .ratio = figure(old, "value") / figure(bench, "value") * (is_usable(work) ? work : 1)});
+      steps.push_back({.fullname = name,
+                       .previous_ops = ops_of(old),
+                       .ops = ops_of(bench),
+                       .ratio = ops_of(old) / ops_of(bench) * (is_usable(work) ? work : 1)});
     }
   }
   return steps;

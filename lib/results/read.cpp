@@ -3,50 +3,26 @@
 #include <fmt/format.h>
 
 #include <limits>
-#include <nlohmann/json.hpp>
 #include <unordered_set>
+#include <utility>
 
-#include "lib/error/error.hpp"
+#include "lib/results/entries.hpp"
+#include "lib/results/google_runs.hpp"
 #include "lib/results/json_file.hpp"
 
 namespace rlbench::results {
 namespace {
 
 namespace fs = std::filesystem;
-using nlohmann::json;
 
-Error foreign(const fs::path& file, std::string_view cause) {
-  return Error(fmt::format("'{}' is not a pytest-benchmark file: {}", file.string(), cause),
-               "give a file from 'rlbench run --json' or 'pytest --benchmark-json', or an output "
-               "folder's baseline.json or contender.json");
-}
-
-/// Null when `object` lacks the key or is no object.
-const json& member(const json& object, const char* key) {
-  static const json absent;
-  const auto found = object.find(key);
-  return found == object.end() ? absent : *found;
-}
-
-std::optional<std::string> text_of(const json& value) {
-  if (!value.is_string() || value.get_ref<const std::string&>().empty()) {
-    return std::nullopt;
-  }
-  return value.get<std::string>();
-}
-
-std::optional<double> number_of(const json& value) {
-  return value.is_number() ? std::optional(value.get<double>()) : std::nullopt;
-}
-
-Saved read_benchmark(const json& entry, std::size_t position, const fs::path& file) {
+Saved read_benchmark(const Value& entry, std::size_t position, const fs::path& file) {
   const auto name = text_of(member(entry, "name"));
   const auto fullname = text_of(member(entry, "fullname"));
   if (!fullname) {
     throw foreign(file, fmt::format("benchmark {} has no 'fullname'", position));
   }
   const auto& stats = member(entry, "stats");
-  if (!stats.contains("ops") && !stats.contains("mean")) {
+  if (!has(stats, "ops") && !has(stats, "mean")) {
     throw foreign(file, fmt::format("'{}' has no 'stats' with 'ops' or 'mean'", *fullname));
   }
   const auto figure = [&](const char* key) {
@@ -60,7 +36,7 @@ Saved read_benchmark(const json& entry, std::size_t position, const fs::path& fi
   const auto& extra = member(entry, "extra_info");
   Saved saved{.name = name.value_or(*fullname),
               .fullname = *fullname,
-              .ops = stats.contains("ops") ? figure("ops") : 1 / figure("mean"),
+              .ops = has(stats, "ops") ? figure("ops") : 1 / figure("mean"),
               .median_seconds = figure("median"),
               .items = number_of(member(extra, "items")),
               .item_unit = text_of(member(extra, "item_unit")),
@@ -82,36 +58,54 @@ Saved read_benchmark(const json& entry, std::size_t position, const fs::path& fi
   return saved;
 }
 
-std::optional<std::string> commit_of(const json& root) {
+std::optional<std::string> commit_of(const Value& root) {
   // Outside a repository, pytest-benchmark writes "unversioned" or "unknown".
   auto id = text_of(member(member(root, "commit_info"), "id"));
   return id == "unversioned" || id == "unknown" ? std::nullopt : std::move(id);
 }
 
-std::optional<std::string> processor_of(const json& root) {
+std::optional<std::string> processor_of(const Value& root) {
   const auto& cpu = member(member(root, "machine_info"), "cpu");
-  return text_of(member(cpu, cpu.contains("brand_raw") ? "brand_raw" : "brand"));
+  return text_of(member(cpu, has(cpu, "brand_raw") ? "brand_raw" : "brand"));
+}
+
+void check_unique(const SavedFile& saved) {
+  std::unordered_set<std::string_view> seen(saved.benchmarks.size());
+  for (const auto& benchmark : saved.benchmarks) {
+    if (!seen.insert(benchmark.fullname).second) {
+      throw Error(fmt::format("'{}' holds '{}' twice", saved.name, benchmark.fullname),
+                  "benchmarks are matched by fullname: remove or rename one of the two");
+    }
+  }
 }
 
 }  // namespace
 
-SavedFile read(const fs::path& file) {
-  SavedFile saved{.json = read_json_text(file)};
-  const auto root = parse_json(saved.json, file);
-  const auto& entries = member(root, "benchmarks");
-  if (!entries.is_array()) {
+SavedFile read(const fs::path& file) { return parse(read_bounded(file), file); }
+
+SavedFile parse(std::string bytes, const fs::path& file) {
+  SavedFile saved{.name = file.string(), .json = json_text(std::move(bytes), file)};
+  std::optional<GoogleRuns> google;
+  std::size_t position = 0;
+  const auto root = parse_entries(saved.json, file, [&](const Value& entry) {
+    if (++position == 1 && GoogleRuns::recognises(entry)) {
+      google.emplace();
+    }
+    if (google) {
+      google->add(entry, position, file);
+    } else {
+      saved.benchmarks.push_back(read_benchmark(entry, position, file));
+    }
+  });
+  if (!member(root, "benchmarks").is_array()) {
     throw foreign(file, "it has no list of 'benchmarks'");
   }
+  if (google) {
+    saved.benchmarks = std::move(*google).benchmarks();
+  }
+  check_unique(saved);
   saved.commit_id = commit_of(root);
   saved.processor = processor_of(root);
-  std::unordered_set<std::string> seen;
-  for (const auto& entry : entries) {
-    saved.benchmarks.push_back(read_benchmark(entry, saved.benchmarks.size() + 1, file));
-    if (const auto& fullname = saved.benchmarks.back().fullname; !seen.insert(fullname).second) {
-      throw Error(fmt::format("'{}' holds '{}' twice", file.string(), fullname),
-                  "benchmarks are matched by fullname: remove or rename one of the two");
-    }
-  }
   return saved;
 }
 

@@ -74,9 +74,21 @@ struct Saved {
   Hardware hardware;
   std::optional<std::int64_t> peak_device_bytes;
   std::optional<std::int64_t> peak_rss_bytes;
+  /// Only Google Benchmark gives the rest. With an error or a skip there are no figures.
+  std::optional<std::string> error;
+  std::optional<std::string> skip;
+  /// Per call.
+  double cpu_seconds = 0;
+  bool threaded = false;
 };
 
+/// Google Benchmark's units of time, and how many of each make a second.
+inline constexpr std::array google_units{std::pair{"ns", 1e9}, std::pair{"us", 1e6},
+                                         std::pair{"ms", 1e3}, std::pair{"s", 1.0}};
+
 struct SavedFile {
+  /// As the user gave it.
+  std::string name;
   std::optional<std::string> commit_id;
   /// The processor's name, when the file gives one.
   std::optional<std::string> processor;

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 RLBENCH = os.environ["RLBENCH"]
+SHOWN_STATS = ("min", "max", "mean", "median", "stddev", "rounds", "iterations")
 
 
 def document(rates, median=1.0, **extra_info):
@@ -154,7 +155,9 @@ def test_a_removed_benchmark_fails_only_on_request(folder):
         (b"", "'b.json' is empty"),
         (b'{"benchmarks": [', "'b.json' is cut off"),
         (b'{"name": "x"}', "'b.json' is not a pytest-benchmark file"),
-        (document({"\n::error::x": 1}), "in common"),
+        (document({"\n::error::x": 1}), "'a.json' and 'b.json' have no selected benchmark in"),
+        (document({}), "'b.json', the head file, holds no benchmarks"),
+        (b"BM_sort/8   250 ns   250 ns   1000\n", "'b.json' is not valid JSON: line 1"),
     ],
 )
 def test_bad_input_exits_2_and_keeps_earlier_reports(folder, content, cause):
@@ -227,11 +230,14 @@ def test_every_real_file_equals_itself(folder, samples):
     assert files
     for file in files:
         assert folder.compare(file, file).returncode == 0, file
-        expected = {
-            each["fullname"]: each["stats"].get("ops", 1 / each["stats"]["mean"])
-            for each in json.loads(file.read_bytes())["benchmarks"]
-        }
-        assert {name: row["head_ops"] for name, row in folder.rows().items()} == expected
+        benchmarks = json.loads(file.read_bytes())["benchmarks"]
+        rows = folder.output("comparison.json")["benchmarks"]
+        for row, benchmark in zip(rows, benchmarks, strict=True):
+            stats = benchmark["stats"]
+            assert (row["name"], row["fullname"]) == (benchmark["name"], benchmark["fullname"])
+            assert row["base_ops"] == row["head_ops"] == stats.get("ops", 1 / stats["mean"])
+            assert row["head_stats"] == {key: stats[key] for key in SHOWN_STATS}
+        assert (folder.path / "out/baseline.json").read_bytes() == file.read_bytes()
 
 
 @pytest.mark.parametrize("project", ["commenter", "lagom", "semaphore"])

@@ -27,8 +27,9 @@ Saved with_items(double ops, double items, const std::string& unit) {
 
 Comparison compare_lists(std::vector<Saved> base, std::vector<Saved> head,
                          const SavedOptions& options = {}) {
-  return compare_saved(
-      {.base = {.benchmarks = std::move(base)}, .head = {.benchmarks = std::move(head)}}, options);
+  return compare_saved({.base = {.name = "a.json", .benchmarks = std::move(base)},
+                        .head = {.name = "b.json", .benchmarks = std::move(head)}},
+                       options);
 }
 
 Row row_for(const Saved& base, const Saved& head, const SavedOptions& options = {}) {
@@ -128,8 +129,11 @@ TEST_CASE("saved peaks of memory are judged above a floor, for equal work") {
 }
 
 TEST_CASE("saved files with nothing to compare are an error") {
-  CHECK_THROWS_WITH(compare_lists({saved(1)}, {saved(1, "b")}), ContainsSubstring("in common"));
-  CHECK_THROWS_WITH(compare_lists({saved(1)}, {}), ContainsSubstring("head file holds no"));
+  CHECK_THROWS_WITH(
+      compare_lists({saved(1)}, {saved(1, "b")}),
+      ContainsSubstring("'a.json' and 'b.json' have no selected benchmark in common"));
+  CHECK_THROWS_WITH(compare_lists({saved(1)}, {}),
+                    ContainsSubstring("'b.json', the head file, holds no"));
   CHECK_THROWS_WITH(row_for(saved(1), saved(1), {.selected = [](auto&) { return false; }}),
                     ContainsSubstring("is selected"));
 }

@@ -152,10 +152,37 @@ TEST_CASE("a bad file's error names it and the cause") {
 }
 
 TEST_CASE("a file cut off anywhere is called cut off") {
-  const auto whole = file_with(R"("name": "\ud83d\ude00\\", "x": [null], "stats": {"ops": 1.5e3})");
+  const auto whole = file_with(
+      R"("name": "\ud83d\ude00\\", "x": [null, NaN, -Infinity, "é"], "stats": {"ops": 1.5e3})");
   for (std::size_t size = 1; size < whole.size(); ++size) {
     CHECK_THROWS_WITH(read_text(whole.substr(0, size)), ContainsSubstring("cut off"));
   }
+}
+
+TEST_CASE("nesting and the number of benchmarks are refused only past their limits") {
+  const auto nested = [](std::size_t depth) {
+    return file_with(R"("stats": {"ops": 1}, "params": )" + std::string(depth - 3, '[') +
+                     std::string(depth - 3, ']'));
+  };
+  CHECK(read_text(nested(200)).benchmarks.size() == 1);
+  CHECK_THROWS_WITH(read_text(nested(201)), ContainsSubstring("nested more than 200 deep"));
+
+  std::string many = R"({"benchmarks": [{"name": "a", "real_time": 1})";
+  for (int i = 1; i < 1'000'000; ++i) {
+    many += R"(,{"name":"a","rms":0})";
+  }
+  CHECK(parse(many + "]}", "many.json").benchmarks.size() == 1);
+  CHECK_THROWS_WITH(parse(many + ",{}]}", "many.json"), ContainsSubstring("over 1000000"));
+}
+
+TEST_CASE("only the root's own list holds benchmarks") {
+  const auto file =
+      read_text(R"({"machine_info": {"benchmarks": [1]}, "other": [{"benchmarks": [2]}],
+      "bench\u006darks": [{"fullname": "a\tb", "params": {"benchmarks": [3]}, "stats": {"ops": 1}}],
+      "commit_info": {"id": "abc"}})");
+  REQUIRE(file.benchmarks.size() == 1);
+  CHECK(file.benchmarks[0].fullname == "a\tb");
+  CHECK(file.commit_id == "abc");
 }
 
 TEST_CASE("a huge file, a folder and a missing file are refused") {
