@@ -1,0 +1,73 @@
+#include <catch2/catch_test_macros.hpp>
+#include <string>
+#include <vector>
+
+#include "lib/files/files.hpp"
+#include "lib/process/command.hpp"
+#include "test/fuzz/mutation.hpp"
+#include "test/fuzz/readers.hpp"
+
+namespace rlbench::fuzz {
+namespace {
+
+std::string fixture(const std::string& name) {
+  return files::read(RLBENCH_TEST_DIR "/fixtures/" + name);
+}
+
+/// The same inputs on every run. RLBENCH_FUZZ_INPUTS asks for more.
+void fuzz(bool (*read)(const std::string&), std::vector<std::string> corpus) {
+  constexpr std::size_t most_kept = 200;
+  const auto asked = process::variable("RLBENCH_FUZZ_INPUTS");
+  const std::size_t inputs = asked.empty() ? 5000 : std::stoul(asked);
+  const auto seeds = corpus.size();
+  for (const auto& seed : corpus) {
+    REQUIRE(read(seed));
+  }
+  std::mt19937_64 random(inputs);
+  std::size_t accepted = 0;
+  for (std::size_t i = 0; i < inputs; ++i) {
+    // Half start from an earlier input that was accepted, so that changes pile up.
+    const auto input = mutated(corpus[random() % (i % 2 == 0 ? seeds : corpus.size())], random);
+    INFO(input);
+    bool was_accepted = false;
+    REQUIRE_NOTHROW(was_accepted = read(input));
+    if (was_accepted && ++accepted <= most_kept) {
+      corpus.push_back(input);
+    } else if (was_accepted && input.size() < 16384) {
+      corpus[seeds + (random() % most_kept)] = input;
+    }
+  }
+  CHECK(accepted > inputs / 20);
+  CHECK(accepted < inputs);
+}
+
+}  // namespace
+
+TEST_CASE("damaged pytest-benchmark results are refused, or read as another parser reads them") {
+  fuzz(read_results, {fixture("formats/results-0.1.json")});
+}
+
+TEST_CASE("damaged Google Benchmark results are refused, or can be judged") {
+  fuzz(read_results, {fixture("google-benchmark.json")});
+}
+
+TEST_CASE("a damaged history is refused, or carries on") {
+  fuzz(read_history, {fixture("formats/history-data.js")});
+}
+
+TEST_CASE("a damaged comparison is refused, or can be reported") {
+  fuzz(read_comparison, {fixture("formats/comparison-schema-1.json")});
+}
+
+TEST_CASE("a damaged reply is a fault, or can be used") {
+  fuzz(read_reply,
+       {R"({"type":"hello","protocol":1,"capabilities":["cuda"]})",
+        R"({"type":"benchmarks","unfit":"no card","benchmarks":[{"fullname":"a::b[1]","name":"b",)"
+        R"("group":"a","param":"1","tags":["slow"]}]})",
+        R"({"type":"ready","items":100,"item_unit":"frames","single_call":true,"prepare":true})",
+        R"({"type":"result","seconds":1.5e-3,"cpu_seconds":0.001,"delay_seconds":0,"slept":false,)"
+        R"("digest":"ab","peak_device_bytes":4096})",
+        R"({"type":"skipped","reason":"no renderer"})"});
+}
+
+}  // namespace rlbench::fuzz
