@@ -9,10 +9,12 @@
 
 #include "lib/compare/gate.hpp"
 #include "lib/error/error.hpp"
+#include "lib/results/statistics.hpp"
 
 namespace rlbench::compare {
 namespace {
 
+using results::is_usable;
 using results::Saved;
 using results::SavedFile;
 /// One benchmark in each file; null where a file lacks it.
@@ -62,8 +64,6 @@ std::vector<Match> match(const Sides<SavedFile>& files, const SavedOptions& opti
   });
   return matches;
 }
-
-bool is_usable(double figure) { return std::isnormal(figure) && figure > 0; }
 
 std::optional<std::string> why_incomparable(const Saved& base, const Saved& head) {
   if (base.device && head.device && base.device != head.device) {

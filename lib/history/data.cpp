@@ -12,11 +12,13 @@
 
 #include "lib/error/error.hpp"
 #include "lib/results/json_file.hpp"
+#include "lib/results/statistics.hpp"
 
 namespace rlbench::history {
 namespace {
 
 using Json = nlohmann::ordered_json;
+using results::is_usable;
 
 constexpr std::string_view prefix = "window.BENCHMARK_DATA = ";
 constexpr const char* unit = "iter/sec";
@@ -76,8 +78,6 @@ Json parse(const std::string& bytes, const std::string& file, const std::string&
   }
   return root;
 }
-
-bool is_usable(double figure) { return std::isnormal(figure) && figure > 0; }
 
 std::string mean_text(double seconds) {
   constexpr std::array units{std::pair{1e9, "nsec"}, std::pair{1e6, "usec"},

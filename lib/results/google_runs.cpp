@@ -84,7 +84,7 @@ void add_aggregate(std::string_view aggregate, const Value& entry, const Times& 
 }
 
 Timing timing_of(const std::vector<double>& seconds, std::optional<double> iterations) {
-  if (!std::ranges::all_of(seconds, [](double each) { return std::isnormal(each) && each > 0; })) {
+  if (!std::ranges::all_of(seconds, is_usable)) {
     return {};
   }
   const auto stats = statistics(seconds);

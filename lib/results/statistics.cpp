@@ -45,7 +45,7 @@ Statistics statistics(std::span<const double> data) {
   if (data.empty()) {
     throw Error("no round was measured");
   }
-  if (!std::ranges::all_of(data, [](double value) { return std::isnormal(value) && value > 0; })) {
+  if (!std::ranges::all_of(data, is_usable)) {
     throw Error("a round's time is zero, negative or not finite");
   }
   std::vector<double> sorted(data.begin(), data.end());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <span>
 
@@ -25,6 +26,9 @@ struct Statistics {
   std::size_t iqr_outliers = 0;
   std::size_t stddev_outliers = 0;
 };
+
+/// Positive and finite, and so is its inverse: a time, a rate or a count that can be judged.
+[[nodiscard]] inline bool is_usable(double figure) { return std::isnormal(figure) && figure > 0; }
 
 /// `data` is seconds per iteration for each round. Throws an Error unless it has at least one
 /// value, and all are positive and finite.

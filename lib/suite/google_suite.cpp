@@ -10,6 +10,7 @@
 
 #include "lib/files/files.hpp"
 #include "lib/results/read.hpp"
+#include "lib/results/statistics.hpp"
 #include "lib/suite/command_suite.hpp"
 #include "lib/suite/google_program.hpp"
 
@@ -156,7 +157,7 @@ class GoogleRunner final : public Runner {
     if (const auto& skip = own->skip) {
       throw Skipped(*skip);
     }
-    if (!std::isnormal(own->ops) || own->ops < 0) {
+    if (!results::is_usable(own->ops)) {
       throw Failure("reported a time that is zero, negative or not finite", output());
     }
     if (1 / own->ops < shortest_call_seconds) {
