@@ -22,11 +22,10 @@ namespace fs = std::filesystem;
 /// A file is held in memory whole, and a history a few times over.
 constexpr std::size_t max_bytes = std::size_t{512} << 20U;
 
-Error too_large(const fs::path& file) {
+Error too_large(const fs::path& file, const Advice& advice) {
   return Error(
       fmt::format("'{}' is too large: the limit is {} MiB", file.string(), max_bytes >> 20U),
-      "check that it is the right file; results shrink without their raw rounds: "
-      "jq 'del(.benchmarks[].stats.data)'");
+      advice.too_large);
 }
 
 template <typename Unit>
@@ -71,12 +70,12 @@ std::string_view cause_of(std::string_view message) {
 
 }  // namespace
 
-std::string read_bounded(const fs::path& file) {
+std::string read_bounded(const fs::path& file, const Advice& advice) {
   std::string bytes;
   std::error_code no_size;
   if (const auto size = fs::file_size(file, no_size); !no_size) {
     if (size > max_bytes) {
-      throw too_large(file);
+      throw too_large(file, advice);
     }
     bytes.reserve(size);
   }
@@ -92,7 +91,7 @@ std::string read_bounded(const fs::path& file) {
       throw os_error(action);
     }
     if (bytes.size() + static_cast<std::size_t>(count) > max_bytes) {
-      throw too_large(file);
+      throw too_large(file, advice);
     }
     bytes.append(buffer.data(), static_cast<std::size_t>(count));
   }
@@ -101,17 +100,16 @@ std::string read_bounded(const fs::path& file) {
 
 std::string read_json_text(const fs::path& file) { return json_text(read_bounded(file), file); }
 
-std::string json_text(std::string bytes, const fs::path& file) {
+std::string json_text(std::string bytes, const fs::path& file, const Advice& advice) {
   if (bytes.size() > max_bytes) {
-    throw too_large(file);
+    throw too_large(file, advice);
   }
   if (bytes.starts_with("\x1F\x8B") || bytes.starts_with("PK\x03\x04")) {
     throw Error(fmt::format("'{}' is compressed", file.string()), "unpack it first");
   }
   auto text = to_utf8(std::move(bytes));
   if (text.find_first_not_of(" \n\r\t") == std::string::npos) {
-    throw Error(fmt::format("'{}' is empty", file.string()),
-                "check the run that wrote it: one in which no benchmark ran leaves an empty file");
+    throw Error(fmt::format("'{}' is empty", file.string()), advice.empty);
   }
   // The parser would take a zero byte for the end of the file.
   if (text.contains('\0')) {

@@ -15,6 +15,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr Advice advice{
+    .empty = "check the run that wrote it: one in which no benchmark ran leaves an empty file",
+    .too_large = "drop the raw rounds: jq 'del(.benchmarks[].stats.data)'"};
+
 Saved read_benchmark(const Value& entry, std::size_t position, const fs::path& file) {
   const auto name = text_of(member(entry, "name"));
   const auto fullname = text_of(member(entry, "fullname"));
@@ -81,10 +85,10 @@ void check_unique(const SavedFile& saved) {
 
 }  // namespace
 
-SavedFile read(const fs::path& file) { return parse(read_bounded(file), file); }
+SavedFile read(const fs::path& file) { return parse(read_bounded(file, advice), file); }
 
 SavedFile parse(std::string bytes, const fs::path& file) {
-  SavedFile saved{.name = file.string(), .json = json_text(std::move(bytes), file)};
+  SavedFile saved{.name = file.string(), .json = json_text(std::move(bytes), file, advice)};
   std::optional<GoogleRuns> google;
   std::size_t position = 0;
   const auto root = parse_entries(saved.json, file, [&](const Value& entry) {

@@ -169,6 +169,16 @@ def test_bad_input_exits_2_and_keeps_earlier_reports(folder, content, cause):
     assert folder.rows()["a"]["verdict"] == "ok"
 
 
+@pytest.mark.parametrize(("size", "advice"), [(0, "no benchmark ran"), (1 << 30, "raw rounds")])
+def test_advice_on_results_is_given_only_for_results(repo, size, advice):
+    with (repo.path / "comparison.json").open("wb") as file:
+        file.truncate(size)
+    assert advice in repo.rlbench("compare", "comparison.json", "b.json", status=2).stderr
+    printed = repo.rlbench("report", ".", status=2).stderr
+    assert "comparison.json' is" in printed
+    assert advice not in printed
+
+
 def test_a_file_from_powershell_is_read_and_kept_as_utf8(folder):
     saved = document({"größe": 1})
     text = json.dumps(saved, indent=1, ensure_ascii=False).replace("\n", "\r\n")
