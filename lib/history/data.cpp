@@ -110,6 +110,9 @@ Json bench_json(const results::Saved& benchmark) {
                   timing.rounds ? fmt::format("\nrounds: {:.0f}", *timing.rounds) : "");
   if (is_usable(benchmark.items.value_or(0))) {
     bench["items"] = benchmark.items;
+    if (benchmark.item_unit) {
+      bench["item_unit"] = benchmark.item_unit;
+    }
   }
   return bench;
 }
@@ -194,6 +197,14 @@ double ops_of(const Json& bench) {
   return own_unit == unit ? figure(bench, "value") : 0;
 }
 
+/// The work in a call changed, to a kind that the old cannot be scaled to.
+bool units_clash(const Json& old, const Json& bench) {
+  const auto before = text(old, "item_unit");
+  const auto after = text(bench, "item_unit");
+  return !before.empty() && !after.empty() && before != after &&
+         figure(old, "items") != figure(bench, "items");
+}
+
 std::vector<Step> steps_between(const Json& previous, const Json& run) {
   std::map<std::string, const Json*> before;
   for (const auto& bench : previous.at("benches")) {
@@ -205,7 +216,7 @@ std::vector<Step> steps_between(const Json& previous, const Json& run) {
   for (const auto& bench : run.at("benches")) {
     const auto name = text(bench, "name");
     const auto found = before.find(before.contains(name) ? name : text(bench, "renamed_from"));
-    if (found != before.end()) {
+    if (found != before.end() && !units_clash(*found->second, bench)) {
       const auto& old = *found->second;
       const double work = figure(old, "items") / figure(bench, "items");
       steps.push_back({.fullname = name,

@@ -68,6 +68,17 @@ TEST_CASE("twice the work in each call is no alert, and half the speed per item 
   CHECK(alerts(add(fixture(), "data.js", entry_with(126.4, 500)), 195).size() == 1);
 }
 
+TEST_CASE("items of another kind are not scaled into an alert") {
+  const auto history = files::read(RLBENCH_TEST_DIR "/fixtures/formats/history-data-units.js");
+  auto entry = entry_with(100, 10);
+  entry.benchmarks.front().item_unit = "frames";
+  CHECK(alerts(add(history, "data.js", entry), 200).size() == 1);
+  entry.benchmarks.front().item_unit = "batches";
+  const auto addition = add(history, "data.js", entry);
+  CHECK(addition.steps.empty());
+  CHECK(addition.text.contains(R"("item_unit": "batches")"));
+}
+
 TEST_CASE("an alert on thousands of benchmarks fits in a comment") {
   Addition addition;
   for (int i = 0; i < 5000; ++i) {
