@@ -19,7 +19,7 @@ SavedRules rules_for_saved_files(progress::Progress& progress) {
     change.from_merge_base = false;
     const auto obtained = revision::obtain(change, revision::Cache::open(), progress);
     rules.policy = project::Project(obtained.repository, {}).load(obtained.base).config.policy;
-    rules.loosened = project::loosened({.base = rules.policy, .head = own->policy}, {});
+    rules.written = {.base = rules.policy, .head = own->policy};
   } catch (const Error& error) {
     rules.warnings.push_back(
         std::string("base's rlbench.toml cannot be read, so its thresholds do not count: ") +
@@ -28,7 +28,24 @@ SavedRules rules_for_saved_files(progress::Progress& progress) {
   auto aliases = own->policy.aliases;
   aliases.merge(rules.policy.aliases);
   rules.policy.aliases = std::move(aliases);
+  rules.policy.by_old_names = true;
   return rules;
+}
+
+std::vector<compare::Loosening> SavedRules::loosened(std::span<const compare::Row> rows) const {
+  if (!written) {
+    return {};
+  }
+  std::vector<project::Match> matches;
+  for (const auto& row : rows) {
+    if (row.ops.base && row.ops.head) {
+      matches.push_back(
+          {.base =
+               compare::Entrant{.benchmark = {.fullname = row.renamed_from.value_or(row.fullname)}},
+           .head = compare::Entrant{.benchmark = {.fullname = row.fullname}}});
+    }
+  }
+  return project::loosened(*written, matches);
 }
 
 }  // namespace rlbench::cli

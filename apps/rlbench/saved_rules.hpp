@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,8 +13,11 @@ namespace rlbench::cli {
 
 struct SavedRules {
   suite::Policy policy;
-  std::vector<compare::Loosening> loosened;
+  /// Each side's own, in a pull request.
+  std::optional<compare::Sides<suite::Policy>> written;
   std::vector<std::string> warnings;
+
+  [[nodiscard]] std::vector<compare::Loosening> loosened(std::span<const compare::Row> rows) const;
 };
 
 /// Those of the work tree's rlbench.toml. If it is a pull request's, the thresholds are base's.

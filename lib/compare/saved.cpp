@@ -147,9 +147,10 @@ std::optional<std::string> why_skipped(const Saved& base, const Saved& head) {
 
 Row judge(const Match& both, const SavedOptions& options) {
   const auto& latest = both.head != nullptr ? *both.head : *both.base;
+  const auto& named = options.by_old_names && both.base != nullptr ? *both.base : latest;
   Row row{.name = latest.name,
           .fullname = latest.fullname,
-          .threshold_pct = options.threshold_pct(latest.fullname),
+          .threshold_pct = options.threshold_pct(named.fullname),
           .item_unit = latest.item_unit};
   const bool by_median = options.statistic == Statistic::median;
   for (const auto side : both_sides) {

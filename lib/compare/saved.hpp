@@ -24,6 +24,8 @@ struct SavedOptions {
   };
   /// Base's fullname to head's. Used when base has only the old name and head only the new.
   std::map<std::string, std::string> aliases;
+  /// The thresholds are base's, so a renamed benchmark has that of its old name.
+  bool by_old_names = false;
   /// For benchmarks whose peak both files give.
   MemoryGate memory;
 };

@@ -235,6 +235,24 @@ def test_colour_needs_a_willing_terminal(folder, variables, coloured):
     assert (b"\x1b[" in shown) == coloured
 
 
+def test_a_pull_request_cannot_rename_a_benchmark_into_a_looser_threshold(repo, server):
+    files = repo.output.with_name("a.json"), repo.output.with_name("b.json")
+    files[0].write_text(json.dumps(document({"tight": 100})))
+    files[1].write_text(json.dumps(document({"loose": 50})))
+    repo.scripted({}, "[thresholds]\nloose = 90")
+    repo.git("switch", "--quiet", "--create", "topic")
+    repo.scripted({}, '[thresholds]\nloose = 90\n[aliases]\ntight = "loose"')
+    assert repo.compare(revisions=files)["loose"]["threshold_pct"] == 90
+    event = repo.output.with_name("event.json")
+    event.write_text(json.dumps(server.pull_request()[0]))
+    in_actions = {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": "pull_request"}
+    in_actions["GITHUB_EVENT_PATH"] = str(event)
+    assert repo.compare(revisions=files, env=in_actions, status=1)["loose"]["threshold_pct"] == 5
+    assert repo.read("comparison.json")["loosened"] == [
+        {"setting": "threshold", "fullname": "loose", "base_value": 5, "head_value": 90}
+    ]
+
+
 def test_every_real_file_equals_itself(folder, samples):
     files = sorted(samples.glob("*.json"))
     assert files
