@@ -9,10 +9,12 @@
 #include <utility>
 
 #include "lib/files/files.hpp"
+#include "lib/process/tasks.hpp"
 #include "lib/results/read.hpp"
 #include "lib/results/statistics.hpp"
 #include "lib/suite/command_suite.hpp"
 #include "lib/suite/google_program.hpp"
+#include "lib/suite/google_round.hpp"
 
 namespace rlbench::suite {
 namespace {
@@ -22,6 +24,7 @@ constexpr double run_seconds = 0.005;
 constexpr double most_calls = 1e9;
 // A small part of a clock cycle: the compiler has removed the loop.
 constexpr double shortest_call_seconds = 1e-12;
+constexpr double glance_seconds = 0.001;
 
 /// The library spells ->Iterations(N) into the name.
 std::optional<std::int64_t> fixed_calls(std::string_view name) {
@@ -33,6 +36,13 @@ std::optional<std::int64_t> fixed_calls(std::string_view name) {
   }
   return calls > 0 ? std::optional(calls) : std::nullopt;
 }
+
+/// What the trial runs of a benchmark showed.
+struct Findings {
+  Traits traits;
+  /// It has never been seen with a second thread or process.
+  bool alone = true;
+};
 
 class GoogleRunner final : public Runner {
  public:
@@ -50,17 +60,19 @@ class GoogleRunner final : public Runner {
   }
 
   /// Runs it with ever more calls, until they take long enough to tell its pace.
-  Traits try_out() {
+  Findings try_out() {
     // A freeze does not stop its clock any more than it stops a device.
     traits_ = {.process_per_round = true, .offloads = true};
     std::optional<double> first_items;
     Pace pace{.fixed_calls = fixed_calls(name_)};
     for (std::int64_t calls = 1;;) {
       begin(calls, false);
-      if (!await(process::after(conditions_.timeout_seconds))) {
+      const auto round = await(process::after(conditions_.timeout_seconds));
+      if (!round) {
         throw Failure(timed_out("a round", conditions_), output());
       }
-      pace.seconds_per_call = 1 / latest_.ops;
+      const double delay = latest_.threaded ? 0 : round->delay_seconds;
+      pace.seconds_per_call = std::max((round->seconds - delay) / calls_, shortest_call_seconds);
       pace.seconds_per_run = latest_run_seconds_;
       pace.threaded = latest_.threaded;
       traits_.pace = pace;
@@ -78,10 +90,13 @@ class GoogleRunner final : public Runner {
     }
     peak_bytes_ = 0;
     random_.seed(conditions_.seed);
-    return traits_;
+    return {.traits = traits_, .alone = alone_};
   }
 
-  void adopt(const Traits& traits) { traits_ = traits; }
+  void adopt(const Findings& findings) {
+    traits_ = findings.traits;
+    alone_ = findings.alone;
+  }
 
   [[nodiscard]] Traits traits() const override { return traits_; }
 
@@ -107,26 +122,16 @@ class GoogleRunner final : public Runner {
   }
 
   std::optional<Round> await(process::Clock::time_point deadline) override {
-    const auto whole = run_->await(deadline);
-    if (!whole) {
-      return std::nullopt;
-    }
-    peak_bytes_ = std::max(peak_bytes_, run_->finish());
-    latest_ = reported();
-    latest_run_seconds_ = whole->seconds;
-    Round round{.seconds = calls_ / latest_.ops};
-    // Manual time is on a clock of the benchmark's own, which nothing can be taken off.
-    if (!name_.contains("/manual_time")) {
-      round.cpu_seconds = calls_ * latest_.cpu_seconds;
-      round.slept = whole->slept;
-      // The loop is taken to have had its share of the process's delay.
-      round.delay_seconds = whole->delay_seconds * round.seconds / whole->seconds;
-      if (!latest_.threaded) {
-        round.delay_seconds =
-            std::min(round.delay_seconds, std::max(0.0, round.seconds - round.cpu_seconds));
+    do {
+      if (const auto whole = run_->await(std::min(deadline, process::after(glance_seconds)))) {
+        peak_bytes_ = std::max(peak_bytes_, run_->finish());
+        latest_ = reported();
+        latest_run_seconds_ = whole->seconds;
+        return google::round_of(latest_, calls_, *whole, alone_);
       }
-    }
-    return round;
+      alone_ = alone_ && process::tasks_under(run_->tree()->id()).size() <= 1;
+    } while (process::Clock::now() < deadline);
+    return std::nullopt;
   }
 
   [[nodiscard]] const process::Tree* tree() const override { return run_ ? run_->tree() : nullptr; }
@@ -172,6 +177,7 @@ class GoogleRunner final : public Runner {
   Conditions conditions_;
   std::mt19937_64 random_;
   Traits traits_;
+  bool alone_ = true;
   std::vector<int> cores_;
   files::TemporaryDirectory folder_;
   std::unique_ptr<Runner> run_;
@@ -202,10 +208,10 @@ class GoogleSuite final : public Suite {
     const bool counts = takes_counts_ ? *takes_counts_ : google::takes_counts(command_, conditions);
     takes_counts_ = counts;
     auto runner = std::make_unique<GoogleRunner>(command_, counts, benchmark.fullname, conditions);
-    if (const auto known = traits_.find(benchmark.fullname); known != traits_.end()) {
+    if (const auto known = findings_.find(benchmark.fullname); known != findings_.end()) {
       runner->adopt(known->second);
     } else {
-      traits_.emplace(benchmark.fullname, runner->try_out());
+      findings_.emplace(benchmark.fullname, runner->try_out());
     }
     return runner;
   }
@@ -214,7 +220,7 @@ class GoogleSuite final : public Suite {
   process::Command command_;
   // Found out once, since each answer costs runs of the program.
   mutable std::optional<bool> takes_counts_;
-  mutable std::map<std::string, Traits> traits_;
+  mutable std::map<std::string, Findings> findings_;
 };
 
 }  // namespace

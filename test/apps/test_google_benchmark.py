@@ -18,7 +18,13 @@ def library():
     """The compiler's flags for it."""
     command = (ROOT / "scripts/environment", PROJECT / "environment.yml")
     prefix = subprocess.check_output(command, text=True).strip()
-    return f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lbenchmark"
+    return (
+        f"-I{prefix}/include",
+        f"-L{prefix}/lib",
+        f"-Wl,-rpath,{prefix}/lib",
+        "-lbenchmark",
+        "-pthread",
+    )
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +48,9 @@ def commit(repo, program):
 def save(repo, program):
     def save(name, knobs, *flags):
         command = (program, f"--benchmark_out={name}", "--benchmark_min_time=2x", *flags)
-        subprocess.run(command, cwd=repo.path, env={"KNOBS": knobs}, check=True, capture_output=True)
+        subprocess.run(
+            command, cwd=repo.path, env={"KNOBS": knobs}, check=True, capture_output=True
+        )
         return name
 
     return save
@@ -104,8 +112,8 @@ def test_waiting_counts_and_threads_keep_all_the_cores(repo, commit, tmp_path):
     commit()
     commit("longer")
     record = tmp_path / "record"
-    repo.compare("-k", "sleeps", "--threshold", "20", "--record", record, status=1)
-    assert repo.verdicts() == {"BM_sleeps": "regression"}
+    repo.compare("-k", "sleeps|delegates", "--threshold", "20", "--record", record, status=1)
+    assert repo.verdicts() == {"BM_delegates": "regression", "BM_sleeps": "regression"}
     assert not any(json.loads(line)["sliced"] for line in record.read_text().splitlines())
     repo.compare("-k", "threads", "--budget", "0.5", "--fail-on", "never", "--record", record)
     assert {json.loads(line)["parallel"] for line in record.read_text().splitlines()} == {True}

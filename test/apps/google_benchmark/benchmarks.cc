@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <thread>
 
 namespace {
 
@@ -73,6 +74,13 @@ void BM_threads(benchmark::State& state) {
   }
 }
 BENCHMARK(BM_threads)->Threads(2)->UseRealTime();
+
+void BM_delegates(benchmark::State& state) {
+  for (auto _ : state) {
+    std::thread(work, knob("longer") ? 3000000 : 300000).join();
+  }
+}
+BENCHMARK(BM_delegates);
 
 void BM_sleeps(benchmark::State& state) {
   const useconds_t time = knob("longer") ? 15000 : 1000;
