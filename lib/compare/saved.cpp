@@ -41,6 +41,7 @@ std::vector<Match> match(const Sides<SavedFile>& files, const SavedOptions& opti
   }
   std::vector<Match> matches;
   std::vector<const Saved*> removed;
+  removed.reserve(files.base.benchmarks.size());
   for (const auto& base : files.base.benchmarks) {
     removed.push_back(&base);
   }

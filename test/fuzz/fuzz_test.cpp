@@ -60,14 +60,13 @@ TEST_CASE("a damaged comparison is refused, or can be reported") {
 }
 
 TEST_CASE("a damaged reply is a fault, or can be used") {
-  fuzz(read_reply,
-       {R"({"type":"hello","protocol":1,"capabilities":["cuda"]})",
-        R"({"type":"benchmarks","unfit":"no card","benchmarks":[{"fullname":"a::b[1]","name":"b",)"
-        R"("group":"a","param":"1","tags":["slow"]}]})",
-        R"({"type":"ready","items":100,"item_unit":"frames","single_call":true,"prepare":true})",
-        R"({"type":"result","seconds":1.5e-3,"cpu_seconds":0.001,"delay_seconds":0,"slept":false,)"
-        R"("digest":"ab","peak_device_bytes":4096})",
-        R"({"type":"skipped","reason":"no renderer"})"});
+  fuzz(read_reply, {R"({"type":"hello","protocol":1,"capabilities":["cuda"]})",
+                    R"({"type":"benchmarks","unfit":"no card","benchmarks":[{"fullname":"a::b[1]",
+                        "name":"b","group":"a","param":"1","tags":["slow"]}]})",
+                    R"({"type":"ready","items":100,"item_unit":"frames","single_call":true})",
+                    R"({"type":"result","seconds":1.5e-3,"cpu_seconds":0.001,"delay_seconds":0,
+                        "slept":false,"digest":"ab","peak_device_bytes":4096})",
+                    R"({"type":"skipped","reason":"no renderer"})"});
 }
 
 }  // namespace rlbench::fuzz
