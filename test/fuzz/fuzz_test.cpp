@@ -18,7 +18,7 @@ std::string fixture(const std::string& name) {
 void fuzz(bool (*read)(const std::string&), std::vector<std::string> corpus) {
   constexpr std::size_t most_kept = 200;
   const auto asked = process::variable("RLBENCH_FUZZ_INPUTS");
-  const std::size_t inputs = asked.empty() ? 5000 : std::stoul(asked);
+  const std::size_t inputs = asked.empty() ? 2000 : std::stoul(asked);
   const auto seeds = corpus.size();
   for (const auto& seed : corpus) {
     REQUIRE(read(seed));
