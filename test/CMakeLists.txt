@@ -18,6 +18,7 @@ if(RLBENCH_CLI)
                            devices report github history html bisect init)
     rlbench_test(${library} lib/${library} rlbench::${library})
   endforeach()
+  rlbench_test(fuzz fuzz rlbench::history)
 
   add_executable(example_worker apps/worker/main.cpp)
   target_link_libraries(example_worker PRIVATE rlbench::harness Threads::Threads)

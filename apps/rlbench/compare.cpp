@@ -84,7 +84,7 @@ int compare_files(const Options& options, progress::Progress& progress) {
   std::vector<std::string> fullnames;
   for (const Side side : compare::both_sides) {
     saved[side] = results::read(options.names[side]);
-    texts[side] = saved[side].json;
+    texts[side] = std::move(saved[side].json);
     for (const auto& benchmark : saved[side].benchmarks) {
       fullnames.push_back(benchmark.fullname);
     }
@@ -95,10 +95,11 @@ int compare_files(const Options& options, progress::Progress& progress) {
               .threshold_pct = [&](const auto& name) { return policy.threshold_for(name); },
               .selected = [&](const auto& name) { return selection.includes({.fullname = name}); },
               .aliases = policy.aliases,
+              .by_old_names = policy.by_old_names,
               .memory = {.threshold_pct = policy.memory_threshold_pct,
                          .floor_bytes = policy.memory_floor_mib * (1 << 20)}});
   comparison.label = options.names;
-  comparison.loosened = rules.loosened;
+  comparison.loosened = rules.loosened(comparison.rows);
   comparison.warnings.append_range(rules.warnings);
   comparison.arguments = {options.names.base, options.names.head};
   comparison.shard_index = selection.shard.index;
@@ -214,7 +215,7 @@ Action define_compare(CLI::App& command) {
       "  rlbench compare main                           main against the work tree\n"
       "  rlbench compare main...HEAD --output results   a branch, from where it left main\n"
       "  rlbench compare v1 v2 -k envs --threshold 2    some benchmarks, a tighter gate\n"
-      "  rlbench compare old.json new.json              saved pytest-benchmark results\n"
+      "  rlbench compare old.json new.json              saved results\n"
       "  rlbench compare --shard 1/4                    in GitHub Actions: the event's change");
   return [options, &command] {
     options->typed_flags = typed_flags(

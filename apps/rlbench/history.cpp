@@ -152,7 +152,9 @@ Action define_history(CLI::App& command) {
   command.require_subcommand(1);
   auto& adding = *command.add_subcommand("add", "Add one commit's results to data.js");
   adding.footer(examples);
-  adding.add_option("FILE", options->file, "From 'rlbench run --json' or pytest-benchmark")
+  adding
+      .add_option("FILE", options->file,
+                  "From 'rlbench run --json', pytest-benchmark or Google Benchmark")
       ->type_name("")
       ->required();
   adding.add_option("--dir", options->place.directory, "The folder of data.js and the dashboard")

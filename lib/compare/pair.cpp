@@ -11,6 +11,7 @@
 
 #include "lib/compare/estimator.hpp"
 #include "lib/compare/gate.hpp"
+#include "lib/compare/run_plan.hpp"
 #include "lib/process/tasks.hpp"
 
 namespace rlbench::compare {
@@ -50,6 +51,9 @@ double probe_seconds_per_call(Player& player) {
 }
 
 Plan probe(Players& players, Sides<double>& seconds_per_call) {
+  if (const auto plan = plan_runs(players)) {
+    return *plan;
+  }
   for (auto& player : players) {
     seconds_per_call[player.side()] = probe_seconds_per_call(player);
   }
@@ -77,7 +81,8 @@ void warm_up(Player& player, const Plan& plan) {
 void learn(const Players& players, Knowledge& knowledge) {
   for (const auto& player : players) {
     const auto& activity = player.activity();
-    knowledge.parallel = knowledge.parallel || activity.parallel();
+    const auto& pace = player.traits().pace;
+    knowledge.parallel = knowledge.parallel || activity.parallel() || (pace && pace->threaded);
     knowledge.unsliceable =
         knowledge.unsliceable || activity.waits() || activity.escaped() || player.traits().offloads;
   }

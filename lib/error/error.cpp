@@ -24,6 +24,10 @@ const char* hint_for(int code) {
       return "check the path";
     case EMFILE:
       return "raise the limit on open files (ulimit -n) and run again";
+    case EAGAIN:
+      return "end some processes, or raise the limit on them (ulimit -u), and run again";
+    case ENOMEM:
+      return "free some memory, or raise the limit on it (ulimit -v), and run again";
     default:
       return "";
   }

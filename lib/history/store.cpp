@@ -10,6 +10,7 @@
 #include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
 #include "lib/process/interrupt.hpp"
+#include "lib/results/json_file.hpp"
 #include "lib/revision/text.hpp"
 
 namespace rlbench::history {
@@ -102,8 +103,8 @@ Addition add_in_folder(const Place& place, const Entry& entry) {
   const auto data = place.directory / "data.js";
   const auto page = place.directory / "index.html";
   const auto has = [](const fs::path& file) { return fs::exists(fs::symlink_status(file)); };
-  auto addition =
-      add(has(data) ? std::optional(files::read(data)) : std::nullopt, data.string(), entry);
+  auto addition = add(has(data) ? std::optional(results::read_bounded(data)) : std::nullopt,
+                      data.string(), entry);
   files::write_atomically(data, addition.text);
   if (place.replace_dashboard || !has(page)) {
     files::write_atomically(page, dashboard);

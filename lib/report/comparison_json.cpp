@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "lib/compare/gate.hpp"
 
@@ -89,13 +90,13 @@ Json fail_on_json(const compare::FailOn& fail_on) {
   return names;
 }
 
+std::string text_of(const Json& value) {
+  return value.dump(2, ' ', true, Json::error_handler_t::replace);
+}
+
 }  // namespace
 
 std::string comparison_json(const compare::Comparison& comparison) {
-  auto rows = Json::array();
-  for (const auto& row : comparison.rows) {
-    rows.push_back(row_json(row, comparison.fail_on));
-  }
   const Json file{
       {"schema", comparison_schema},
       {"passed", !comparison.interrupted && passed(comparison) && !judged_nothing(comparison)},
@@ -121,8 +122,18 @@ std::string comparison_json(const compare::Comparison& comparison) {
       {"loosened", loosened_json(comparison.loosened)},
       {"also_removed", comparison.also_removed},
       {"arguments", comparison.arguments},
-      {"benchmarks", std::move(rows)}};
-  return file.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
+      {"benchmarks", Json::array()}};
+  // Row by row, since a tree of them all takes five times the memory of their text.
+  auto text = text_of(file);
+  text.erase(text.rfind(']'));
+  for (const auto& row : comparison.rows) {
+    text += text.ends_with('[') ? "" : ",";
+    for (const auto line : std::views::split(text_of(row_json(row, comparison.fail_on)), '\n')) {
+      text.append("\n    ").append(std::string_view(line));
+    }
+  }
+  text += comparison.rows.empty() ? "]\n}\n" : "\n  ]\n}\n";
+  return text;
 }
 
 }  // namespace rlbench::report

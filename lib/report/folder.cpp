@@ -59,9 +59,11 @@ std::string metadata_json(const compare::Comparison& comparison) {
 
 void write_folder(const std::filesystem::path& directory, const compare::Comparison& comparison,
                   const compare::Sides<std::string>& result_files, const Layout& layout) {
-  const std::array<std::string, output_names.size()> contents{
-      result_files.base, result_files.head, metadata_json(comparison), markdown(comparison, layout),
-      comparison_json(comparison)};
+  const auto metadata = metadata_json(comparison);
+  const auto report = markdown(comparison, layout);
+  const auto verdicts = comparison_json(comparison);
+  const std::array<std::string_view, output_names.size()> contents{
+      result_files.base, result_files.head, metadata, report, verdicts};
   files::make_directories(directory);
   for (const auto& [name, content] : std::views::zip(output_names, contents)) {
     files::write_atomically(directory / name, content);

@@ -90,9 +90,13 @@ Kind kind_of(const toml::table& table) {
   if (kind == "command") {
     return Kind::command;
   }
+  if (kind == "google-benchmark") {
+    return Kind::google_benchmark;
+  }
   throw Error(fmt::format("{}: this version of rlbench has no kind '{}'",
                           where(table.get("kind")->source()), kind),
-              suggest(kind, Names{"native", "command"}, "the kinds are native and command"));
+              suggest(kind, Names{"native", "command", "google-benchmark"},
+                      "the kinds are native, command and google-benchmark"));
 }
 
 bool slice_of(const toml::table& table) {

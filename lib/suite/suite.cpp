@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "lib/suite/command_suite.hpp"
+#include "lib/suite/google_suite.hpp"
 #include "lib/suite/native_suite.hpp"
 
 namespace rlbench::suite {
@@ -25,6 +26,9 @@ std::unique_ptr<Suite> open(const SuiteConfig& config, const std::filesystem::pa
       .arguments = {"sh", "-c", (is_one_program(config.run) ? "exec " : "") + config.run},
       .directory = checkout,
       .environment = process::without_secrets(environment)};
+  if (config.kind == Kind::google_benchmark) {
+    return google_suite(command);
+  }
   return config.kind == Kind::native ? native_suite(command) : command_suite(config.name, command);
 }
 

@@ -61,6 +61,16 @@ struct Conditions {
   double timeout_seconds = 240;
 };
 
+/// What a program that times its own loop took when it was tried.
+struct Pace {
+  double seconds_per_call = 0;
+  /// The whole process, with its start and its set-up.
+  double seconds_per_run = 0;
+  /// The calls in a run, if the benchmark does not let rlbench choose.
+  std::optional<std::int64_t> fixed_calls;
+  bool threaded = false;
+};
+
 /// What a benchmark says about itself once it is set up.
 struct Traits {
   std::optional<double> items;
@@ -71,6 +81,7 @@ struct Traits {
   bool process_per_round = false;
   /// It queues work on a device, which a freeze does not stop.
   bool offloads = false;
+  std::optional<Pace> pace;
 };
 
 /// What one round took. Kinds that cannot tell CPU time and delay leave them 0, and `slept` true.

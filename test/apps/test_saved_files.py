@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 RLBENCH = os.environ["RLBENCH"]
+SHOWN_STATS = ("min", "max", "mean", "median", "stddev", "rounds", "iterations")
 
 
 def document(rates, median=1.0, **extra_info):
@@ -154,7 +155,9 @@ def test_a_removed_benchmark_fails_only_on_request(folder):
         (b"", "'b.json' is empty"),
         (b'{"benchmarks": [', "'b.json' is cut off"),
         (b'{"name": "x"}', "'b.json' is not a pytest-benchmark file"),
-        (document({"\n::error::x": 1}), "in common"),
+        (document({"\n::error::x": 1}), "'a.json' and 'b.json' have no selected benchmark in"),
+        (document({}), "'b.json', the head file, holds no benchmarks"),
+        (b"BM_sort/8   250 ns   250 ns   1000\n", "'b.json' is not valid JSON: line 1"),
     ],
 )
 def test_bad_input_exits_2_and_keeps_earlier_reports(folder, content, cause):
@@ -164,6 +167,16 @@ def test_bad_input_exits_2_and_keeps_earlier_reports(folder, content, cause):
     assert cause in result.stderr
     assert "\n::" not in result.stderr
     assert folder.rows()["a"]["verdict"] == "ok"
+
+
+@pytest.mark.parametrize(("size", "advice"), [(0, "no benchmark ran"), (1 << 30, "raw rounds")])
+def test_advice_on_results_is_given_only_for_results(repo, size, advice):
+    with (repo.path / "comparison.json").open("wb") as file:
+        file.truncate(size)
+    assert advice in repo.rlbench("compare", "comparison.json", "b.json", status=2).stderr
+    printed = repo.rlbench("report", ".", status=2).stderr
+    assert "comparison.json' is" in printed
+    assert advice not in printed
 
 
 def test_a_file_from_powershell_is_read_and_kept_as_utf8(folder):
@@ -222,16 +235,37 @@ def test_colour_needs_a_willing_terminal(folder, variables, coloured):
     assert (b"\x1b[" in shown) == coloured
 
 
+def test_a_pull_request_cannot_rename_a_benchmark_into_a_looser_threshold(repo, server):
+    files = repo.output.with_name("a.json"), repo.output.with_name("b.json")
+    files[0].write_text(json.dumps(document({"tight": 100})))
+    files[1].write_text(json.dumps(document({"loose": 50})))
+    repo.scripted({}, "[thresholds]\nloose = 90")
+    repo.git("switch", "--quiet", "--create", "topic")
+    repo.scripted({}, '[thresholds]\nloose = 90\n[aliases]\ntight = "loose"')
+    assert repo.compare(revisions=files)["loose"]["threshold_pct"] == 90
+    event = repo.output.with_name("event.json")
+    event.write_text(json.dumps(server.pull_request()[0]))
+    in_actions = {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": "pull_request"}
+    in_actions["GITHUB_EVENT_PATH"] = str(event)
+    assert repo.compare(revisions=files, env=in_actions, status=1)["loose"]["threshold_pct"] == 5
+    assert repo.read("comparison.json")["loosened"] == [
+        {"setting": "threshold", "fullname": "loose", "base_value": 5, "head_value": 90}
+    ]
+
+
 def test_every_real_file_equals_itself(folder, samples):
     files = sorted(samples.glob("*.json"))
     assert files
     for file in files:
         assert folder.compare(file, file).returncode == 0, file
-        expected = {
-            each["fullname"]: each["stats"].get("ops", 1 / each["stats"]["mean"])
-            for each in json.loads(file.read_bytes())["benchmarks"]
-        }
-        assert {name: row["head_ops"] for name, row in folder.rows().items()} == expected
+        benchmarks = json.loads(file.read_bytes())["benchmarks"]
+        rows = folder.output("comparison.json")["benchmarks"]
+        for row, benchmark in zip(rows, benchmarks, strict=True):
+            stats = benchmark["stats"]
+            assert (row["name"], row["fullname"]) == (benchmark["name"], benchmark["fullname"])
+            assert row["base_ops"] == row["head_ops"] == stats.get("ops", 1 / stats["mean"])
+            assert row["head_stats"] == {key: stats[key] for key in SHOWN_STATS}
+        assert (folder.path / "out/baseline.json").read_bytes() == file.read_bytes()
 
 
 @pytest.mark.parametrize("project", ["commenter", "lagom", "semaphore"])
