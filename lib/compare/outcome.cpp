@@ -19,14 +19,16 @@ std::optional<results::Measured> result_of(const Trial& trial, Side side) {
   }
   const auto& benchmark = entrant->benchmark;
   const auto& first = trial.pairs().front().sides[side];
-  results::Measured result{.group = benchmark.group,
+  results::Measured result{.group = first.findings.group ? first.findings.group : benchmark.group,
                            .name = benchmark.name,
                            .fullname = benchmark.fullname,
                            .param = benchmark.param,
                            .iterations = first.iterations,
                            .items = first.items,
                            .item_unit = first.item_unit,
-                           .peak_rss_bytes = typical_peak(trial.pairs(), side)};
+                           .peak_rss_bytes = typical_peak(trial.pairs(), side),
+                           .params = first.findings.params,
+                           .extra_info = first.findings.extra_info};
   for (const auto& pair : trial.pairs()) {
     const auto& samples = pair.sides[side];
     for (const auto& round : samples.rounds) {

@@ -30,9 +30,9 @@ using Players = std::vector<Player>;
 
 /// The fastest of a few rehearsals, after a first call that may load or compile things.
 double probe_seconds_per_call(Player& player) {
-  static_cast<void>(player.rehearse(1));
+  std::int64_t iterations = player.traits().batch;
+  static_cast<void>(player.rehearse(iterations));
   double fastest = std::numeric_limits<double>::infinity();
-  std::int64_t iterations = 1;
   const auto end = process::after(probe_seconds);
   for (bool settled = false; !settled;) {
     const auto round = player.rehearse(iterations);
@@ -49,27 +49,33 @@ double probe_seconds_per_call(Player& player) {
   return fastest;
 }
 
-Plan probe(Players& players, Sides<double>& seconds_per_call) {
+Plan probe(Players& players, double start_seconds, Sides<double>& seconds_per_call) {
+  Sides<std::int64_t> batch;
+  bool single_call = false;
+  bool slow_start = false;
   for (auto& player : players) {
+    batch[player.side()] = player.traits().batch;
+    single_call = single_call || player.traits().single_call;
+    slow_start = slow_start || player.traits().slow_start;
     seconds_per_call[player.side()] = probe_seconds_per_call(player);
   }
   if (players.size() == 1) {
     const double alone = seconds_per_call[players.front().side()];
     seconds_per_call = {.base = alone, .head = alone};
+    batch.base = batch.head = players.front().traits().batch;
   }
-  return make_plan(seconds_per_call, std::ranges::any_of(players, [](const Player& player) {
-                     return player.traits().single_call;
-                   }));
+  return make_plan(seconds_per_call, single_call, slow_start ? start_seconds : 0, batch);
 }
 
 void warm_up(Player& player, const Plan& plan) {
   if (player.traits().process_per_round) {
     return;
   }
-  // The first round is always one call, so that digests mean the same at every revision.
+  // The first round is always one call or batch, so that digests mean the same at every revision.
   const auto iterations = plan.iterations[player.side()];
-  static_cast<void>(player.rehearse(1));
-  for (int done = iterations == 1 ? 1 : 0; done < plan.warm_up_rounds; ++done) {
+  const auto batch = player.traits().batch;
+  static_cast<void>(player.rehearse(batch));
+  for (int done = iterations == batch ? 1 : 0; done < plan.warm_up_rounds; ++done) {
     static_cast<void>(player.rehearse(iterations));
   }
 }
@@ -131,6 +137,7 @@ void learn(const PairSamples& pair, Side side, Knowledge& knowledge) {
   } else if (advanced_while_frozen(samples, pair.parallel, knowledge.seconds_per_call[side])) {
     knowledge.unsliceable = true;
   }
+  knowledge.warnings.insert_range(samples.findings.warnings);
   if (std::ranges::any_of(samples.rounds, &suite::Round::cut_short)) {
     knowledge.warnings.insert(
         "it exits with processes still running, which are killed untimed; end it with `wait` to "
@@ -138,26 +145,40 @@ void learn(const PairSamples& pair, Side side, Knowledge& knowledge) {
   }
 }
 
+/// Both sides load their code at once, and are then set up one after the other.
+Players start(const Sides<std::optional<Entrant>>& entrants, const suite::Conditions& conditions,
+              Knowledge& knowledge, std::mt19937_64& random) {
+  auto order = both_sides;
+  std::ranges::shuffle(order, random);
+  Sides<suite::Launch> launches;
+  for (const Side side : order) {
+    if (const auto& entrant = entrants[side]; entrant && entrant->may_slice) {
+      launches[side] = entrant->suite->launch(entrant->benchmark, conditions);
+    }
+  }
+  Players players;
+  for (const Side side : order) {
+    if (const auto& entrant = entrants[side]) {
+      players.emplace_back(side, *entrant, conditions, std::move(launches[side]));
+      knowledge.unsliceable = knowledge.unsliceable || !entrant->may_slice;
+    }
+  }
+  return players;
+}
+
 /// Nothing when the pair showed its own method to be unfit.
 std::optional<PairSamples> attempt(const Sides<std::optional<Entrant>>& entrants,
                                    const suite::Conditions& conditions, Knowledge& knowledge,
                                    std::mt19937_64& random) {
-  auto order = both_sides;
-  std::ranges::shuffle(order, random);
-  Players players;
-  for (const Side side : order) {
-    if (const auto& entrant = entrants[side]) {
-      players.emplace_back(side, *entrant, conditions);
-      knowledge.unsliceable = knowledge.unsliceable || !entrant->may_slice;
-    }
-  }
+  const auto began = process::Clock::now();
+  auto players = start(entrants, conditions, knowledge, random);
   // Set-up and warm-up have all the cores, so that thread pools take their usual size.
   if (knowledge.plan) {
     for (auto& player : players) {
       warm_up(player, *knowledge.plan);
     }
   } else {
-    knowledge.plan = probe(players, knowledge.seconds_per_call);
+    knowledge.plan = probe(players, process::seconds_since(began), knowledge.seconds_per_call);
   }
   const Plan plan = *knowledge.plan;
   learn(players, knowledge);

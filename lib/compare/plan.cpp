@@ -14,6 +14,9 @@ constexpr double usual_rounds = 40;
 constexpr double least_seconds = 0.25;
 constexpr double most_seconds = usual_rounds * long_round_seconds;
 constexpr double most_rounds = 128;
+// Rounds cost less than another pair would: each side gets this share of a slow start's time.
+constexpr double share_of_start = 0.25;
+constexpr double most_seconds_for_start = 10;
 constexpr double most_warm_up_rounds = 8;
 
 std::int64_t calls_to_fill_a_round(double seconds_per_call) {
@@ -22,8 +25,13 @@ std::int64_t calls_to_fill_a_round(double seconds_per_call) {
 
 }  // namespace
 
-Plan make_plan(Sides<double> seconds_per_call, bool single_call) {
+Plan make_plan(Sides<double> seconds_per_call, bool single_call, double start_seconds,
+               Sides<std::int64_t> batch) {
   Plan plan;
+  // Until the end, a batch counts as one call.
+  for (const Side side : both_sides) {
+    seconds_per_call[side] *= static_cast<double>(batch[side]);
+  }
   if (!single_call) {
     plan.iterations = {.base = calls_to_fill_a_round(seconds_per_call.base),
                        .head = calls_to_fill_a_round(seconds_per_call.head)};
@@ -35,12 +43,17 @@ Plan make_plan(Sides<double> seconds_per_call, bool single_call) {
   }
   const double round = std::max(seconds_per_call.base * static_cast<double>(plan.iterations.base),
                                 seconds_per_call.head * static_cast<double>(plan.iterations.head));
+  const double for_start = std::min(share_of_start * start_seconds, most_seconds_for_start);
   const double rounds =
-      std::min({std::max(usual_rounds, least_seconds / round), most_seconds / round, most_rounds});
+      std::min({std::max(usual_rounds, std::max(least_seconds, for_start) / round),
+                std::max(most_seconds, for_start) / round, most_rounds});
   plan.rounds = std::max(2, 2 * static_cast<int>(rounds / 2));
   plan.warm_up_rounds =
       static_cast<int>(std::min(std::ceil(warm_up_seconds / round), most_warm_up_rounds));
   plan.long_rounds = round > long_round_seconds;
+  for (const Side side : both_sides) {
+    plan.iterations[side] *= batch[side];
+  }
   return plan;
 }
 

@@ -20,7 +20,11 @@ struct Plan {
 /// A round shorter than this repeats its call: timers and cold caches would dominate it.
 inline constexpr double shortest_round_seconds = 0.002;
 
-/// `single_call` is whether either side forbids repeating the call.
-[[nodiscard]] Plan make_plan(Sides<double> seconds_per_call, bool single_call);
+/// `single_call` is whether either side forbids repeating the call. `start_seconds` is what
+/// starting a pair costs, where that is worth more rounds. A side's iterations are a multiple of
+/// its `batch`.
+[[nodiscard]] Plan make_plan(Sides<double> seconds_per_call, bool single_call,
+                             double start_seconds = 0,
+                             Sides<std::int64_t> batch = {.base = 1, .head = 1});
 
 }  // namespace rlbench::compare

@@ -52,9 +52,11 @@ auto Player::thawed(Action action) {
   }
 }
 
-Player::Player(Side side, const Entrant& entrant, suite::Conditions conditions)
+Player::Player(Side side, const Entrant& entrant, suite::Conditions conditions,
+               suite::Launch launch)
     : side_(side), conditions_(std::move(conditions)) {
-  thawed([&] { runner_ = entrant.suite->start(entrant.benchmark, conditions_); });
+  thawed(
+      [&] { runner_ = launch ? launch() : entrant.suite->start(entrant.benchmark, conditions_); });
   traits_ = runner_->traits();
   traits_.offloads = traits_.offloads || conditions_.assignment.gpu;
   samples_.items = traits_.items;
@@ -76,6 +78,7 @@ void Player::play() {
 bool Player::take_turn(double seconds) {
   const bool first_turn = !sliced_;
   if (first_turn) {
+    runner_->expect_slicing();
     thawed([&] { runner_->prepare(); });
   }
   auto& sliced = sliced_ ? *sliced_ : sliced_.emplace(runner_->tree());
@@ -102,6 +105,7 @@ bool Player::take_turn(double seconds) {
 
 SideSamples Player::finish() {
   samples_.peak_bytes = std::max(samples_.peak_bytes, thawed([&] { return runner_->finish(); }));
+  samples_.findings = runner_->findings();
   return samples_;
 }
 

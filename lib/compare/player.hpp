@@ -37,7 +37,9 @@ class Dropout : public std::runtime_error {
 /// Dropout.
 class Player {
  public:
-  Player(Side side, const Entrant& entrant, suite::Conditions conditions);
+  /// `launch` is the entrant's, if it has been launched.
+  Player(Side side, const Entrant& entrant, suite::Conditions conditions,
+         suite::Launch launch = nullptr);
 
   [[nodiscard]] Side side() const { return side_; }
   [[nodiscard]] const suite::Traits& traits() const { return traits_; }

@@ -24,6 +24,7 @@ struct SideSamples {
   std::int64_t peak_bytes = 0;
   /// Private memory after the warm-up and after each round. Empty when each round is a process.
   std::vector<std::int64_t> private_bytes;
+  suite::Findings findings;
 };
 
 /// One fresh process of each side. A side that did not take part has no rounds.

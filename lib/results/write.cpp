@@ -66,7 +66,17 @@ Json extra_info(const Measured& benchmark) {
   for (const auto& [key, field] : hardware_fields) {
     extra[key] = benchmark.hardware.*field;
   }
+  if (benchmark.extra_info) {
+    extra.update(Json::parse(*benchmark.extra_info));
+  }
   return extra;
+}
+
+Json params(const Measured& benchmark) {
+  if (benchmark.params) {
+    return Json::parse(*benchmark.params);
+  }
+  return benchmark.param ? Json{{"param", *benchmark.param}} : Json();
 }
 
 Json entry(const Measured& benchmark) {
@@ -74,7 +84,7 @@ Json entry(const Measured& benchmark) {
   return {{"group", benchmark.group},
           {"name", benchmark.name},
           {"fullname", benchmark.fullname},
-          {"params", benchmark.param ? Json{{"param", *benchmark.param}} : Json()},
+          {"params", params(benchmark)},
           {"param", benchmark.param},
           {"extra_info", extra_info(benchmark)},
           // These limits steer pytest-benchmark's own loop. Here they describe the rounds taken.

@@ -89,9 +89,16 @@ Kind kind_of(const toml::table& table) {
   if (kind == "command") {
     return Kind::command;
   }
+  if (kind == "pytest") {
+    return Kind::pytest;
+  }
+  if (kind == "google-benchmark") {
+    return Kind::google_benchmark;
+  }
   throw Error(fmt::format("{}: this version of rlbench has no kind '{}'",
                           where(table.get("kind")->source()), kind),
-              suggest(kind, Names{"native", "command"}, "the kinds are native and command"));
+              suggest(kind, Names{"native", "command", "pytest", "google-benchmark"},
+                      "the kinds are native, command, pytest and google-benchmark"));
 }
 
 bool slice_of(const toml::table& table) {

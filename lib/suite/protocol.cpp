@@ -13,6 +13,8 @@ using nlohmann::json;
 // Names and messages end up in every report, which these bounds keep small.
 constexpr std::size_t longest_name = 1024;
 constexpr std::size_t longest_reason = 500;
+constexpr std::size_t longest_table = std::size_t{64} << 10U;
+constexpr std::size_t most_warnings = 10;
 constexpr int deepest_nesting = 32;
 // No clock resolves less than a nanosecond, and no round outlasts a few years.
 constexpr double shortest_round = 1e-9;
@@ -40,9 +42,24 @@ std::optional<std::string> name_field(const json& object, const char* key) {
   return name;
 }
 
-std::string reason_field(const json& message, const char* key) {
-  const auto text = field<std::string>(message, key).value_or("no reason given");
+std::string first_line(const std::string& text) {
   return text.substr(0, std::min(text.find('\n', 1), longest_reason));
+}
+
+std::string reason_field(const json& message, const char* key) {
+  return first_line(field<std::string>(message, key).value_or("no reason given"));
+}
+
+std::optional<std::string> table_field(const json& message, const char* key) {
+  const auto table = field<json::object_t>(message, key);
+  if (!table) {
+    return std::nullopt;
+  }
+  auto text = json(*table).dump();
+  if (text.size() > longest_table) {
+    throw std::invalid_argument(fmt::format("'{}' is over {} bytes long", key, longest_table));
+  }
+  return text;
 }
 
 double number_in(const json& message, const char* key, double least, double most) {
@@ -88,6 +105,9 @@ Listing listing(const json& message) {
          .param = name_field(entry, "param"),
          .tags =
              field<std::vector<std::string>>(entry, "tags").value_or(std::vector<std::string>{})});
+    if (field<std::string>(entry, "skipped")) {
+      result.benchmarks.back().skipped = reason_field(entry, "skipped");
+    }
   }
   return result;
 }
@@ -99,6 +119,22 @@ Ready ready(const json& message) {
                .wants_prepare = field<bool>(message, "prepare").value_or(false)};
   if (field<double>(message, "items")) {
     result.traits.items = number_in(message, "items", 1e-9, 1e18);
+  }
+  if (field<double>(message, "batch")) {
+    result.traits.batch = static_cast<std::int64_t>(number_in(message, "batch", 1, 1e9));
+  }
+  return result;
+}
+
+Findings findings(const json& message) {
+  Findings result{.group = name_field(message, "group"),
+                  .params = table_field(message, "params"),
+                  .extra_info = table_field(message, "extra_info")};
+  using Texts = std::vector<std::string>;
+  for (const auto& warning : field<Texts>(message, "warnings").value_or(Texts{})) {
+    if (result.warnings.size() < most_warnings) {
+      result.warnings.push_back(first_line(warning));
+    }
   }
   return result;
 }
@@ -138,6 +174,9 @@ Reply interpret(const json& message) {
   if (type == "prepared") {
     return Prepared{};
   }
+  if (type == "finished") {
+    return findings(message);
+  }
   if (type == "skipped") {
     return Skip{reason_field(message, "reason")};
   }
@@ -169,9 +208,12 @@ std::string setup_request(const std::string& fullname, const Conditions& conditi
 
 std::string prepare_request() { return to_line({{"type", "prepare"}}); }
 
-std::string round_request(std::int64_t iterations, bool want_digest) {
-  return to_line({{"type", "round"}, {"iterations", iterations}, {"digest", want_digest}});
+std::string round_request(std::int64_t iterations, bool want_digest, bool sliced) {
+  return to_line(
+      {{"type", "round"}, {"iterations", iterations}, {"digest", want_digest}, {"sliced", sliced}});
 }
+
+std::string finish_request() { return to_line({{"type", "finish"}}); }
 
 Reply parse_reply(std::string_view line) {
   try {

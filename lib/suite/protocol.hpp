@@ -17,7 +17,9 @@ inline constexpr int version = 1;
 [[nodiscard]] std::string list_request(const Conditions& conditions);
 [[nodiscard]] std::string setup_request(const std::string& fullname, const Conditions& conditions);
 [[nodiscard]] std::string prepare_request();
-[[nodiscard]] std::string round_request(std::int64_t iterations, bool want_digest);
+[[nodiscard]] std::string round_request(std::int64_t iterations, bool want_digest,
+                                        bool sliced = false);
+[[nodiscard]] std::string finish_request();
 
 struct Hello {
   std::vector<std::string> capabilities;
@@ -42,7 +44,7 @@ struct Fault {
 /// A type that a later worker added, to be passed over.
 struct Unknown {};
 
-using Reply = std::variant<Hello, Listing, Ready, Prepared, Round, Skip, Fault, Unknown>;
+using Reply = std::variant<Hello, Listing, Ready, Prepared, Round, Findings, Skip, Fault, Unknown>;
 
 [[nodiscard]] Reply parse_reply(std::string_view line);
 

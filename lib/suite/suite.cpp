@@ -4,6 +4,7 @@
 
 #include "lib/suite/command_suite.hpp"
 #include "lib/suite/native_suite.hpp"
+#include "lib/suite/pytest_suite.hpp"
 
 namespace rlbench::suite {
 namespace {
@@ -20,6 +21,9 @@ bool is_one_program(const std::string& script) {
 
 std::unique_ptr<Suite> open(const SuiteConfig& config, const std::filesystem::path& checkout,
                             const process::Environment& environment) {
+  if (config.kind == Kind::pytest) {
+    return pytest_suite(config, checkout, process::without_secrets(environment));
+  }
   // In place of its shell the program is our child, whose scheduler statistics we read exactly.
   const process::Command command{
       .arguments = {"sh", "-c", (is_one_program(config.run) ? "exec " : "") + config.run},

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -26,6 +27,8 @@ struct Benchmark {
   std::optional<std::string> group;
   std::optional<std::string> param;
   std::vector<std::string> tags;
+  /// Why it cannot run here, if that is known without setting it up.
+  std::optional<std::string> skipped;
 };
 
 /// The benchmark crashed, hung or misbehaved. Other benchmarks can still be measured.
@@ -65,12 +68,26 @@ struct Conditions {
 struct Traits {
   std::optional<double> items;
   std::optional<std::string> item_unit;
-  /// A round cannot repeat the call.
+  /// A round makes a multiple of this many calls.
+  std::int64_t batch = 1;
+  /// A round cannot repeat the call, or the batch.
   bool single_call = false;
   /// Every round is a new process, so nothing warms up or leaks from one to the next.
   bool process_per_round = false;
   /// It queues work on a device, which a freeze does not stop.
   bool offloads = false;
+  /// Starting it can take seconds, which make longer pairs worth their time.
+  bool slow_start = false;
+};
+
+/// What a benchmark says about itself once it has ended.
+struct Findings {
+  /// Replaces the listed one.
+  std::optional<std::string> group;
+  /// JSON objects, for the result files.
+  std::optional<std::string> params;
+  std::optional<std::string> extra_info;
+  std::vector<std::string> warnings;
 };
 
 /// What one round took. Kinds that cannot tell CPU time and delay leave them 0, and `slept` true.
@@ -105,6 +122,9 @@ class Runner {
   /// Does the untimed set-up of the next round.
   virtual void prepare() = 0;
 
+  /// Says that all later rounds will be frozen now and then, and timed from outside.
+  virtual void expect_slicing() {}
+
   /// Starts a round and returns at once.
   virtual void begin(std::int64_t iterations, bool want_digest) = 0;
 
@@ -122,7 +142,13 @@ class Runner {
 
   /// Lets the benchmark clean up. Returns the highest resident size that its ended processes had.
   virtual std::int64_t finish() = 0;
+
+  /// After `finish`.
+  [[nodiscard]] virtual Findings findings() const { return {}; }
 };
+
+/// Completes the start of a benchmark. Throws Failure or Skipped.
+using Launch = std::move_only_function<std::unique_ptr<Runner>()>;
 
 /// One [[suite]] at one built revision.
 class Suite {
@@ -140,6 +166,13 @@ class Suite {
   /// Sets the benchmark up in fresh processes.
   [[nodiscard]] virtual std::unique_ptr<Runner> start(const Benchmark& benchmark,
                                                       const Conditions& conditions) const = 0;
+
+  /// As `start`, in two steps. The first returns at once, and may leave the processes loading their
+  /// code, which both sides can do together. The arguments must outlive the second.
+  [[nodiscard]] virtual Launch launch(const Benchmark& benchmark,
+                                      const Conditions& conditions) const {
+    return [&, this] { return start(benchmark, conditions); };
+  }
 };
 
 [[nodiscard]] std::unique_ptr<Suite> open(const SuiteConfig& config,

@@ -33,10 +33,12 @@ process::Command with_channel(process::Command command) {
 
 }  // namespace
 
-Worker::Worker(const process::Command& command) : Worker(command, make_sockets()) {}
+Worker::Worker(const process::Command& command, std::string if_silent)
+    : Worker(command, std::move(if_silent), make_sockets()) {}
 
-Worker::Worker(const process::Command& command, process::Pipe sockets)
-    : channel_(std::move(sockets.read)),
+Worker::Worker(const process::Command& command, std::string if_silent, process::Pipe sockets)
+    : if_silent_(std::move(if_silent)),
+      channel_(std::move(sockets.read)),
       tree_(with_channel(command), {.output = output_.write_end(),
                                     .errors = output_.write_end(),
                                     .channel = sockets.write.get()}) {}
@@ -94,9 +96,7 @@ std::optional<protocol::Reply> Worker::next_reply(process::Clock::time_point dea
       read_channel();
     } else if (watched[2].revents != 0) {
       const auto exit = tree_.end();
-      throw Failure(exit.ok() ? "exited without answering (a native suite's main() must return "
-                                "rlbench::serve())"
-                              : exit.describe(),
+      throw Failure(exit.ok() ? "exited without answering (" + if_silent_ + ")" : exit.describe(),
                     output());
     }
   }

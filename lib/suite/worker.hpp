@@ -15,7 +15,8 @@ namespace rlbench::suite {
 /// Owns a worker process and the connection to it.
 class Worker {
  public:
-  explicit Worker(const process::Command& command);
+  /// `if_silent` is the likely cause when it exits with 0 and no answer.
+  Worker(const process::Command& command, std::string if_silent);
 
   void send(std::string_view request);
 
@@ -32,10 +33,10 @@ class Worker {
 
   /// As `receive`, but a reply that takes longer than the timeout is a Failure too.
   template <typename Expected>
-  Expected expect(const Conditions& conditions) {
+  Expected expect(const Conditions& conditions, std::string_view what = "set-up") {
     auto reply = receive<Expected>(process::after(conditions.timeout_seconds));
     if (!reply) {
-      throw Failure(timed_out("set-up", conditions), output());
+      throw Failure(timed_out(what, conditions), output());
     }
     return *std::move(reply);
   }
@@ -47,12 +48,13 @@ class Worker {
   [[nodiscard]] std::string output() { return output_.text(); }
 
  private:
-  Worker(const process::Command& command, process::Pipe sockets);
+  Worker(const process::Command& command, std::string if_silent, process::Pipe sockets);
 
   std::optional<protocol::Reply> next_reply(process::Clock::time_point deadline);
   std::optional<protocol::Reply> buffered_reply();
   void read_channel();
 
+  std::string if_silent_;
   files::Descriptor channel_;
   OutputTail output_;
   process::Tree tree_;

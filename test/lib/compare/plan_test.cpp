@@ -20,6 +20,24 @@ TEST_CASE("a side that is a million times slower does not inherit the other's it
   CHECK(plan.iterations.head == 1);
 }
 
+TEST_CASE("a slow start buys more rounds, within bounds, and a quick one changes nothing") {
+  const Sides<double> seconds{.base = 0.5, .head = 0.5};
+  CHECK(make_plan(seconds, false, 0.5).rounds == make_plan(seconds, false).rounds);
+  CHECK(make_plan(seconds, false, 20).rounds == 10);
+  CHECK(make_plan(seconds, false, 1000).rounds == 20);
+}
+
+TEST_CASE("a round is whole batches, and its length counts them") {
+  const Sides<std::int64_t> batch{.base = 7, .head = 10};
+  const auto slow = make_plan({.base = 0.02, .head = 0.02}, false, 0, batch);
+  CHECK(slow.iterations == batch);
+  CHECK(slow.long_rounds);
+  const auto quick = make_plan({.base = 1e-6, .head = 1e-6}, false, 0, batch);
+  CHECK(quick.iterations.base % 7 == 0);
+  CHECK(quick.iterations.base >= 2000);
+  CHECK(quick.iterations.head % 10 == 0);
+}
+
 TEST_CASE("any two speeds get whole blocks of rounds that are long enough to time") {
   CHECK(rc::check([](bool single_call) {
     const auto speed = [] {

@@ -37,6 +37,18 @@ TEST_CASE("huge names and deep nesting are refused in a few words") {
   CHECK(std::get<Fault>(parse_reply(std::string(1'000'000, '['))).reason.contains("nested"));
 }
 
+TEST_CASE("a worker's last words are objects and warnings of bounded size") {
+  const auto findings = std::get<Findings>(
+      parse_reply(R"({"type":"finished","params":{"n":[1]},"warnings":["one\ntwo"]})"));
+  CHECK(findings.params == R"({"n":[1]})");
+  CHECK_FALSE(findings.extra_info);
+  CHECK(findings.warnings == std::vector<std::string>{"one"});
+  const auto huge = R"({"type":"finished","params":{"n":")" + std::string(100'000, 'x') + R"("}})";
+  CHECK(std::holds_alternative<Fault>(parse_reply(huge)));
+  CHECK(std::holds_alternative<Fault>(parse_reply(R"({"type":"finished","extra_info":[1]})")));
+  CHECK(std::holds_alternative<Fault>(parse_reply(R"({"type":"ready","batch":0})")));
+}
+
 TEST_CASE("a damaged line never yields a round that cannot be judged") {
   CHECK(rc::check([] {
     std::string line = R"({"type":"result","seconds":1.5e-3,"cpu_seconds":0.001,"slept":false})";

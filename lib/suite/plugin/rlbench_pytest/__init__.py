@@ -1,0 +1,1 @@
+"""Makes a pytest process an rlbench worker. docs/pytest.md describes it."""

@@ -1,0 +1,101 @@
+"""Looks at where the loaded modules came from."""
+
+from __future__ import annotations
+
+import json
+import os
+import py_compile
+import sys
+from contextlib import suppress
+from functools import lru_cache
+from importlib.metadata import distributions
+from importlib.util import cache_from_source
+from pathlib import Path
+from urllib.parse import unquote, urlparse
+
+from rlbench_pytest.imports import LOANS_VARIABLE, peek
+from rlbench_pytest.places import Places, is_standard, is_version_stamp
+
+_real_folder = lru_cache(maxsize=None)(Path.resolve)
+
+
+def _loaded() -> dict[str, Path]:
+    files = {}
+    for name, module in list(sys.modules.items()):
+        file = Path(peek(module, "__file__") or "")
+        # A package may register another project's module under a name of its own.
+        if file.is_absolute() and peek(module, "__name__") == name != "__main__":
+            files[name] = _real_folder(file.parent) / file.name
+    return files
+
+
+def _installed_from_repository(places: Places) -> set[Path]:
+    """The files of whatever `pip install .` put in this environment."""
+    files: set[Path] = set()
+    for distribution in distributions():
+        with suppress(KeyError, OSError, TypeError, ValueError):
+            origin = json.loads(distribution.read_text("direct_url.json") or "{}")
+            url = urlparse(origin["url"])
+            source = Path(unquote(url.path)).resolve()
+            # An editable install holds only its import hook, and perhaps compiled modules.
+            editable = origin.get("dir_info", {}).get("editable")
+            if url.scheme == "file" and (places.twin_of(source) or places.is_own(source)):
+                listed = (Path(str(file.locate())).resolve() for file in distribution.files or ())
+                files.update(file for file in listed if not editable or file.suffix != ".py")
+    return files
+
+
+class Audit:
+    def __init__(self) -> None:
+        self._places = Places()
+        self._loans = Path(__file__).parent / f"loans-{os.getpid()}"
+        self._loans.unlink(missing_ok=True)
+        os.environ[LOANS_VARIABLE] = str(self._loans)
+
+    def warnings(self) -> list[str]:
+        """One for each package of the project that did not wholly come from this revision."""
+        packages: dict[str, list[tuple[str, Path]]] = {}
+        for name, file in sorted({**self._children_loans(), **self._strays()}.items()):
+            if not is_version_stamp(file):
+                packages.setdefault(name.partition(".")[0], []).append((name, file))
+        return [
+            f"{name}{f' (and {len(rest)} more)' if rest else ''} is not the revision's own, so "
+            f"changes to it are not measured; have `build` make it. It comes from {file}"
+            for (name, file), *rest in packages.values()
+        ]
+
+    def cache_bytecode(self) -> None:
+        """PYTHONDONTWRITEBYTECODE would have every later worker compile the project again."""
+        if sys.dont_write_bytecode:
+            for file in _loaded().values():
+                if file.suffix == ".py" and self._places.is_own(file):
+                    _compile_once(file)
+
+    def close(self) -> None:
+        self._loans.unlink(missing_ok=True)
+
+    def _children_loans(self) -> dict[str, Path]:
+        fields = os.fsdecode(self._loans.read_bytes()).split("\0") if self._loans.exists() else []
+        return dict(zip(fields[::2], map(Path, fields[1::2])))
+
+    def _strays(self) -> dict[str, Path]:
+        places = self._places
+        loaded = _loaded()
+        installed = _installed_from_repository(places)
+        ours = {
+            name
+            for name, file in loaded.items()
+            if "." not in name and (places.is_own(file) or places.source_of(name))
+        }
+        return {
+            name: file
+            for name, file in loaded.items()
+            if (name.partition(".")[0] in ours or file in installed or places.twin_of(file))
+            and not (places.is_own(file) or is_standard(file))
+        }
+
+
+def _compile_once(file: Path) -> None:
+    if not Path(cache_from_source(str(file))).exists():
+        with suppress(OSError):
+            py_compile.compile(str(file), quiet=2)

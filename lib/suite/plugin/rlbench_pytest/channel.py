@@ -1,0 +1,54 @@
+"""The worker's end of the connection in docs/protocol.md."""
+
+from __future__ import annotations
+
+import json
+import os
+import socket
+import sys
+from contextlib import suppress
+from typing import Any, Dict
+
+Message = Dict[str, Any]
+
+
+class Channel:
+    def __init__(self, descriptor: int) -> None:
+        self._socket = socket.socket(fileno=descriptor)
+        self._socket.setblocking(True)
+        self._socket.set_inheritable(False)
+        self._unread = b""
+        # A forked child that runs on through pytest must not answer too.
+        os.register_at_fork(after_in_child=self._socket.close)
+
+    @classmethod
+    def inherited(cls) -> Channel | None:
+        """Only the first pytest gets it, and not one that a benchmark runs."""
+        descriptor = os.environ.pop("RLBENCH_PROTOCOL_FD", None)
+        return None if descriptor is None else cls(int(descriptor))
+
+    @property
+    def is_open(self) -> bool:
+        return self._socket.fileno() >= 0
+
+    def send(self, message: Message) -> None:
+        # The driver shows what was printed before an error.
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(AttributeError, OSError, ValueError):
+                stream.flush()
+        line = json.dumps(message, ensure_ascii=False, allow_nan=False) + "\n"
+        self._socket.sendall(line.encode("utf-8", "replace"))
+
+    def request(self, *known: str) -> Message | None:
+        """The next request of a known type, or nothing once the driver has hung up."""
+        while True:
+            while b"\n" not in self._unread:
+                received = self._socket.recv(65536)
+                if not received:
+                    return None
+                self._unread += received
+            line, _, self._unread = self._unread.partition(b"\n")
+            request: Message = json.loads(line)
+            if request.get("type") in known:
+                return request
+            self.send({"type": "unsupported", "request": request.get("type")})

@@ -1,0 +1,144 @@
+"""Takes the project's modules from this revision's checkout, however the project is installed."""
+
+from __future__ import annotations
+
+import os
+import sys
+from _thread import get_ident
+from contextlib import suppress
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import spec_from_file_location
+from pathlib import Path
+from types import ModuleType
+
+from rlbench_pytest.places import Places, is_extension, is_standard, is_version_stamp
+
+# Every child process imports this module, and importing `typing` would slow them all.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+# Names a file in which each process lists the modules that it could not take from the checkout.
+LOANS_VARIABLE = "RLBENCH_PYTEST_LOANS"
+
+
+def peek(module: object, attribute: str) -> str | None:
+    """Runs none of the module's code: any ordinary look at a lazy one would load it."""
+    if not issubclass(type(module), ModuleType):
+        return None
+    value = vars(ModuleType)["__dict__"].__get__(module).get(attribute)
+    return value if isinstance(value, str) else None
+
+
+def _file_of(spec: ModuleSpec | None) -> Path | None:
+    return Path(spec.origin).resolve() if spec and spec.has_location and spec.origin else None
+
+
+def _look_alike(own: Path, other: Path) -> bool:
+    """Tells a copy of the project's package from another project's of the same name."""
+    if own.stem != "__init__" or other.stem != "__init__":
+        return own.stem != "__init__" and other.stem != "__init__"
+    ours, theirs = ({file.name for file in init.parent.glob("*.py")} for init in (own, other))
+    return 2 * len(ours & theirs) > min(len(ours), len(theirs))
+
+
+def _is_built(file: Path) -> bool:
+    """Whether a checkout lacks it for being a build's product, not for being another revision."""
+    if is_extension(file) or is_version_stamp(file):
+        return True
+    import subprocess
+
+    asked = ("git", "-C", str(file.parent), "check-ignore", "--quiet", file.name)
+    with suppress(OSError):
+        return subprocess.call(asked, stderr=subprocess.DEVNULL) == 0
+    return False
+
+
+def _note_loan(name: str, file: Path) -> None:
+    with suppress(KeyError, OSError), Path(os.environ[LOANS_VARIABLE]).open("ab") as loans:
+        loans.write(os.fsencode(f"{name}\0{file}\0"))
+
+
+class CheckoutFinder:
+    """Goes first in `sys.meta_path`, asks the other finders, and corrects what they find."""
+
+    def __init__(self, places: Places) -> None:
+        self._places = places
+        self._under_way: set[tuple[int, str]] = set()
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        # Some finders ask all the others in their turn.
+        search = (get_ident(), name)
+        if search in self._under_way or not self._may_be_ours(name):
+            return None
+        self._under_way.add(search)
+        try:
+            for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+                if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)):
+                    return self._correct(name, spec)
+            return self._supply(name, path)
+        finally:
+            self._under_way.discard(search)
+
+    def _may_be_ours(self, name: str) -> bool:
+        """At the top, in a namespace package, or in a package of this revision."""
+        file = peek(sys.modules.get(name.rpartition(".")[0]), "__file__")
+        return file is None or self._places.is_own(Path(os.path.realpath(file)))
+
+    def _correct(self, name: str, spec: ModuleSpec) -> ModuleSpec | None:
+        places = self._places
+        file = _file_of(spec)
+        if file is None or places.is_own(file) or is_standard(file):
+            return spec
+        twin = places.twin_of(file)
+        if twin and twin.is_file():
+            return spec_from_file_location(name, twin)
+        own = places.source_of(name)
+        if own and (twin or places.declares(name) or _look_alike(own, file)):
+            return spec_from_file_location(name, own)
+        if twin and not _is_built(file):
+            raise ModuleNotFoundError(f"No module named {name!r} in this revision", name=name)
+        if twin or own or places.declares(name):
+            _note_loan(name, file)
+        return spec
+
+    def _supply(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
+        """For a module that nothing finds: the checkout's package, or a build's product."""
+        own = self._places.source_of(name) if path is None else None
+        if own and (own.stem == "__init__" or self._places.declares(name)):
+            return spec_from_file_location(name, own)
+        for folder in self._lenders(name, path):
+            spec = PathFinder.find_spec(name, [str(folder)])
+            if (file := _file_of(spec)) and _is_built(file):
+                _note_loan(name, file)
+                return spec
+        return None
+
+    def _lenders(self, name: str, path: Sequence[str] | None) -> list[Path]:
+        """The work tree's and the installed counterparts of the folders that were searched."""
+        places = self._places
+        searched = (Path(entry).resolve() for entry in (sys.path if path is None else path))
+        folders = [twin for twin in map(places.in_work_tree, searched) if twin]
+        if folders and path is not None:
+            entries = (Path(entry).resolve() for entry in sys.path)
+            package = name.split(".")[:-1]
+            folders += [entry.joinpath(*package) for entry in entries if not places.is_own(entry)]
+        return [folder for folder in folders if os.access(folder, os.R_OK)]
+
+
+def install() -> None:
+    if any(isinstance(finder, CheckoutFinder) for finder in sys.meta_path):
+        return
+    try:
+        places = Places()
+    except KeyError:
+        return  # A child that was given PYTHONPATH alone.
+    # pytest's own finder, for the modules whose assertions it rewrites, looks only at `sys.path`.
+    # The work tree's folders stay, since they may hold the project's metadata.
+    for entry in list(sys.path):
+        twin = places.twin_of(Path(entry).resolve())
+        if twin and twin.is_dir():
+            sys.path.insert(sys.path.index(entry), str(twin))
+    sys.meta_path.insert(0, CheckoutFinder(places))

@@ -1,0 +1,45 @@
+"""The user's options that a worker cannot honour, and what it uses in their place."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+_OVERRIDES: dict[str, object] = {
+    # The driver keeps the end of the output, even of a test that crashes or hangs.
+    "capture": "no",
+    "disable_warnings": True,
+    "tbstyle": "short",
+    # Both sides run at once, and pytest empties this folder.
+    "basetemp": None,
+    # The one test runs once, in this process, whatever became of it last time.
+    "collectonly": False,
+    "dist": "no",
+    "distload": False,
+    "forked": False,
+    "lf": False,
+    "looponfail": False,
+    "numprocesses": 0,
+    "reruns": 0,
+    "stepwise": False,
+    "tx": [],
+    "usepdb": False,
+    # Coverage slows the code, and one test never reaches --cov-fail-under.
+    "no_cov": True,
+    "no_cov_should_warn": False,
+    # Projects put these in addopts, for their everyday runs.
+    "benchmark_disable": False,
+    "benchmark_skip": False,
+    # rlbench saves and compares the results.
+    "benchmark_autosave": None,
+    "benchmark_compare": [],
+    "benchmark_compare_fail": None,
+    "benchmark_histogram": [],
+    "benchmark_json": None,
+    "benchmark_save": None,
+}
+
+
+def override(options: Namespace) -> None:
+    for name, value in _OVERRIDES.items():
+        if hasattr(options, name):
+            setattr(options, name, value)

@@ -1,0 +1,116 @@
+"""Whose a file is: this revision's, another copy's of the repository, or neither."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import suppress
+from functools import cached_property
+from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
+
+_PACKAGING_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
+_SOURCE_FOLDERS = ("", "src", "lib", "python")
+# Projects in these are other people's, or samples.
+_NOT_OURS = {"examples", "extern", "external", "test", "tests", "third_party", "vendor"}
+_STANDARD_LIBRARY = Path(os.__file__).resolve().parent
+
+
+def is_installed(file: Path) -> bool:
+    return "site-packages" in file.parts or "dist-packages" in file.parts
+
+
+def is_standard(file: Path) -> bool:
+    return _below(_STANDARD_LIBRARY, file) is not None and not is_installed(file)
+
+
+def is_extension(file: Path) -> bool:
+    return file.name.endswith(tuple(EXTENSION_SUFFIXES))
+
+
+def is_version_stamp(file: Path) -> bool:
+    """Packaging tools write these, and no benchmark's speed depends on them."""
+    return file.suffix == ".py" and file.stem.strip("_") == "version"
+
+
+def _below(folder: Path, file: Path) -> Path | None:
+    depth = len(folder.parts)
+    return Path(*file.parts[depth:]) if file.parts[:depth] == folder.parts else None
+
+
+def _subfolders(folder: Path) -> list[Path]:
+    try:
+        with os.scandir(folder) as entries:
+            names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
+    except OSError:
+        return []
+    return [folder / name for name in sorted(names) if name[0] != "." and name not in _NOT_OURS]
+
+
+class Places:
+    """Methods take and give paths without symbolic links."""
+
+    def __init__(self) -> None:
+        self.checkout = Path(os.environ["RLBENCH_CHECKOUT"]).resolve()
+        self.work_tree = Path(os.environ["RLBENCH_WORK_TREE"]).resolve()
+        self._build = Path(os.environ["RLBENCH_BUILD_DIR"]).resolve()
+        self._cache = Path(os.environ["RLBENCH_CACHE_DIR"]).resolve()
+
+    def is_own(self, file: Path) -> bool:
+        return any(_below(folder, file) is not None for folder in (self.checkout, self._build))
+
+    def twin_of(self, file: Path) -> Path | None:
+        """Where this revision would have a file of the work tree, or of another revision."""
+        if self.is_own(file) or is_installed(file) or is_standard(file):
+            return None
+        entry = self.checkout.parent
+        # `build = "pip install -e ."` leaves a shared environment pointing at the last build.
+        if (built := _below(entry.parent, file)) is not None:
+            return entry.joinpath(*built.parts[1:])
+        inside = _below(self.work_tree, file)
+        cache_is_inside = _below(self.work_tree, self._cache) is not None
+        if inside is None or (cache_is_inside and _below(self._cache, file) is not None):
+            return None
+        return self.checkout / inside
+
+    def in_work_tree(self, folder: Path) -> Path | None:
+        """The work tree's counterpart of a folder of the checkout's sources."""
+        inside = _below(self.checkout, folder)
+        return None if inside is None or is_installed(inside) else self.work_tree / inside
+
+    def source_of(self, module: str) -> Path | None:
+        """The checkout's file for a module, if it has one where projects keep their packages."""
+        stem = module.replace(".", "/")
+        for root in self._roots:
+            for file in (root / stem / "__init__.py", root / f"{stem}.py"):
+                if file.is_file():
+                    return file
+        return None
+
+    def declares(self, module: str) -> bool:
+        """Whether a project in the checkout is named after the module."""
+        return module.lower().replace(".", "_") in self._project_names
+
+    @cached_property
+    def _projects(self) -> list[Path]:
+        near = _subfolders(self.checkout)
+        far = [folder for parent in near for folder in _subfolders(parent)]
+        return [
+            self.checkout,
+            *(f for f in near + far if any(os.access(f / n, os.R_OK) for n in _PACKAGING_FILES)),
+        ]
+
+    @cached_property
+    def _roots(self) -> list[Path]:
+        roots = (project / folder for project in self._projects for folder in _SOURCE_FOLDERS)
+        return [root for root in dict.fromkeys(roots) if root.is_dir()]
+
+    @cached_property
+    def _project_names(self) -> set[str]:
+        names = set()
+        for file in (project / name for project in self._projects for name in _PACKAGING_FILES):
+            with suppress(OSError):
+                text = file.read_text(encoding="utf-8", errors="replace")
+                if found := re.search(r"""(?m)(?:^|setup\()\s*name\s*=\s*["']?([\w.-]+)""", text):
+                    names.add(re.sub(r"[.-]", "_", found[1]).lower())
+        return names

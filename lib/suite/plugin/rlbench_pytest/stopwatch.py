@@ -1,0 +1,79 @@
+"""Times a round, and accounts for the threads of this process and of those under it."""
+
+from __future__ import annotations
+
+import os
+import resource
+from time import perf_counter, process_time
+from typing import Callable, NamedTuple
+
+from rlbench_pytest.channel import Message
+
+# A thaw wakes even idle threads, which go straight back to sleep. Their delay holds up nothing.
+_IDLE_NANOSECONDS = 40_000
+_SHORTEST_SECONDS = 1e-9
+
+
+class _Times(NamedTuple):
+    """In nanoseconds, over a thread's life so far."""
+
+    in_child: bool
+    running: int = 0
+    delay: int = 0
+
+
+def _numbers_in(file: str) -> list[int]:
+    descriptor = os.open(file, os.O_RDONLY)
+    try:
+        return [int(word) for word in os.read(descriptor, 65536).split()]
+    finally:
+        os.close(descriptor)
+
+
+def _thread_times() -> dict[str, _Times]:
+    times = {}
+    own = os.getpid()
+    processes = [own]
+    for process in processes:
+        try:
+            threads = os.listdir(f"/proc/{process}/task")  # noqa: PTH208
+        except OSError:
+            continue
+        for thread in threads:
+            try:
+                running, delay, *_ = _numbers_in(f"/proc/{process}/task/{thread}/schedstat")
+                times[thread] = _Times(process != own, running, delay)
+                processes += _numbers_in(f"/proc/{process}/task/{thread}/children")
+            except (OSError, ValueError):
+                continue  # It has ended, or this kernel keeps no such file.
+    return times
+
+
+def _usage() -> tuple[float, int]:
+    """The CPU time of this process and its ended children, and how often it has slept."""
+    ended = resource.getrusage(resource.RUSAGE_CHILDREN)
+    sleeps = resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
+    return process_time() + ended.ru_utime + ended.ru_stime, sleeps
+
+
+def time_round(work: Callable[[], None]) -> Message:
+    # The slow reading is the outermost, so that it counts toward neither wall nor CPU time.
+    before = _thread_times()
+    cpu_before, sleeps_before = _usage()
+    start = perf_counter()
+    work()
+    seconds = perf_counter() - start
+    cpu_after, sleeps_after = _usage()
+    in_children = delay = 0
+    for thread, now in _thread_times().items():
+        then = before.get(thread, _Times(now.in_child))
+        if now.running - then.running > _IDLE_NANOSECONDS:
+            delay += max(0, now.delay - then.delay)
+            in_children += now.running - then.running if now.in_child else 0
+    return {
+        "type": "result",
+        "seconds": max(seconds, _SHORTEST_SECONDS),
+        "cpu_seconds": max(0.0, cpu_after - cpu_before) + in_children * 1e-9,
+        "delay_seconds": delay * 1e-9,
+        "slept": sleeps_after != sleeps_before,
+    }
