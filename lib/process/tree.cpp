@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -23,9 +24,15 @@ namespace {
 // Above the descriptors that shell scripts redirect, so that none closes the lifeline by accident.
 constexpr int first_spare_descriptor = 100;
 
-/// The first process of each living Tree. Any other child of ours is an adopted orphan.
+/// The first process of each living Tree. Any other new child of ours is an adopted orphan.
 std::set<pid_t>& leaders() {
   static std::set<pid_t> ids;
+  return ids;
+}
+
+/// Children that this process had before its first Tree, such as the `tee` of `> >(tee log)`.
+const std::vector<pid_t>& inherited() {
+  static const auto ids = children_of(::getpid());
   return ids;
 }
 
@@ -36,7 +43,8 @@ bool end_orphans() {
   for (bool found = true; found;) {
     found = false;
     for (const pid_t child : children_of(::getpid())) {
-      if (!leaders().contains(child) && ::kill(child, SIGKILL) == 0) {
+      if (!leaders().contains(child) && !std::ranges::contains(inherited(), child) &&
+          ::kill(child, SIGKILL) == 0) {
         int status = 0;
         found = ::waitpid(child, &status, 0) == child || errno == EINTR || found;
         killed = killed || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
@@ -138,6 +146,7 @@ Tree::Tree(const Command& command, const Wiring& wiring) {
   // Exit statuses are lost if whoever started us left SIGCHLD ignored.
   const struct sigaction standard{};
   ::sigaction(SIGCHLD, &standard, nullptr);
+  inherited();
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   auto lifeline = make_pipe();
   auto failure = make_pipe();
