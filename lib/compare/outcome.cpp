@@ -124,12 +124,13 @@ Row row_of(const Trial& trial, const MemoryGate& memory_gate, Ending ending) {
           .threshold_pct = trial.gate().threshold_pct};
   describe_sides(trial, row);
   describe_dropouts(trial, row);
-  if (row.failed.base || row.failed.head) {
+  if (!trial.entrants().head) {
+    row.verdict = Verdict::removed;
+    row.failed = {};
+  } else if (row.failed.base || row.failed.head) {
     row.verdict = Verdict::failed;
   } else if (!trial.entrants().base) {
     row.verdict = Verdict::added;
-  } else if (!trial.entrants().head) {
-    row.verdict = Verdict::removed;
   } else if (row.reason) {
     row.verdict = Verdict::incomparable;
   } else if (trial.units_clash()) {
