@@ -88,7 +88,7 @@ def test_options_and_plugins_that_would_stop_a_measurement_are_overridden(repo):
 
 def test_pedantic_frames_each_round_untimed_and_keeps_its_iterations_together(repo):
     source = """
-        import time
+        import time, weakref
         def test_framed(benchmark):
             log = []
             def setup():
@@ -106,8 +106,11 @@ def test_pedantic_frames_each_round_untimed_and_keeps_its_iterations_together(re
 
         def test_batched(benchmark):
             calls = []
-            benchmark.pedantic(lambda: calls.append(time.sleep(0.0005)), iterations=7)
+            call = lambda: calls.append(time.sleep(0.0005))
+            benchmark.pedantic(call, iterations=7)
             assert len(calls) % 7 == 0
+            call = weakref.ref(call)
+            assert call() is None, "the fixture must let go of the test's objects"
         """
     write(repo, {"test_a.py": source})
     _, results = measure_alone(repo, PYTEST)

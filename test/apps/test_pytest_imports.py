@@ -38,7 +38,9 @@ def test_an_editable_project_has_its_planted_slowdown_found_and_the_rest_passed(
     write(repo, {module: SHAPES.format(area=5000), "benchmarks/test_shapes.py": BENCHMARKS})
     site = install(repo, "--editable", ".")
     assert str(repo.path) in next(site.glob(f"__editable__{hook}")).read_text()
-    repo.suite("pytest", "cd benchmarks && ../.venv/bin/python -m pytest")
+    # Loading no other plugin shortens each start.
+    lean = "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 ../.venv/bin/python -m pytest -p benchmark"
+    repo.suite("pytest", f"cd benchmarks && {lean}")
     repo.commit()
     write(repo, {module: SHAPES.format(area=25000)})
     repo.commit()

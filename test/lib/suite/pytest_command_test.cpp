@@ -53,7 +53,8 @@ TEST_CASE_METHOD(Folders, "a .venv that is not activated serves when PATH has no
 
 TEST_CASE_METHOD(Folders, "any other command is left as it is") {
   const bool holds = rc::check([&] {
-    const auto run = *rc::gen::container<std::string>(rc::gen::elementOf(std::string("./bin \"=;")));
+    const auto run =
+        *rc::gen::container<std::string>(rc::gen::elementOf(std::string("./bin \"=;")));
     RC_ASSERT(adapt_script(run, places) == run);
   });
   CHECK(holds);

@@ -72,6 +72,23 @@ class Rounds:
     def serve(self) -> object:
         """Returns what the last call did."""
         __tracebackhide__ = True
+        try:
+            self._converse()
+            return self._result
+        finally:
+            # Freeing the test's objects may be what ends its processes.
+            self._call, self._args, self._kwargs, self._result = Call(int), (), {}, None
+
+    def findings(self) -> Message:
+        """Complete once the test has ended, which may add to `extra_info` until then."""
+        return {
+            "group": bounds.optional_name(self._stats.group),
+            "params": bounds.table(self._stats.params),
+            "extra_info": bounds.table(self._stats.extra_info),
+        }
+
+    def _converse(self) -> None:
+        __tracebackhide__ = True
         call = self._call
         for _ in range(call.warmup_rounds):
             self._prepare()
@@ -88,15 +105,6 @@ class Rounds:
                 self._answer(self._round(request["iterations"], request.get("sliced", False)))
         self._tear_down()
         self.complete = True
-        return self._result
-
-    def findings(self) -> Message:
-        """Complete once the test has ended, which may add to `extra_info` until then."""
-        return {
-            "group": bounds.optional_name(self._stats.group),
-            "params": bounds.table(self._stats.params),
-            "extra_info": bounds.table(self._stats.extra_info),
-        }
 
     def _ready(self) -> Message:
         call = self._call

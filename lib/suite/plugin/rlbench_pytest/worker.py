@@ -160,8 +160,8 @@ class Worker:
             self._asked_calls = (call.warmup_rounds + call.rounds) * call.iterations
             return rounds.serve()
 
-        BenchmarkFixture._raw = plain
-        BenchmarkFixture._raw_pedantic = pedantic
+        patched: Any = BenchmarkFixture
+        patched._raw, patched._raw_pedantic = plain, pedantic
 
     def _begin(self, fixture: Any, call: Call) -> Rounds:
         if self._rounds:
