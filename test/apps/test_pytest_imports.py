@@ -3,21 +3,16 @@
 import shutil
 import subprocess
 
-import pytest
 from python_project import PYTEST, install, measure_alone, old_python, write
 
-SHAPES = """
-    def area(): return sum(range({area}))
-    def edge(): return sum(range(5000))
-    def mass(): return sum(range(5000))
-    """
-
-# With a set-up, a round is one short call, which keeps these tests quick.
+# Base's "area" is quick only if both packages are base's own. With a set-up, a round is one short
+# call, which keeps the test quick.
 BENCHMARKS = """
-    import pytest, shapes
+    import pytest, shapes, solids
     @pytest.mark.parametrize("name", ["area", "edge", "mass"])
     def test_shape(benchmark, name):
-        benchmark.pedantic(getattr(shapes, name), setup=lambda: None)
+        steps = max(package.STEPS.get(name, 5000) for package in (shapes, solids))
+        benchmark.pedantic(sum, (range(steps),), setup=lambda: None)
     """
 
 # The listed name says what was imported.
@@ -32,18 +27,22 @@ def listed(repo, revision):
     return repo.rlbench("list", revision).stdout.partition("[")[2].partition("]")[0]
 
 
-@pytest.mark.parametrize(("folder", "hook"), [("", "*_finder.py"), ("src/", "*.pth")])
-def test_an_editable_project_has_its_planted_slowdown_found_and_the_rest_passed(repo, folder, hook):
-    module = f"{folder}shapes/__init__.py"
-    write(repo, {module: SHAPES.format(area=5000), "benchmarks/test_shapes.py": BENCHMARKS})
-    site = install(repo, "--editable", ".")
-    assert str(repo.path) in next(site.glob(f"__editable__{hook}")).read_text()
+def test_an_editable_project_has_its_planted_slowdown_found_and_the_rest_passed(repo):
+    """setuptools gives the flat package an import hook, and the one under src/ a path."""
+    modules = ("shapes/__init__.py", "tools/src/solids/__init__.py")
+    write(repo, dict.fromkeys(modules, "STEPS = {}"))
+    write(repo, {"tools/pyproject.toml": "[project]\nname = 'more'\nversion = '1'"})
+    write(repo, {"benchmarks/test_shapes.py": BENCHMARKS})
+    site = install(repo, "--editable", ".", "--editable", "tools")
+    assert str(repo.path / "shapes") in next(site.glob("*all_shapes*_finder.py")).read_text()
+    assert next(site.glob("*more*.pth")).read_text().strip() == str(repo.path / "tools/src")
     # Loading no other plugin shortens each start.
     lean = "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 ../.venv/bin/python -m pytest -p benchmark"
     repo.suite("pytest", f"cd benchmarks && {lean}")
     repo.commit()
-    write(repo, {module: SHAPES.format(area=25000)})
+    write(repo, dict.fromkeys(modules, "STEPS = {'area': 25000}"))
     repo.commit()
+    repo.env.pop("PYTHONDONTWRITEBYTECODE", None)
     rows = repo.compare("--threshold", "40", status=1)
     assert {row["name"]: row["verdict"] for row in rows.values()} == {
         "test_shape[area]": "regression",
