@@ -8,5 +8,6 @@ dependencies:
   - clang-format=22.1.0
   - clang-tools=22.1.0
   - mypy=2.3.0
+  - pytest=9.1.1  # For the types that mypy checks the pytest plugin against.
   - ruff=0.16.9
   - shellcheck=0.11.0

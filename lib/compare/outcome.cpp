@@ -19,14 +19,16 @@ std::optional<results::Measured> result_of(const Trial& trial, Side side) {
   }
   const auto& benchmark = entrant->benchmark;
   const auto& first = trial.pairs().front().sides[side];
-  results::Measured result{.group = benchmark.group,
+  results::Measured result{.group = first.findings.group ? first.findings.group : benchmark.group,
                            .name = benchmark.name,
                            .fullname = benchmark.fullname,
                            .param = benchmark.param,
                            .iterations = first.iterations,
                            .items = first.items,
                            .item_unit = first.item_unit,
-                           .peak_rss_bytes = typical_peak(trial.pairs(), side)};
+                           .peak_rss_bytes = typical_peak(trial.pairs(), side),
+                           .params = first.findings.params,
+                           .extra_info = first.findings.extra_info};
   for (const auto& pair : trial.pairs()) {
     const auto& samples = pair.sides[side];
     for (const auto& round : samples.rounds) {
@@ -122,12 +124,13 @@ Row row_of(const Trial& trial, const MemoryGate& memory_gate, Ending ending) {
           .threshold_pct = trial.gate().threshold_pct};
   describe_sides(trial, row);
   describe_dropouts(trial, row);
-  if (row.failed.base || row.failed.head) {
+  if (!trial.entrants().head) {
+    row.verdict = Verdict::removed;
+    row.failed = {};
+  } else if (row.failed.base || row.failed.head) {
     row.verdict = Verdict::failed;
   } else if (!trial.entrants().base) {
     row.verdict = Verdict::added;
-  } else if (!trial.entrants().head) {
-    row.verdict = Verdict::removed;
   } else if (row.reason) {
     row.verdict = Verdict::incomparable;
   } else if (trial.units_clash()) {

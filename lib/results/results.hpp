@@ -40,6 +40,9 @@ struct Measured {
   std::int64_t peak_rss_bytes = 0;
   Hardware hardware;
   std::optional<std::int64_t> peak_device_bytes;
+  /// The benchmark's own, as JSON objects.
+  std::optional<std::string> params;
+  std::optional<std::string> extra_info;
 };
 
 /// The `stats` that reports show: seconds per call, and two counts. A file may lack any.
