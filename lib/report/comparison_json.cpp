@@ -43,6 +43,27 @@ Json loosened_json(const std::vector<compare::Loosening>& loosened) {
   return list;
 }
 
+Json profile_json(const compare::Profile& profile) {
+  auto functions = Json::array();
+  for (const auto& function : profile.functions) {
+    functions.push_back({{"name", function.name},
+                         {"object", function.object},
+                         {"base_seconds_per_call", function.seconds_per_call.base},
+                         {"head_seconds_per_call", function.seconds_per_call.head}});
+  }
+  auto stacks = Json::array();
+  for (const auto& stack : profile.stacks) {
+    stacks.push_back({{"frames", stack.frames},
+                      {"base_seconds_per_call", stack.seconds_per_call.base},
+                      {"head_seconds_per_call", stack.seconds_per_call.head}});
+  }
+  return {{"event", profile.event},
+          {"base_samples", profile.samples.base},
+          {"head_samples", profile.samples.head},
+          {"functions", std::move(functions)},
+          {"stacks", std::move(stacks)}};
+}
+
 Json row_json(const compare::Row& row, const compare::FailOn& fail_on) {
   const auto& pairs = row.pair_changes_pct;
   const auto& interval = row.interval_pct;
@@ -73,7 +94,8 @@ Json row_json(const compare::Row& row, const compare::FailOn& fail_on) {
           {"base_failed", row.failed.base},
           {"head_failed", row.failed.head},
           {"reason", row.reason},
-          {"output", row.output}};
+          {"output", row.output},
+          {"profile", row.profile ? profile_json(*row.profile) : Json()}};
 }
 
 Json fail_on_json(const compare::FailOn& fail_on) {

@@ -83,6 +83,30 @@ compare::MemoryRow read_memory(const json& object) {
   return memory;
 }
 
+/// Empty when the field is absent or null.
+const json& list_in(const json& object, const char* key) {
+  static const json none = json::array();
+  if (has(object, key) && !object.at(key).is_array()) {
+    throw Fault(fmt::format("'{}' is not a list", key));
+  }
+  return has(object, key) ? object.at(key) : none;
+}
+
+compare::Profile read_profile(const json& object) {
+  compare::Profile profile{.event = required<std::string>(object, "event")};
+  read_sides(object, "samples", profile.samples);
+  for (const auto& each : list_in(object, "functions")) {
+    auto& function = profile.functions.emplace_back(required<std::string>(each, "name"));
+    read(each, "object", function.object);
+    read_sides(each, "seconds_per_call", function.seconds_per_call);
+  }
+  for (const auto& each : list_in(object, "stacks")) {
+    auto& stack = profile.stacks.emplace_back(required<std::vector<std::string>>(each, "frames"));
+    read_sides(each, "seconds_per_call", stack.seconds_per_call);
+  }
+  return profile;
+}
+
 compare::Row read_row(const json& object, double threshold_pct) {
   compare::Row row;
   row.fullname = required<std::string>(object, "fullname");
@@ -114,6 +138,9 @@ compare::Row read_row(const json& object, double threshold_pct) {
   }
   if (has(object, "memory")) {
     row.memory = read_memory(object.at("memory"));
+  }
+  if (has(object, "profile")) {
+    row.profile = read_profile(object.at("profile"));
   }
   return row;
 }
