@@ -1,0 +1,1 @@
+rlbench_library(profile PUBLIC rlbench::compare PRIVATE rlbench::revision)
