@@ -1,2 +1,2 @@
 rlbench_library(report PUBLIC rlbench::compare rlbench::results rlbench::progress
-                PRIVATE rlbench::revision)
+                PRIVATE rlbench::profile rlbench::revision)

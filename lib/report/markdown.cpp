@@ -14,6 +14,7 @@
 #include "lib/progress/printable.hpp"
 #include "lib/report/markdown_table.hpp"
 #include "lib/report/markdown_text.hpp"
+#include "lib/report/profile_list.hpp"
 #include "lib/report/wording.hpp"
 #include "lib/revision/text.hpp"
 
@@ -26,7 +27,7 @@ using compare::Verdict;
 using Texts = std::vector<std::string>;
 
 /// Of each kind of thing, the first line names this many, and a report that is too long keeps as
-/// many warnings and outputs.
+/// many warnings, outputs and profiles, and functions in each.
 constexpr std::size_t a_few = 3;
 constexpr std::size_t name_bytes = 120;
 constexpr std::size_t sentence_bytes = 600;
@@ -196,6 +197,10 @@ class Page {
     return runs_.size() == 1 ? "" : fmt::format(" ({})", prose(shortened(run.name, 60)));
   }
 
+  [[nodiscard]] std::string name_of(const Line& line) const {
+    return code_span(shortened(line.row->fullname)) + of_run(*line.run);
+  }
+
   [[nodiscard]] std::string section(std::span<const Line> lines, bool brief) const {
     if (lines.empty()) {
       return {};
@@ -204,7 +209,7 @@ class Page {
     std::string outputs;
     std::size_t output_count = 0;
     for (const auto& line : lines) {
-      const auto name = code_span(shortened(line.row->fullname)) + of_run(*line.run);
+      const auto name = name_of(line);
       if (auto own = notes_on(*line.row, line.run->comparison); !own.empty()) {
         std::ranges::transform(own, own.begin(), sentence);
         notes += fmt::format("- {}: {}\n", name, fmt::join(own, "; "));
@@ -217,7 +222,22 @@ class Page {
       }
     }
     return '\n' + markdown_table(lines, layout_.columns, runs_.size() > 1) +
-           (notes.empty() ? "" : '\n' + notes) + outputs;
+           (notes.empty() ? "" : '\n' + notes) + profiles(lines, brief) + outputs;
+  }
+
+  [[nodiscard]] std::string profiles(std::span<const Line> lines, bool brief) const {
+    std::string text;
+    std::size_t count = 0;
+    for (const auto& line : lines) {
+      if (line.row->profile && (!brief || ++count <= a_few)) {
+        text += markdown_profile(*line.row, name_of(line), brief ? a_few : listed_functions);
+      }
+    }
+    if (count > a_few) {
+      text += fmt::format("\n{} of the {} profiles did not fit. `report.md` has them all.\n",
+                          count - a_few, count);
+    }
+    return text;
   }
 
   [[nodiscard]] std::string warnings(bool brief) const {

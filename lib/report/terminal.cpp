@@ -8,6 +8,7 @@
 
 #include "lib/progress/columns.hpp"
 #include "lib/progress/printable.hpp"
+#include "lib/report/profile_list.hpp"
 #include "lib/report/quantities.hpp"
 #include "lib/report/table.hpp"
 #include "lib/report/wording.hpp"
@@ -64,6 +65,15 @@ std::string row_notes(const Comparison& comparison) {
   return text;
 }
 
+std::string profiles(const Comparison& comparison, const Style& style) {
+  std::string text;
+  for (const auto& row : comparison.rows) {
+    const auto list = terminal_profile(row, style);
+    text += text.empty() || list.empty() ? list : '\n' + list;
+  }
+  return text;
+}
+
 }  // namespace
 
 Style style_for(int descriptor) {
@@ -85,7 +95,7 @@ std::string terminal(const Comparison& comparison, const Style& style) {
                        line(legend(comparison));
   std::string text;
   for (const auto& part : {heading, comparison.rows.empty() ? "" : verdict_table(comparison, style),
-                           row_notes(comparison), general_notes}) {
+                           row_notes(comparison), profiles(comparison, style), general_notes}) {
     text += part.empty() ? part : part + '\n';
   }
   return text + painted(headline(comparison), style) + '\n';

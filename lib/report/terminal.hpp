@@ -18,7 +18,7 @@ struct Style {
 /// Colour only on a terminal, and never under NO_COLOR or TERM=dumb.
 [[nodiscard]] Style style_for(int descriptor);
 
-/// The table of verdicts, its notes, and the overall verdict as the last line.
+/// The table of verdicts, its notes and profiles, and the overall verdict as the last line.
 [[nodiscard]] std::string terminal(const compare::Comparison& comparison, const Style& style);
 
 /// The table of one side's measurements.
