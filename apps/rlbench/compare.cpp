@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <memory>
 
 #include "apps/rlbench/console.hpp"
@@ -18,6 +19,7 @@
 #include "lib/github/event.hpp"
 #include "lib/github/job.hpp"
 #include "lib/github/label.hpp"
+#include "lib/profile/profile.hpp"
 #include "lib/progress/display.hpp"
 #include "lib/project/duel.hpp"
 #include "lib/report/folder.hpp"
@@ -40,6 +42,7 @@ struct Options {
   std::string statistic;
   fs::path output;
   fs::path record;
+  bool profile = false;
   report::Layout layout;
   std::string accept_label = "accept-slowdown";
   /// Those that bear on the verdicts, as they were typed.
@@ -47,29 +50,40 @@ struct Options {
 };
 
 /// Writes the folder and prints the table. A folder that cannot be written costs no verdict.
+/// `enrich` is slow work that only adds to the comparison, and may be empty.
 void publish(Comparison& comparison, const Sides<std::string>& result_files, const Options& options,
-             revision::Cache& cache, progress::Progress& progress) {
+             revision::Cache& cache, progress::Progress& progress,
+             const std::function<void()>& enrich = {}) {
   comparison.arguments.append_range(options.typed_flags);
   github::accept_if_labelled(comparison, options.accept_label, progress);
-  const auto table = "\n" + report::terminal(comparison, report::style_for(STDOUT_FILENO));
+  const auto table = [&] {
+    return "\n" + report::terminal(comparison, report::style_for(STDOUT_FILENO));
+  };
   try {
     const auto folder = options.output.empty() ? cache.new_run_directory() : options.output;
     report::write_folder(folder, comparison, result_files, options.layout);
+    if (enrich) {  // A job that is killed meanwhile has its verdicts already.
+      enrich();
+      report::write_folder(folder, comparison, result_files, options.layout);
+    }
     progress.note("Reports are in " + folder.string());
     if (github::inside_actions()) {
       print(github::annotations(comparison));
       github::tell_job(comparison, options.layout, folder, progress);
     }
   } catch (const Error&) {
-    print(table);
+    print(table());
     throw;
   }
-  print(table);
+  print(table());
 }
 
 int compare_files(const Options& options, progress::Progress& progress) {
   if (!options.record.empty()) {
     throw Error("--record needs revisions: saved results hold no pairs", "leave it out");
+  }
+  if (options.profile) {
+    throw Error("--profile needs revisions: saved results hold nothing to run", "leave it out");
   }
   const auto rules = rules_for_saved_files(progress);
   const auto policy = options.gate.over(rules.policy);
@@ -143,8 +157,12 @@ int compare_revisions(const Options& options, progress::Progress& progress) {
   options.gate.apply(comparison, policy, duel.fullnames());
   comparison.arguments = duel.arguments();
   comparison.arguments.append_range(options.gate.flags_for(policy, duel.head_policy()));
+  std::function<void()> enrich;
+  if (options.profile) {
+    enrich = [&] { profile::add_profiles(comparison, duel.trials(), conditions, progress); };
+  }
   publish(comparison, {.base = duel.result_file(Side::base), .head = duel.result_file(Side::head)},
-          options, project.cache(), progress);
+          options, project.cache(), progress, enrich);
   if (!options.record.empty()) {
     files::write_atomically(options.record, duel.recording());
   }
@@ -195,6 +213,8 @@ Action define_compare(CLI::App& command) {
       ->type_name("DIR");
   command.add_option("--record", options->record, "Also save every raw round, for rlbench-replay")
       ->type_name("FILE");
+  command.add_flag("--profile", options->profile,
+                   "Then sample each regression with perf, and list the functions that grew");
   command.add_option("--statistic", options->statistic, "What saved results are judged on")
       ->type_name("ops|median");
   declare_layout(command, options->layout);
@@ -207,11 +227,12 @@ Action define_compare(CLI::App& command) {
       "  rlbench compare main                           main against the work tree\n"
       "  rlbench compare main...HEAD --output results   a branch, from where it left main\n"
       "  rlbench compare v1 v2 -k envs --threshold 2    some benchmarks, a tighter gate\n"
+      "  rlbench compare main --profile                 and which functions became slower\n"
       "  rlbench compare old.json new.json              saved pytest-benchmark results\n"
       "  rlbench compare --shard 1/4                    in GitHub Actions: the event's change");
   return [options, &command] {
-    options->typed_flags = typed_flags(
-        command, {"--output", "--record", "--shard", "--title", "--columns", "--accept-label"});
+    options->typed_flags = typed_flags(command, {"--output", "--record", "--profile", "--shard",
+                                                 "--title", "--columns", "--accept-label"});
     return run(*options);
   };
 }

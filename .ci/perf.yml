@@ -1,0 +1,6 @@
+# For .ci/perf.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - linux-perf=6.3.10
