@@ -225,9 +225,9 @@ Action define_compare(CLI::App& command) {
   command.footer(
       "Examples:\n"
       "  rlbench compare main                           main against the work tree\n"
+      "  rlbench compare main --profile                 and which functions became slower\n"
       "  rlbench compare main...HEAD --output results   a branch, from where it left main\n"
       "  rlbench compare v1 v2 -k envs --threshold 2    some benchmarks, a tighter gate\n"
-      "  rlbench compare main --profile                 and which functions became slower\n"
       "  rlbench compare old.json new.json              saved pytest-benchmark results\n"
       "  rlbench compare --shard 1/4                    in GitHub Actions: the event's change");
   return [options, &command] {
