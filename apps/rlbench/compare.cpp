@@ -178,6 +178,9 @@ bool names_a_file(const std::string& name) {
 }
 
 int run(const Options& options) {
+  if (!options.output.empty()) {
+    report::forget_verdicts(options.output);
+  }
   if (!options.statistic.empty()) {
     check_choice("--statistic", options.statistic, {"ops", "median"});
   }

@@ -67,10 +67,14 @@ void write_folder(const std::filesystem::path& directory, const compare::Compari
     files::write_atomically(directory / name, content);
     // From the first new file on, an earlier run's verdicts no longer describe the folder.
     if (name == output_names.front()) {
-      std::error_code absent;
-      std::filesystem::remove(directory / output_names.back(), absent);
+      forget_verdicts(directory);
     }
   }
+}
+
+void forget_verdicts(const std::filesystem::path& directory) {
+  std::error_code absent;
+  std::filesystem::remove(directory / output_names.back(), absent);
 }
 
 }  // namespace rlbench::report

@@ -13,6 +13,10 @@ namespace rlbench::report {
 inline constexpr std::array output_names{"baseline.json", "contender.json", "metadata.json",
                                          "report.md", "comparison.json"};
 
+/// Removes an earlier run's comparison.json, so that `report` and `comment` do not take it for this
+/// run's.
+void forget_verdicts(const std::filesystem::path& directory);
+
 /// Makes `directory` if need be and writes each output file atomically. An earlier run's
 /// comparison.json is removed and the new one comes last, so a folder that has one is whole.
 void write_folder(const std::filesystem::path& directory, const compare::Comparison& comparison,

@@ -1,0 +1,16 @@
+"""What a comparison leaves in the folder of its reports."""
+
+from pathlib import Path
+
+import pytest
+
+SAVED = Path(__file__).parents[1] / "fixtures/formats/results-0.1.json"
+
+
+@pytest.mark.parametrize("sides", [("no-such-revision", "HEAD"), (SAVED, "no-such-file.json")])
+def test_a_comparison_that_stops_early_leaves_no_earlier_verdict(repo, sides):
+    repo.scripted({"a": 0.04})
+    repo.compare(revisions=(SAVED, SAVED))
+    assert repo.read("comparison.json")["passed"]
+    repo.rlbench("compare", *sides, "--output", repo.output, status=2)
+    assert "no comparison.json" in repo.rlbench("report", repo.output, "--gate", status=2).stderr
