@@ -116,6 +116,9 @@ int compare_files(const Options& options, progress::Progress& progress) {
   options.gate.apply(comparison, policy, fullnames);
   auto cache = revision::Cache::open();
   publish(comparison, texts, options, cache, progress);
+  if (options.output.empty()) {
+    cache.trim();
+  }
   return status_of(comparison);
 }
 

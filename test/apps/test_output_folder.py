@@ -14,3 +14,10 @@ def test_a_comparison_that_stops_early_leaves_no_earlier_verdict(repo, sides):
     assert repo.read("comparison.json")["passed"]
     repo.rlbench("compare", *sides, "--output", repo.output, status=2)
     assert "no comparison.json" in repo.rlbench("report", repo.output, "--gate", status=2).stderr
+
+
+def test_results_of_saved_files_are_evicted_over_the_limit(repo):
+    for _ in range(3):
+        printed = repo.rlbench("compare", SAVED, SAVED, env={"RLBENCH_CACHE_LIMIT": "1K"})
+    (kept,) = repo.cache.glob("runs/*/comparison.json")
+    assert f"Reports are in {kept.parent}" in printed.stderr
