@@ -29,7 +29,8 @@ struct Run {
 [[nodiscard]] std::vector<Run> read_runs(std::span<const std::filesystem::path> directories);
 
 /// Joins each device's shards, and names the runs. Throws an Error when a shard is missing, is
-/// there twice or belongs to another comparison.
+/// there twice or belongs to another comparison. Where a job judged nothing, its device's other
+/// shards stay apart instead.
 [[nodiscard]] std::vector<Run> merge_shards(std::vector<Run> parts);
 
 }  // namespace rlbench::report

@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "lib/compare/gate.hpp"
 #include "lib/error/error.hpp"
 #include "lib/report/runs.hpp"
 
@@ -110,7 +111,17 @@ std::vector<Run> merge_shards(std::vector<Run> parts) {
     list.push_back(std::move(part));
   }
   for (auto& [device, of_device] : shards) {
-    runs.push_back(join(std::move(of_device)));
+    // A job that stopped early stands for a missing shard, and keeps the whole from passing.
+    const auto stopped_early = [&](const Run& run) {
+      const auto& comparison = run.comparison;
+      return comparison.device == device && comparison.rows.empty() && judged_nothing(comparison);
+    };
+    if (std::ssize(of_device) < of_device.front().comparison.shard_count &&
+        std::ranges::any_of(runs, stopped_early)) {
+      runs.append_range(of_device);
+    } else {
+      runs.push_back(join(std::move(of_device)));
+    }
   }
   const auto device_of = [](const Run& run) { return run.comparison.device; };
   std::ranges::stable_sort(runs, {}, device_of);

@@ -21,3 +21,16 @@ def test_results_of_saved_files_are_evicted_over_the_limit(repo):
         printed = repo.rlbench("compare", SAVED, SAVED, env={"RLBENCH_CACHE_LIMIT": "1K"})
     (kept,) = repo.cache.glob("runs/*/comparison.json")
     assert f"Reports are in {kept.parent}" in printed.stderr
+
+
+def test_a_shard_that_judged_nothing_is_reported_beside_the_others(repo, tmp_path):
+    shards = tmp_path / "shards"
+    repo.rlbench("compare", SAVED, SAVED, "--shard", "1/2", "--output", shards / "first")
+    assert "is missing" in repo.rlbench("report", shards, status=2).stderr
+    (shards / "second").mkdir()
+    nothing = '{"schema": 1, "threshold_pct": 5, "device": "cpu", "benchmarks": []}'
+    (shards / "second/comparison.json").write_text(nothing)
+    report = repo.rlbench("report", shards, "--format", "markdown").stdout
+    assert report.startswith("### Nothing decided (cpu, second)")
+    assert "Shard 1 of 2" in report
+    assert "nothing could be judged" in repo.rlbench("report", shards, "--gate", status=2).stderr
