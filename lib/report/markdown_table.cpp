@@ -50,6 +50,11 @@ std::string change(const Line& line) {
          (row.interval_pct ? ' ' + interval_text(*row.interval_pct) : "");
 }
 
+std::string pairs(const Line& line) {
+  constexpr auto column = std::ranges::find(figure_titles, "pairs") - figure_titles.begin();
+  return figures_of(*line.row)[column];
+}
+
 std::string memory(const Line& line) {
   const auto& row = *line.row;
   const auto rise = figures_of(row).back();
@@ -84,9 +89,7 @@ constexpr std::array fields{
         .cell =
             [](const Line& line) { return line.row->ops.base.transform(rate_text).value_or(""); }},
     Field{.name = "change", .cell = change},
-    Field{
-        .name = "pairs",
-        .cell = [](const Line& line) { return std::to_string(line.row->pair_changes_pct.size()); }},
+    Field{.name = "pairs", .cell = pairs},
     Field{.name = "threshold",
           .cell = [](const Line& line) { return fmt::format("{:g}%", line.row->threshold_pct); }},
     Field{.name = "memory", .cell = memory}};

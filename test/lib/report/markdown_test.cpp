@@ -66,6 +66,13 @@ TEST_CASE("the title and the columns can be chosen, and short names that collide
 )"));
 }
 
+TEST_CASE("a row without pairs has an empty cell for them") {
+  const compare::Comparison comparison{
+      .rows = {{.fullname = "none"}, {.fullname = "two", .pair_changes_pct = {1, 2}}}};
+  CHECK_THAT(markdown(comparison, {.columns = {"pairs"}}),
+             ContainsSubstring("| `none` | inconclusive |  |\n| `two` | inconclusive | 2 |\n"));
+}
+
 TEST_CASE("a text is shortened between characters") {
   CHECK(shortened("aéé", 4) == "aé…");
   CHECK(shortened("aéé", 5) == "aéé");
