@@ -3,6 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "lib/compare/fail_on_names.hpp"
 #include "lib/compare/gate.hpp"
 
 namespace rlbench::report {
@@ -98,19 +99,6 @@ Json row_json(const compare::Row& row, const compare::FailOn& fail_on) {
           {"profile", row.profile ? profile_json(*row.profile) : Json()}};
 }
 
-Json fail_on_json(const compare::FailOn& fail_on) {
-  auto names = Json::array();
-  for (const auto& [name, chosen] : {std::pair{"regression", fail_on.regression},
-                                     {"inconclusive", fail_on.inconclusive},
-                                     {"removed", fail_on.removed},
-                                     {"never", fail_on.never}}) {
-    if (chosen) {
-      names.push_back(name);
-    }
-  }
-  return names;
-}
-
 }  // namespace
 
 std::string comparison_json(const compare::Comparison& comparison) {
@@ -123,7 +111,7 @@ std::string comparison_json(const compare::Comparison& comparison) {
       {"passed", !comparison.interrupted && passed(comparison) && !judged_nothing(comparison)},
       {"threshold_pct", comparison.threshold_pct},
       {"memory_threshold_pct", comparison.memory_threshold_pct},
-      {"fail_on", fail_on_json(comparison.fail_on)},
+      {"fail_on", names_of(comparison.fail_on)},
       {"base_label", comparison.label.base},
       {"head_label", comparison.label.head},
       {"base_sha", comparison.sha.base},

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "lib/compare/fail_on_names.hpp"
 #include "lib/compare/gate.hpp"
 #include "lib/error/error.hpp"
 #include "lib/report/comparison_json.hpp"
@@ -174,11 +174,7 @@ compare::Comparison read_root(const json& root) {
     }
   }
   if (has(root, "fail_on")) {
-    const auto names = required<std::vector<std::string>>(root, "fail_on");
-    comparison.fail_on = {.regression = std::ranges::contains(names, "regression"),
-                          .inconclusive = std::ranges::contains(names, "inconclusive"),
-                          .removed = std::ranges::contains(names, "removed"),
-                          .never = std::ranges::contains(names, "never")};
+    comparison.fail_on = compare::fail_on_from(required<std::vector<std::string>>(root, "fail_on"));
   }
   if (has(root, "shard")) {
     read(root.at("shard"), "index", comparison.shard_index);

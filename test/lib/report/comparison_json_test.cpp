@@ -109,6 +109,18 @@ TEST_CASE("invalid bytes and unbounded figures leave comparison.json readable") 
   CHECK_FALSE(row.interval_pct);
 }
 
+TEST_CASE("each choice of --fail-on is kept under its own name") {
+  const auto read_with = [](const std::string& name) {
+    return read_text(R"({"schema": 1, "threshold_pct": 5, "benchmarks": [], "fail_on": [")" + name +
+                     "\"]}");
+  };
+  CHECK(read_with("regression").fail_on.regression);
+  CHECK(read_with("inconclusive").fail_on.inconclusive);
+  CHECK(read_with("removed").fail_on.removed);
+  CHECK(read_with("never").fail_on.never);
+  CHECK(json::parse(comparison_json(read_with("never"))).at("fail_on").dump() == R"(["never"])");
+}
+
 TEST_CASE("unknown fields are ignored, and a failure that names no side fails the gate") {
   CHECK_FALSE(passed(read_text(R"({"schema": 1, "threshold_pct": 5, "later": 1,
       "benchmarks": [{"fullname": "a", "verdict": "failed", "later": 1}]})")));
