@@ -96,7 +96,10 @@ Sampler::Sampler(Event event, double period_seconds)
               orders_.read.get(), replies_.write.get()) {
   orders_.read.close();
   replies_.write.close();
-  tell("ping");
+  // This also starts the event that notes processes and libraries. perf leaves that to each exec,
+  // which fails for later children once the kernel has swapped our events with one child's.
+  tell("enable");
+  switch_to(false);
 }
 
 void Sampler::switch_to(bool on) {

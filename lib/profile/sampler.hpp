@@ -41,7 +41,7 @@ class Sampler {
   process::Pipe orders_ = process::make_pipe();
   process::Pipe replies_ = process::make_pipe();
   PerfRun record_;
-  bool on_ = false;
+  bool on_ = true;
 };
 
 }  // namespace rlbench::profile

@@ -172,8 +172,8 @@ def test_without_permission_the_verdict_stands(regressed):
 
 
 def test_a_perf_that_dies_costs_only_the_profile(regressed, perf):
-    # It answers the first order, and so dies while the sides are running.
-    dying = "read -r; echo ack >&3; read -r; echo 'out of luck' >&2; exit 3"
+    # It answers the orders of its start, and so dies while the sides are running.
+    dying = "for _ in 1 2; do read -r; echo ack >&3; done; read -r; echo 'out of luck' >&2; exit 3"
     wrapped(regressed, perf, f"if [[ $* == *--pid=* ]]; then {dying}; fi")
     regressed.compare("--profile", status=1)
     assert_only_warned(regressed, "slower has no profile", "status 3: out of luck", "hint: ")

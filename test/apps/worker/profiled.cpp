@@ -42,7 +42,11 @@ int main(int argc, char** argv) {
   const Arguments arguments(argv, static_cast<std::size_t>(argc));
   const bool slower = has(arguments, "slower");
   if (has(arguments, "once")) {
-    const std::jthread thread(one_call, slower);
+    // Enough work to outweigh the start of a process.
+    const std::jthread thread([=] {
+      one_call(slower);
+      planted(slower ? 20 : 0);
+    });
     return 0;
   }
   const rlbench::Benchmark work({.name = "work"}, [=](rlbench::State& state) {
