@@ -97,8 +97,8 @@ def test_a_thread_of_a_commands_child_is_sampled_by_cycles_and_per_round(repo, p
     row = repo.compare("--profile", status=1)["work"]
     assert row["profile"]["event"] == "cycles"
     assert row["profile"]["functions"][0]["name"] == "planted"
-    sampled = sum(stack["head_seconds_per_call"] for stack in row["profile"]["stacks"])
-    assert 0.3 < sampled * row["head_ops"] < 3
+    # It is some 6 million cycles.
+    assert 0.0005 < seconds_in(row["profile"], "hottest", "head") < 0.02
 
 
 @pytest.mark.usefixtures("perf")

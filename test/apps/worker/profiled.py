@@ -7,6 +7,7 @@ import json
 import os
 import socket
 import sys
+from pathlib import Path
 
 slower = "slower" in sys.argv
 items = 2 if "doubled" in sys.argv else 1
@@ -34,7 +35,7 @@ for request in map(json.loads, channel):
     if request["type"] == "list":
         send(type="benchmarks", benchmarks=[{"fullname": "work"}])
     elif request["type"] == "setup":
-        with open(os.environ["NOTES"], "a") as notes:
+        with Path(os.environ["NOTES"]).open("a") as notes:
             print(os.getpid(), os.environ.get("PYTHONPERFSUPPORT", "0"), file=notes)
         send(type="ready", items=items, item_unit="frames", offloads=True)
     else:
