@@ -113,10 +113,8 @@ compare::Profile Ledger::profile(const std::string& event) const {
   result.functions.resize(std::min(result.functions.size(), most_functions));
   for (const auto& [frames, account] : stacks_) {
     // Otherwise it is set-up, which the deduction cancelled but for noise.
-    const auto is_left = [&](Side side) {
-      return account.seconds[side] > standard_errors * std::sqrt(account.variance[side]);
-    };
-    if (std::ranges::any_of(compare::both_sides, is_left)) {
+    if (account.seconds.base > standard_errors * std::sqrt(account.variance.base) ||
+        account.seconds.head > standard_errors * std::sqrt(account.variance.head)) {
       result.stacks.push_back({.frames = frames, .seconds_per_call = mean(account.seconds)});
     }
   }

@@ -111,13 +111,14 @@ std::vector<Run> merge_shards(std::vector<Run> parts) {
     list.push_back(std::move(part));
   }
   for (auto& [device, of_device] : shards) {
+    const Comparison& first = of_device.front().comparison;
     // A job that stopped early stands for a missing shard, and keeps the whole from passing.
     const auto stopped_early = [&](const Run& run) {
       const auto& comparison = run.comparison;
-      return comparison.device == device && comparison.rows.empty() && judged_nothing(comparison);
+      return comparison.device == first.device && comparison.rows.empty() &&
+             judged_nothing(comparison);
     };
-    if (std::ssize(of_device) < of_device.front().comparison.shard_count &&
-        std::ranges::any_of(runs, stopped_early)) {
+    if (std::ssize(of_device) < first.shard_count && std::ranges::any_of(runs, stopped_early)) {
       runs.append_range(of_device);
     } else {
       runs.push_back(join(std::move(of_device)));
