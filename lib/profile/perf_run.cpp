@@ -84,8 +84,8 @@ void PerfRun::fail() {
                                 "You may not have permission"};
   if (std::ranges::any_of(refusals, [&](const char* words) { return errors.contains(words); })) {
     throw Error("the kernel does not let perf sample",
-                "run 'sudo sysctl kernel.perf_event_paranoid=1'; start a container with "
-                "'--cap-add PERFMON'");
+                "run sudo sysctl kernel.perf_event_paranoid=1, or start a container with "
+                "--cap-add PERFMON");
   }
   throw Error(fmt::format("perf {}{}", ended ? exit.describe() : "hung", complaint_in(errors)),
               "check that 'perf record true' works, with perf 5.12 or later; RLBENCH_PERF may name "

@@ -60,8 +60,8 @@ void sample(Row& row, const compare::Trial& trial, const Event& event, suite::Co
   }
   if (!event.sees_kernel() && !ledger.explains(change)) {
     warnings.push_back(
-        fmt::format("{}: the profile leaves out time in the kernel; hint: run 'sudo sysctl "
-                    "kernel.perf_event_paranoid=1'",
+        fmt::format("{}: the profile leaves out time in the kernel; hint: run sudo sysctl "
+                    "kernel.perf_event_paranoid=1",
                     row.fullname));
   }
 }

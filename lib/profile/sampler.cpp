@@ -38,6 +38,9 @@ Words record_words(const Event& event, double period_seconds, const Words& targe
               fmt::format("--mmap-pages={}K", buffer_kib()), "--max-size=1G", "--no-buildid",
               "--no-buildid-cache", "--no-bpf-event",
               fmt::format("--output={}", PerfRun::output_path)};
+  if (!event.kernel_stacks) {
+    words.emplace_back("--user-callchains");
+  }
   words.append_range(target);
   return words;
 }
@@ -65,6 +68,14 @@ bool try_out(Event& event) {
   return !event.counters.empty() && !trace_of(data).samples.empty();
 }
 
+bool works(Event& event) {
+  try {
+    return try_out(event);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 bool Event::sees_kernel() const {
@@ -74,18 +85,16 @@ bool Event::sees_kernel() const {
 }
 
 Event choose_event() {
-  try {
-    if (Event counter{.cycles = true}; try_out(counter)) {
-      return counter;
-    }
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the clock's error is the one to show
-  }
   Event clock;
-  if (!try_out(clock)) {
-    throw Error("perf takes no samples on this machine",
-                "check that 'perf record -e cpu-clock' does; RLBENCH_PERF may name another perf");
+  if (!works(clock)) {
+    clock.kernel_stacks = false;
+    if (!try_out(clock)) {
+      throw Error("perf takes no samples on this machine",
+                  "check that 'perf record -e cpu-clock' does; RLBENCH_PERF may name another perf");
+    }
   }
-  return clock;
+  Event counter{.cycles = true, .kernel_stacks = clock.kernel_stacks};
+  return works(counter) ? counter : clock;
 }
 
 Sampler::Sampler(Event event, double period_seconds)

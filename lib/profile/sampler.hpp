@@ -12,6 +12,8 @@ namespace rlbench::profile {
 struct Event {
   /// The processor's counter, rather than the software clock.
   bool cycles = false;
+  /// Recent kernels refuse to sample for a user who asks for their stacks and may not have them.
+  bool kernel_stacks = true;
   /// What perf calls it once opened: one name for each kind of core.
   std::vector<std::string> counters;
 

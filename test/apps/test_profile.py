@@ -101,12 +101,21 @@ def test_a_thread_of_a_commands_child_is_sampled_by_cycles_and_per_round(repo, p
     assert 0.0005 < seconds_in(row["profile"], "hottest", "head") < 0.02
 
 
+def give_up_privileges():
+    """Has root sample as other users do, where they may."""
+    if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) <= 2:
+        drop_capability, sys_admin, perfmon = 24, 21, 38
+        for capability in (sys_admin, perfmon):
+            ctypes.CDLL(None).prctl(drop_capability, ctypes.c_ulong(capability))
+
+
 @pytest.mark.usefixtures("perf")
-def test_python_functions_are_named_and_compared_per_item(repo, tmp_path):
+def test_python_functions_are_named_and_compared_per_item_without_privileges(repo, tmp_path):
     repo.write("worker.py", (HERE / "worker" / "profiled.py").read_text())
     commit_sides(repo, "native", f"{PYTHON_WORKER} {{}}", head="slower doubled")
     repo.env["NOTES"] = str(tmp_path / "notes")
-    first = repo.compare("--profile", status=1)["work"]["profile"]["functions"][0]
+    rows = repo.compare("--profile", status=1, preexec_fn=give_up_privileges)
+    first = rows["work"]["profile"]["functions"][0]
     assert (first["name"], first["object"]) == ("Work.planted", "worker.py")
     assert "scaled to head's items" in repo.printed.stdout
 
