@@ -11,6 +11,6 @@ if(NOT RLBENCH_CLI)
 endif()
 
 foreach(library IN ITEMS process progress results revision suite compare project devices doctor
-                         report github history completion html bisect init)
+                         profile report github history completion html bisect init)
   add_subdirectory(${library})
 endforeach()

@@ -15,13 +15,15 @@ endif()
 
 if(RLBENCH_CLI)
   foreach(library IN ITEMS error files process progress results revision suite compare project
-                           devices report github history html bisect init)
+                           devices profile report github history html bisect init)
     rlbench_test(${library} lib/${library} rlbench::${library})
   endforeach()
   rlbench_test(fuzz fuzz rlbench::history)
 
   add_executable(example_worker apps/worker/main.cpp)
   target_link_libraries(example_worker PRIVATE rlbench::harness Threads::Threads)
+  add_executable(profiled_worker apps/worker/profiled.cpp)
+  target_link_libraries(profiled_worker PRIVATE rlbench::harness Threads::Threads)
   add_executable(gpu_worker apps/gpu/worker.cpp)
   target_link_libraries(gpu_worker PRIVATE rlbench::harness)
 

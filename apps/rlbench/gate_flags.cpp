@@ -4,8 +4,10 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <ranges>
 
 #include "apps/rlbench/flags.hpp"
+#include "lib/compare/fail_on_names.hpp"
 #include "lib/error/error.hpp"
 #include "lib/project/lineup.hpp"
 
@@ -16,12 +18,10 @@ using Texts = std::vector<std::string>;
 
 compare::FailOn to_fail_on(const Texts& words) {
   for (const auto& word : words) {
-    check_choice("--fail-on", word, {"regression", "inconclusive", "removed", "never"});
+    check_choice("--fail-on", word,
+                 Texts(std::from_range, std::views::keys(compare::fail_on_fields)));
   }
-  const compare::FailOn fail_on{.regression = std::ranges::contains(words, "regression"),
-                                .inconclusive = std::ranges::contains(words, "inconclusive"),
-                                .removed = std::ranges::contains(words, "removed"),
-                                .never = std::ranges::contains(words, "never")};
+  const auto fail_on = compare::fail_on_from(words);
   if (fail_on.never && (fail_on.regression || fail_on.inconclusive || fail_on.removed)) {
     throw Error("--fail-on never contradicts the other choices beside it", "give it alone");
   }

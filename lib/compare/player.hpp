@@ -19,6 +19,8 @@ struct Entrant {
   const suite::Suite* suite = nullptr;
   suite::Benchmark benchmark;
   bool may_slice = true;
+  /// The same suite, with its interpreters told to name their functions for perf.
+  const suite::Suite* suite_for_perf = nullptr;
 };
 
 /// One side failed or skipped, which ends the pair.

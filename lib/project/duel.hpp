@@ -40,6 +40,7 @@ class Duel {
                                             progress::Progress& progress);
 
   // What `measure` found.
+  [[nodiscard]] const std::vector<compare::Trial>& trials() const { return trials_; }
   [[nodiscard]] std::string result_file(compare::Side side) const;
   [[nodiscard]] std::string recording() const;
 

@@ -115,6 +115,10 @@ Built Project::build(const Source& source, std::string_view role,
     const auto& config = source.config.suites[i];
     const auto& build = built.builds.emplace_back(revision::build(
         cache_, source.snapshot, source.recipes[i], stage_label(source, role, config), progress));
+    auto for_perf = conditions.assignment.told(build.environment());
+    for_perf.try_emplace("PYTHONPERFSUPPORT", "1");
+    const auto* suite_for_perf =
+        built.suites.emplace_back(suite::open(config, build.checkout(), for_perf)).get();
     const auto& suite = built.suites.emplace_back(
         suite::open(config, build.checkout(), conditions.assignment.told(build.environment())));
     const auto what = fmt::format("suite '{}' in {}", config.name, describe(revision));
@@ -123,8 +127,10 @@ Built Project::build(const Source& source, std::string_view role,
         throw Error(fmt::format("{} has a second benchmark called '{}'", what, benchmark.fullname),
                     "rename one of the two: results are joined by that name");
       }
-      built.entrants.push_back(
-          {.suite = suite.get(), .benchmark = std::move(benchmark), .may_slice = config.slice});
+      built.entrants.push_back({.suite = suite.get(),
+                                .benchmark = std::move(benchmark),
+                                .may_slice = config.slice,
+                                .suite_for_perf = suite_for_perf});
     }
   }
   return built;

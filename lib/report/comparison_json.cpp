@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
+#include "lib/compare/fail_on_names.hpp"
 #include "lib/compare/gate.hpp"
 
 namespace rlbench::report {
@@ -44,6 +45,27 @@ Json loosened_json(const std::vector<compare::Loosening>& loosened) {
   return list;
 }
 
+Json profile_json(const compare::Profile& profile) {
+  auto functions = Json::array();
+  for (const auto& function : profile.functions) {
+    functions.push_back({{"name", function.name},
+                         {"object", function.object},
+                         {"base_seconds_per_call", function.seconds_per_call.base},
+                         {"head_seconds_per_call", function.seconds_per_call.head}});
+  }
+  auto stacks = Json::array();
+  for (const auto& stack : profile.stacks) {
+    stacks.push_back({{"frames", stack.frames},
+                      {"base_seconds_per_call", stack.seconds_per_call.base},
+                      {"head_seconds_per_call", stack.seconds_per_call.head}});
+  }
+  return {{"event", profile.event},
+          {"base_samples", profile.samples.base},
+          {"head_samples", profile.samples.head},
+          {"functions", std::move(functions)},
+          {"stacks", std::move(stacks)}};
+}
+
 Json row_json(const compare::Row& row, const compare::FailOn& fail_on) {
   const auto& pairs = row.pair_changes_pct;
   const auto& interval = row.interval_pct;
@@ -74,20 +96,8 @@ Json row_json(const compare::Row& row, const compare::FailOn& fail_on) {
           {"base_failed", row.failed.base},
           {"head_failed", row.failed.head},
           {"reason", row.reason},
-          {"output", row.output}};
-}
-
-Json fail_on_json(const compare::FailOn& fail_on) {
-  auto names = Json::array();
-  for (const auto& [name, chosen] : {std::pair{"regression", fail_on.regression},
-                                     {"inconclusive", fail_on.inconclusive},
-                                     {"removed", fail_on.removed},
-                                     {"never", fail_on.never}}) {
-    if (chosen) {
-      names.push_back(name);
-    }
-  }
-  return names;
+          {"output", row.output},
+          {"profile", row.profile ? profile_json(*row.profile) : Json()}};
 }
 
 std::string text_of(const Json& value) {
@@ -102,7 +112,7 @@ std::string comparison_json(const compare::Comparison& comparison) {
       {"passed", !comparison.interrupted && passed(comparison) && !judged_nothing(comparison)},
       {"threshold_pct", comparison.threshold_pct},
       {"memory_threshold_pct", comparison.memory_threshold_pct},
-      {"fail_on", fail_on_json(comparison.fail_on)},
+      {"fail_on", names_of(comparison.fail_on)},
       {"base_label", comparison.label.base},
       {"head_label", comparison.label.head},
       {"base_sha", comparison.sha.base},
