@@ -10,6 +10,7 @@ if(NOT RLBENCH_CLI)
   return()
 endif()
 
+include("${PROJECT_SOURCE_DIR}/cmake/Embed.cmake")
 foreach(library IN ITEMS process progress results revision suite compare project devices doctor
                          profile report github history completion html bisect init)
   add_subdirectory(${library})

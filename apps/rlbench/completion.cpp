@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <ranges>
 #include <utility>
 
 #include "apps/rlbench/console.hpp"
 #include "apps/rlbench/flags.hpp"
+#include "lib/compare/fail_on_names.hpp"
 #include "lib/completion/grammar.hpp"
 #include "lib/report/markdown_table.hpp"
 #include "lib/revision/text.hpp"
@@ -23,7 +25,7 @@ constexpr std::array revision_names{"REV", "BASE", "HEAD", "GOOD", "BAD"};
 /// The lists whose choices are too many for a type name.
 Texts choices_of_list(const std::string& flag) {
   if (flag == "--fail-on") {
-    return {"regression", "inconclusive", "removed", "never"};
+    return {std::from_range, std::views::keys(compare::fail_on_fields)};
   }
   return flag == "--columns" ? report::column_names() : Texts{};
 }

@@ -14,15 +14,21 @@ std::string_view name_of(Verdict verdict) {
 
 std::string_view name_of(Side side) { return side == Side::base ? "base" : "head"; }
 
+bool memory_regressed(const Row& row) {
+  return row.memory && row.memory->verdict == Verdict::regression;
+}
+
+bool regressed(const Row& row) {
+  return row.verdict == Verdict::regression || memory_regressed(row);
+}
+
 bool fails_gate(const Row& row, const FailOn& fail_on) {
   if (fail_on.never) {
     return false;
   }
-  const bool regressed = row.verdict == Verdict::regression ||
-                         (row.memory && row.memory->verdict == Verdict::regression);
   const bool undecided =
       row.verdict == Verdict::inconclusive || row.verdict == Verdict::incomparable;
-  return row.failed.head || (fail_on.regression && regressed && !row.accepted) ||
+  return row.failed.head || (fail_on.regression && regressed(row) && !row.accepted) ||
          (fail_on.inconclusive && undecided && !row.accepted) ||
          (fail_on.removed && row.verdict == Verdict::removed);
 }
@@ -41,6 +47,10 @@ bool judged_nothing(const Comparison& comparison) {
     return row.change_pct || row.failed.head ||
            (comparison.paired && new_or_mended && row.ops.head);
   });
+}
+
+bool succeeded(const Comparison& comparison) {
+  return !comparison.interrupted && passed(comparison) && !judged_nothing(comparison);
 }
 
 }  // namespace rlbench::compare

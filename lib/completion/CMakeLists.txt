@@ -1,4 +1,2 @@
-include("${PROJECT_SOURCE_DIR}/cmake/Embed.cmake")
-
 rlbench_library(completion PRIVATE rlbench::revision fmt::fmt)
 rlbench_embed(rlbench_completion complete.sh complete.zsh)

@@ -59,16 +59,12 @@ std::string outputs(const Comparison& comparison, const std::filesystem::path& f
   const auto count = [&](Verdict verdict) {
     return std::ranges::count(comparison.rows, verdict, &Row::verdict);
   };
-  const auto regressions = std::ranges::count_if(comparison.rows, [](const Row& row) {
-    return row.verdict == Verdict::regression ||
-           (row.memory && row.memory->verdict == Verdict::regression);
-  });
+  const auto regressions = std::ranges::count_if(comparison.rows, compare::regressed);
   return fmt::format(
       "passed={}\nregressions={}\nimprovements={}\ninconclusive={}\nfailures={}\nbase-sha={}\n"
       "head-sha={}\nfolder={}\n",
-      !comparison.interrupted && passed(comparison) && !judged_nothing(comparison), regressions,
-      count(Verdict::improvement), count(Verdict::inconclusive), count(Verdict::failed),
-      progress::printable(comparison.sha.base.value_or("")),
+      succeeded(comparison), regressions, count(Verdict::improvement), count(Verdict::inconclusive),
+      count(Verdict::failed), progress::printable(comparison.sha.base.value_or("")),
       progress::printable(comparison.sha.head.value_or("")),
       progress::printable(std::filesystem::absolute(folder).string()));
 }

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 using revision::Git;
 
 constexpr std::string_view dashboard =
-#include "dashboard.inc"
+#include "dashboard.html.inc"
     ;
 
 // Someone wins every race, so this many jobs can push at once.

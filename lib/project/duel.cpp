@@ -1,8 +1,9 @@
 #include "lib/project/duel.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "lib/compare/gate.hpp"
@@ -62,6 +63,26 @@ std::vector<compare::Trial> make_trials(std::vector<Match> matches, const Shard&
     }
   }
   return trials;
+}
+
+/// Each once, after the benchmarks that it concerns.
+std::vector<std::string> warnings_of(const std::vector<compare::Trial>& trials) {
+  std::map<std::string, std::vector<std::string>> concerned;
+  for (const auto& trial : trials) {
+    for (const auto& warning : trial.warnings()) {
+      concerned[warning].push_back(trial.benchmark().fullname);
+    }
+  }
+  constexpr std::size_t most_names = 3;
+  std::vector<std::string> warnings;
+  warnings.reserve(concerned.size());
+  for (const auto& [warning, names] : concerned) {
+    warnings.push_back(
+        names.size() > most_names
+            ? fmt::format("{} and {} more: {}", names.front(), names.size() - 1, warning)
+            : fmt::format("{}: {}", fmt::join(names, ", "), warning));
+  }
+  return warnings;
 }
 
 }  // namespace
@@ -146,10 +167,8 @@ compare::Comparison Duel::measure(const Selection& selection, const suite::Polic
                                         .floor_bytes = policy.memory_floor_mib * (1 << 20)};
   for (const auto& trial : trials_) {
     comparison.rows.push_back(compare::row_of(trial, memory_gate, ending));
-    for (const auto& warning : trial.warnings()) {
-      comparison.warnings.push_back(fmt::format("{}: {}", trial.benchmark().fullname, warning));
-    }
   }
+  comparison.warnings.append_range(warnings_of(trials_));
   return comparison;
 }
 

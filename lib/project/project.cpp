@@ -46,7 +46,8 @@ std::vector<suite::Benchmark> list(const suite::Suite& suite, const suite::Condi
   } catch (const suite::Failure& failure) {
     const auto message = fmt::format("cannot list the benchmarks of {}: {}{}", what, failure.what(),
                                      revision::quote_output(failure.output(), std::string::npos));
-    throw Error(message, "check that the suite's `run` starts a worker made with the harness");
+    throw Error(message,
+                "check that the suite's `run` works in a fresh checkout, and suits its `kind`");
   } catch (const suite::Unfit& unfit) {
     throw Error(fmt::format("cannot run {}: {}", what, unfit.what()), unfit.hint());
   } catch (const suite::Skipped&) {

@@ -4,19 +4,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
-#include <tuple>
 #include <utility>
 
-#include "lib/compare/gate.hpp"
-#include "lib/progress/printable.hpp"
+#include "lib/report/command.hpp"
 #include "lib/report/markdown_table.hpp"
 #include "lib/report/markdown_text.hpp"
 #include "lib/report/profile_list.hpp"
+#include "lib/report/ranking.hpp"
 #include "lib/report/wording.hpp"
-#include "lib/revision/text.hpp"
 
 namespace rlbench::report {
 namespace {
@@ -33,53 +30,6 @@ constexpr std::size_t name_bytes = 120;
 constexpr std::size_t sentence_bytes = 600;
 /// The end of a failed benchmark's output, in a report that is too long.
 constexpr std::size_t output_bytes = 1500;
-
-/// In the order of showing.
-enum class Group : std::uint8_t { bad, improved, doubtful, folded };
-
-Group group_of(const Line& line) {
-  const auto& row = *line.row;
-  if (fails_gate(row, line.run->comparison.fail_on) || row.verdict == Verdict::regression ||
-      row.verdict == Verdict::failed ||
-      (row.memory && row.memory->verdict == Verdict::regression)) {
-    return Group::bad;
-  }
-  if (row.verdict == Verdict::improvement) {
-    return Group::improved;
-  }
-  return verdict_of(row).tone == Tone::doubtful ? Group::doubtful : Group::folded;
-}
-
-/// Lower is worse, and is kept longer.
-auto rank_of(const Line& line) {
-  const auto& row = *line.row;
-  const auto group = group_of(line);
-  const double change = std::isnan(row.change_pct.value_or(0)) ? 0 : row.change_pct.value_or(0);
-  return std::tuple(!fails_gate(row, line.run->comparison.fail_on), !row.failed.head,
-                    group != Group::bad, group != Group::doubtful, row.verdict != Verdict::removed,
-                    group, !row.change_pct, group == Group::improved ? -change : change);
-}
-
-std::vector<Line> worst_first(std::span<const Run> runs) {
-  std::multimap<decltype(rank_of(Line{})), Line> ranked;
-  for (const auto& run : runs) {
-    std::map<std::string_view, int> uses;
-    for (const auto& row : run.comparison.rows) {
-      ++uses[row.name];
-    }
-    for (const auto& row : run.comparison.rows) {
-      const Line line{
-          .run = &run, .row = &row, .name = uses[row.name] == 1 ? &row.name : &row.fullname};
-      ranked.emplace(rank_of(line), line);
-    }
-  }
-  std::vector<Line> lines;
-  lines.reserve(ranked.size());
-  for (const auto& [rank, line] : ranked) {
-    lines.push_back(line);
-  }
-  return lines;
-}
 
 std::string sentence(std::string_view text) { return prose(shortened(text, sentence_bytes)); }
 
@@ -117,23 +67,6 @@ std::string verdicts(std::span<const Run> runs) {
     texts.push_back(text);
   }
   return first_few(texts, " · ");
-}
-
-std::string command_for(const Comparison& comparison, bool brief) {
-  auto words = comparison.arguments;
-  if (words.empty()) {  // The folder of an earlier release.
-    for (const Side side : compare::both_sides) {
-      const auto& label = comparison.label[side];
-      if (label != "work tree") {
-        words.push_back(comparison.paired ? comparison.sha[side].value_or(label) : label);
-      }
-    }
-  }
-  std::string command = "rlbench compare";
-  for (const auto& word : words) {
-    command += ' ' + revision::shell_word(progress::printable(word));
-  }
-  return brief ? shortened(command, output_bytes) : command;
 }
 
 class Page {
@@ -271,7 +204,8 @@ class Page {
       text +=
           fmt::format("\nBase {}, head {}.{}\n", side(Side::base), side(Side::head),
                       run.comparison.rows.empty() ? "" : ' ' + sentence(legend(run.comparison)));
-      commands.add(command_for(run.comparison, brief));
+      const auto command = command_for(run.comparison);
+      commands.add(brief ? shortened(command, output_bytes) : command);
     }
     return fmt::format("{}\nTo reproduce:\n\n{}", text,
                        code_block(fmt::to_string(fmt::join(commands.texts, "\n")), "sh"));

@@ -27,9 +27,8 @@ auto rank_of(const Line& line) {
 
 Group group_of(const Line& line) {
   const auto& row = *line.row;
-  if (fails_gate(row, line.run->comparison.fail_on) || row.verdict == Verdict::regression ||
-      row.verdict == Verdict::failed ||
-      (row.memory && row.memory->verdict == Verdict::regression)) {
+  if (fails_gate(row, line.run->comparison.fail_on) || regressed(row) ||
+      row.verdict == Verdict::failed) {
     return Group::bad;
   }
   if (row.verdict == Verdict::improvement) {

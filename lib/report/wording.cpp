@@ -16,13 +16,7 @@ using compare::MemoryRow;
 using compare::Row;
 using compare::Verdict;
 
-bool memory_regressed(const Row& row) {
-  return row.memory && row.memory->verdict == Verdict::regression;
-}
-
-bool was_accepted(const Row& row) {
-  return row.accepted && (row.verdict == Verdict::regression || memory_regressed(row));
-}
+bool was_accepted(const Row& row) { return row.accepted && regressed(row); }
 
 bool was_judged(const Row& row) {
   return row.verdict == Verdict::regression || row.verdict == Verdict::improvement ||
