@@ -11,7 +11,8 @@ using process::Clock;
 
 /// Each round is a process that sets the benchmark up, and then makes as many calls as it is told.
 bool sets_up_in_rounds(const suite::Traits& traits) {
-  return traits.process_per_round && !traits.single_call;
+  return traits.process_per_round && !traits.single_call &&
+         !(traits.pace && traits.pace->fixed_calls);
 }
 
 class SampledRunner final : public suite::Runner {
@@ -53,7 +54,9 @@ class SampledRunner final : public suite::Runner {
 
   [[nodiscard]] const process::Tree* tree() const override { return inner_->tree(); }
   void confine(std::span<const int> cores) override { inner_->confine(cores); }
+  void expect_slicing() override { inner_->expect_slicing(); }
   std::string output() override { return inner_->output(); }
+  [[nodiscard]] suite::Findings findings() const override { return inner_->findings(); }
 
   std::int64_t finish() override {
     sampler_->switch_to(false);
@@ -100,13 +103,14 @@ class SampledRunner final : public suite::Runner {
 
 }  // namespace
 
-std::unique_ptr<suite::Runner> SampledSuite::start(const suite::Benchmark& benchmark,
-                                                   const suite::Conditions& conditions) const {
+suite::Launch SampledSuite::launch(const suite::Benchmark& benchmark,
+                                   const suite::Conditions& conditions) const {
   sampler_->switch_to(false);
   log_->rounds.clear();
   log_->controls.clear();
-  return std::make_unique<SampledRunner>(inner_->start(benchmark, conditions), conditions,
-                                         *sampler_, *log_);
+  return [this, &conditions, rest = inner_->launch(benchmark, conditions)]() mutable {
+    return std::make_unique<SampledRunner>(rest(), conditions, *sampler_, *log_);
+  };
 }
 
 }  // namespace rlbench::profile

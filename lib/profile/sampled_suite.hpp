@@ -31,7 +31,12 @@ class SampledSuite final : public suite::Suite {
   }
 
   [[nodiscard]] std::unique_ptr<suite::Runner> start(
-      const suite::Benchmark& benchmark, const suite::Conditions& conditions) const override;
+      const suite::Benchmark& benchmark, const suite::Conditions& conditions) const override {
+    return launch(benchmark, conditions)();
+  }
+
+  [[nodiscard]] suite::Launch launch(const suite::Benchmark& benchmark,
+                                     const suite::Conditions& conditions) const override;
 
  private:
   const suite::Suite* inner_;

@@ -18,6 +18,24 @@ import pytest
 HERE = Path(__file__).parent
 WORKER = shlex.quote(str(Path(os.environ["RLBENCH_BIN_DIR"]) / "profiled_worker"))
 PYTHON_WORKER = shlex.join((sys.executable, "-S", "worker.py"))
+PYTEST_SOURCE = """
+import pytest
+
+@pytest.fixture
+def data():
+    return [number * number for number in range(20 * TURNS)]
+
+def hottest():
+    for number in range(50_000):
+        number * number
+
+def planted():
+    for number in range(TURNS):
+        number * number
+
+def test_work(benchmark, data):
+    benchmark(lambda: (hottest(), planted()))
+"""
 
 
 @pytest.fixture(scope="session")
@@ -125,6 +143,31 @@ def test_python_functions_are_named_and_compared_per_item_without_privileges(rep
     assert [support for _, support in notes[:10]] == ["0"] * 10
     assert len(named) >= 10
     assert not any(Path(f"/tmp/perf-{pid}.map").exists() for pid in named)
+
+
+@pytest.mark.usefixtures("perf")
+def test_a_pytest_benchmark_is_sampled_without_its_fixtures(repo):
+    repo.suite("pytest", f"{shlex.quote(sys.executable)} -m pytest")
+    for turns in (1_000, 30_000):
+        repo.write("test_work.py", PYTEST_SOURCE.replace("TURNS", str(turns)))
+        repo.commit()
+    (row,) = repo.compare("--profile", status=1).values()
+    first = row["profile"]["functions"][0]
+    assert (first["name"], first["object"]) == ("planted", "test_work.py")
+    assert "data" not in names_in(row["profile"])
+
+
+@pytest.mark.usefixtures("perf")
+def test_a_google_benchmarks_set_up_is_taken_off(repo):
+    environment = HERE / "google_benchmark/environment.yml"
+    command = (HERE.parents[1] / "scripts/environment", environment)
+    prefix = subprocess.check_output(command, text=True).strip()
+    library = f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lbenchmark"
+    source, program = HERE / "worker/profiled_google.cc", repo.cache.parent / "benchmarks"
+    subprocess.check_call(("c++", "-O1", source, *library, "-o", program))
+    commit_sides(repo, "google-benchmark", f"SIDE={{}} exec {shlex.quote(str(program))}")
+    (row,) = repo.compare("--profile", status=1).values()
+    assert row["profile"]["functions"][0]["name"] == "planted"
 
 
 @pytest.fixture
