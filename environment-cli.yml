@@ -6,6 +6,7 @@ channels:
 dependencies:
   - cxx-compiler=2.0.0
   - gxx=15.3.0
+  - binutils=2.46.1  # ar and strip, for machines that have no compiler
   - cmake=4.4.4
   - ninja=1.13.2
   - ccache=4.14
@@ -15,7 +16,5 @@ dependencies:
   - libcurl=8.23.0
   - nlohmann_json=3.12.0
   - tomlplusplus=3.3.0
-  # ar and strip, for machines that have no compiler
-  - binutils=2.46.1
   # The oldest glibc that the installed tool runs on
   - sysroot_linux-64=2.34

@@ -5,6 +5,7 @@ channels:
 dependencies:
   - cxx-compiler=2.0.0
   - gxx=15.3.0
+  - binutils=2.46.1  # ar and strip, for machines that have no compiler
   - cmake=4.4.4
   - ninja=1.13.2
   - ccache=4.14

@@ -159,7 +159,7 @@ def test_without_libcurl_a_comment_says_what_to_install(comment):
 
 def test_the_tools_environment_has_the_same_pins_and_nothing_for_the_workloads():
     small, full = pins("environment-cli.yml"), pins("environment.yml")
-    assert {name for name, _ in small.items() - full.items()} == {"binutils", "sysroot_linux-64"}
+    assert {name for name, _ in small.items() - full.items()} == {"sysroot_linux-64"}
     packages = " ".join(path.name for path in cli_environment().glob("conda-meta/*.json"))
     assert "gxx" in packages
     assert not re.search("torch|mujoco|mesa|python", packages)
