@@ -119,7 +119,7 @@ Built Project::build(const Source& source, std::string_view role,
     auto for_perf = conditions.assignment.told(build.environment());
     for_perf.try_emplace("PYTHONPERFSUPPORT", "1");
     const auto* suite_for_perf =
-        built.suites.emplace_back(suite::open(config, build.checkout(), for_perf)).get();
+        built.suites_for_perf.emplace_back(suite::open(config, build.checkout(), for_perf)).get();
     const auto& suite = built.suites.emplace_back(
         suite::open(config, build.checkout(), conditions.assignment.told(build.environment())));
     const auto what = fmt::format("suite '{}' in {}", config.name, describe(revision));

@@ -33,7 +33,10 @@ struct Source {
 struct Built {
   results::Commit commit;
   std::vector<revision::Build> builds;
+  /// One for each suite of the configuration, in its order.
   std::vector<std::unique_ptr<suite::Suite>> suites;
+  /// The same, with the environment that a profile needs.
+  std::vector<std::unique_ptr<suite::Suite>> suites_for_perf;
   /// All its benchmarks; fullnames are unique.
   std::vector<compare::Entrant> entrants;
 };
