@@ -89,7 +89,7 @@ TEST_CASE("a failed build shows the end of its log, keeps the rest, and never co
   const auto fail = [&] { box.build(R"(seq 1000; printf '::stop::\033[31mred\n'; exit 3)"); };
   const auto error = error_of(fail);
   CHECK_THAT(error.what(), ContainsSubstring("exited with status 3") &&
-                               ContainsSubstring("\n  | 1000\n  | ::stop::red") &&
+                               ContainsSubstring("\n  | 1000\n  | \\::stop::red") &&
                                !ContainsSubstring("900"));
   box.cache.trim();
   CHECK(files::read(error.hint().substr(error.hint().find('/'))).starts_with("1\n2\n"));
