@@ -136,6 +136,7 @@ std::vector<fs::path> prepare_outputs(const Options& options) {
     for (const char* name : report::output_names) {
       outputs.push_back(options.output / name);
     }
+    outputs.push_back(options.output / report::set_aside_name);
   }
   if (!options.record.empty()) {
     files::prepare_to_write(options.record);
@@ -189,7 +190,7 @@ bool names_a_file(const std::string& name) {
 
 int run(const Options& options) {
   if (!options.output.empty()) {
-    report::forget_verdicts(options.output);
+    report::set_verdicts_aside(options.output);
   }
   if (!options.statistic.empty()) {
     check_choice("--statistic", options.statistic, {"ops", "median"});

@@ -69,14 +69,16 @@ void write_folder(const std::filesystem::path& directory, const compare::Compari
     files::write_atomically(directory / name, content);
     // From the first new file on, an earlier run's verdicts no longer describe the folder.
     if (name == output_names.front()) {
-      forget_verdicts(directory);
+      std::error_code absent;
+      std::filesystem::remove(directory / output_names.back(), absent);
+      std::filesystem::remove(directory / set_aside_name, absent);
     }
   }
 }
 
-void forget_verdicts(const std::filesystem::path& directory) {
+void set_verdicts_aside(const std::filesystem::path& directory) {
   std::error_code absent;
-  std::filesystem::remove(directory / output_names.back(), absent);
+  std::filesystem::rename(directory / output_names.back(), directory / set_aside_name, absent);
 }
 
 }  // namespace rlbench::report

@@ -14,6 +14,16 @@ def test_a_comparison_that_stops_early_leaves_no_earlier_verdict(repo, sides):
     assert repo.read("comparison.json")["passed"]
     repo.rlbench("compare", *sides, "--output", repo.output, status=2)
     assert "no comparison.json" in repo.rlbench("report", repo.output, "--gate", status=2).stderr
+    assert repo.read("comparison.earlier.json")["passed"]
+
+
+def test_verdicts_that_are_set_aside_are_no_edit_and_go_with_the_next_results(repo):
+    repo.scripted({"a": 0.04})
+    repo.output = repo.path / "results"
+    for _ in range(2):
+        repo.compare(revisions=("HEAD",))
+    assert repo.read("contender.json")["commit_info"]["dirty"] is False
+    assert not (repo.output / "comparison.earlier.json").exists()
 
 
 def test_results_of_saved_files_are_evicted_over_the_limit(repo):

@@ -166,7 +166,8 @@ def test_bad_input_exits_2_and_keeps_earlier_reports(folder, content, cause):
     assert result.returncode == 2
     assert cause in result.stderr
     assert "\n::" not in result.stderr
-    assert folder.rows()["a"]["verdict"] == "ok"
+    (row,) = folder.output("comparison.earlier.json")["benchmarks"]
+    assert (row["fullname"], row["verdict"]) == ("a", "ok")
 
 
 @pytest.mark.parametrize(("size", "advice"), [(0, "no benchmark ran"), (1 << 30, "raw rounds")])
