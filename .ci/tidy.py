@@ -72,7 +72,8 @@ class Tidy:
         return all(content_hash(self.entry / name) == digest for name, digest in inputs.items())
 
     def run(self, source: Path, compiler: str) -> bool:
-        extra = [f"--extra-arg={flag}" for flag in toolchain_flags(compiler)]
+        own_headers = f"-idirafter{Path(self.program).parents[1]}/include"
+        extra = [f"--extra-arg={flag}" for flag in (*toolchain_flags(compiler), own_headers)]
         result = subprocess.run(
             [self.program, "--quiet", "-p", str(self.entry / "build"), *extra, str(source)],
             check=False,

@@ -7,12 +7,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <iostream>
 #include <thread>
 
 namespace {
 
 bool knob(const char* name) {
-  const char* knobs = std::getenv("KNOBS");
+  const char* knobs = ::secure_getenv("KNOBS");
   return knobs != nullptr && std::strstr(knobs, name) != nullptr;
 }
 
@@ -24,20 +25,20 @@ bool knob(const char* name) {
   benchmark::DoNotOptimize(value);
 }
 
-void BM_steady(benchmark::State& state) {
+void steady(benchmark::State& state) {
   for (auto _ : state) {
     work(state.range(0));
   }
 }
-BENCHMARK(BM_steady)->Arg(100)->Arg(10000)->Unit(benchmark::kMicrosecond);
+BENCHMARK(steady)->Name("BM_steady")->Arg(100)->Arg(10000)->Unit(benchmark::kMicrosecond);
 
-void BM_planted(benchmark::State& state) {
+void planted(benchmark::State& state) {
   const int planted_steps = 1000;
   for (auto _ : state) {
     work(planted_steps);
   }
 }
-BENCHMARK(BM_planted);
+BENCHMARK(planted)->Name("BM_planted");
 
 /// Says that an iteration took 2 ms, which a test can check exactly.
 void stated(benchmark::State& state) {
@@ -68,29 +69,29 @@ void miscounted(benchmark::State& state) {
 }
 BENCHMARK(miscounted)->UseManualTime();
 
-void BM_threads(benchmark::State& state) {
+void threads(benchmark::State& state) {
   for (auto _ : state) {
     work(1000);
   }
 }
-BENCHMARK(BM_threads)->Threads(2)->UseRealTime();
+BENCHMARK(threads)->Name("BM_threads")->Threads(2)->UseRealTime();
 
-void BM_delegates(benchmark::State& state) {
+void delegates(benchmark::State& state) {
   for (auto _ : state) {
     std::thread(work, knob("longer") ? 3000000 : 300000).join();
   }
 }
-BENCHMARK(BM_delegates);
+BENCHMARK(delegates)->Name("BM_delegates");
 
-void BM_sleeps(benchmark::State& state) {
+void sleeps(benchmark::State& state) {
   const useconds_t time = knob("longer") ? 15000 : 1000;
   for (auto _ : state) {
     ::usleep(time);
   }
 }
-BENCHMARK(BM_sleeps);
+BENCHMARK(sleeps)->Name("BM_sleeps");
 
-void BM_faulty(benchmark::State& state) {
+void faulty(benchmark::State& state) {
   if (knob("errs")) {
     state.SkipWithError("the input is missing");
   } else if (knob("crashes")) {
@@ -99,7 +100,7 @@ void BM_faulty(benchmark::State& state) {
   } else if (knob("hangs")) {
     ::pause();
   } else if (knob("quits")) {
-    std::exit(0);
+    std::_Exit(0);
   }
 #ifndef BEFORE_1_8
   if (knob("skips")) {
@@ -110,13 +111,13 @@ void BM_faulty(benchmark::State& state) {
     state.SetIterationTime(0.001);
   }
 }
-BENCHMARK(BM_faulty)->UseManualTime();
+BENCHMARK(faulty)->Name("BM_faulty")->UseManualTime();
 
 }  // namespace
 
 int main(int argc, char** argv) {
   if (knob("chatty")) {
-    std::printf("{\"benchmarks\": [\nprocess %d\nLoading... ", ::getpid());
+    std::cout << "{\"benchmarks\": [\nprocess " << ::getpid() << "\nLoading... ";
   }
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) {
@@ -124,6 +125,6 @@ int main(int argc, char** argv) {
   }
   benchmark::RunSpecifiedBenchmarks();
   if (knob("chatty")) {
-    std::printf("done\nBM_goodbye\n");
+    std::cout << "done\nBM_goodbye\n";
   }
 }

@@ -12,12 +12,14 @@
     }                                              \
   }
 
+namespace {
+
 SPINNER(hottest)
 SPINNER(planted)
 SPINNER(set_up)
 
-static void work(benchmark::State& state) {
-  const bool slower = std::string(std::getenv("SIDE")) == "slower";
+void work(benchmark::State& state) {
+  const bool slower = std::string(::secure_getenv("SIDE")) == "slower";
   set_up(slower ? 40 : 0);
   for (auto _ : state) {
     hottest(4);
@@ -26,4 +28,7 @@ static void work(benchmark::State& state) {
 }
 
 BENCHMARK(work);
+
+}  // namespace
+
 BENCHMARK_MAIN();
