@@ -33,10 +33,16 @@ if(RLBENCH_CLI)
   list(APPEND scripted_tests ${found})
 endif()
 
+# These judge the times of real work, so nothing runs beside them.
+set(timed "faults|google_benchmark|measuring|peers|profile|pytest_benchmark|pytest_fixture")
+
 foreach(file IN LISTS scripted_tests)
   cmake_path(RELATIVE_PATH file OUTPUT_VARIABLE name)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m pytest ${file})
   set(bin "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
   set_tests_properties(${name} PROPERTIES TIMEOUT 900
                        ENVIRONMENT "RLBENCH=${bin}/rlbench;RLBENCH_BIN_DIR=${bin}")
+  if(name MATCHES "/test_(${timed})\\.py$")
+    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+  endif()
 endforeach()
