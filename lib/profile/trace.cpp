@@ -39,8 +39,16 @@ Frame parse_frame(std::string_view text) {
   return frame_of(text.substr(0, split - 1), text.substr(split + 1, text.size() - split - 2));
 }
 
+bool is_entry_point(const Frame& frame) {
+  return !frame.python && (frame.name == "main" || frame.name == "start_thread");
+}
+
 /// From perf's order, innermost first.
 void put_in_order(Stack& stack) {
+  // How far perf unwinds past these differs between processes, which would split one tree in two.
+  if (const auto entry = std::ranges::find_if(stack, is_entry_point); entry != stack.end()) {
+    stack.erase(std::next(entry), stack.end());
+  }
   if (const auto python = std::ranges::find(stack, true, &Frame::python);
       python != stack.end() && python != stack.begin()) {
     // A Python function's frame is a stub that calls the interpreter.

@@ -57,6 +57,17 @@ TEST_CASE("the interpreter's time goes to the Python function, and an extension 
   CHECK(names_in(trace.samples[1].stack) == Names{"step", "dgemm"});
 }
 
+TEST_CASE("a stack starts at its thread's entry point, however far perf unwound") {
+  const auto names = [](const std::string& frames) {
+    return names_in(parse_script("5 1.0:\n\t 1 leaf (/work)\n" + frames).samples.at(0).stack);
+  };
+  const std::string program = "\t 2 main (/work)\n\t 3 __libc_start_call_main (/lib/libc.so.6)\n";
+  CHECK(names(program) == Names{"main", "leaf"});
+  CHECK(names(program + "\t 4 _start (/work)\n") == Names{"main", "leaf"});
+  CHECK(names("\t 2 start_thread (/lib/libc.so.6)\n\t 3 clone3 (/lib/libc.so.6)\n") ==
+        Names{"start_thread", "leaf"});
+}
+
 TEST_CASE("a deep stack keeps its innermost frames") {
   std::string text = "5 1.0:\n\t 1 leaf (/work)\n";
   for (int depth = 0; depth < 127; ++depth) {
