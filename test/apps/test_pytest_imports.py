@@ -52,6 +52,22 @@ def test_an_editable_project_has_its_planted_slowdown_found_and_the_rest_passed(
     assert repo.read("comparison.json")["warnings"] == []
 
 
+def test_an_import_that_keeps_failing_is_searched_for_twice_only_once(repo):
+    source = """
+        import contextlib, sys, types, pytest
+        asked = []
+        sys.meta_path.append(types.SimpleNamespace(find_spec=lambda name, *_: asked.append(name)))
+        for _ in range(50):
+            with contextlib.suppress(ImportError):
+                import absent
+        @pytest.mark.parametrize("seen", [asked.count("absent")])
+        def test_it(benchmark, seen): pass
+        """
+    write(repo, {"test_a.py": source})
+    repo.suite("pytest", PYTEST)
+    assert listed(repo, repo.commit()) == "51"
+
+
 def test_a_copy_that_pip_installed_gives_way_to_the_checkout_in_child_processes_too(repo):
     source = """
         import subprocess, sys, pytest, shapes

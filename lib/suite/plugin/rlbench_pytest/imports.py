@@ -65,10 +65,18 @@ class CheckoutFinder:
     def __init__(self, places: Places) -> None:
         self._places = places
         self._under_way: set[tuple[int, str]] = set()
+        # Python keeps no failed import, so code that tries one in a loop would be timed with us.
+        self._missing: set[tuple[object, ...]] = set()
+
+    def invalidate_caches(self) -> None:
+        self._missing.clear()
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        question = (name, len(sys.meta_path), *(path or sys.path))
+        if question in self._missing:
+            return None
         # Some finders ask all the others in their turn.
         search = (get_ident(), name)
         if search in self._under_way or not self._may_be_ours(name):
@@ -78,7 +86,9 @@ class CheckoutFinder:
             for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
                 if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)):
                     return self._correct(name, spec)
-            return self._supply(name, path)
+            if not (spec := self._supply(name, path)):
+                self._missing.add(question)
+            return spec
         finally:
             self._under_way.discard(search)
 
