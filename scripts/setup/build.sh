@@ -7,6 +7,15 @@ source "$rlbench_checkout/scripts/environment"
 # shellcheck source=scripts/setup/progress.sh
 source "$rlbench_checkout/scripts/setup/progress.sh"
 
+# asks_for_help WORD...
+asks_for_help() {
+  local word
+  for word in "$@"; do
+    if [[ $word == -h || $word == --help ]]; then return 0; fi
+  done
+  return 1
+}
+
 # install_environment FILE STAGE: makes FILE's environment if needed, claims it, and sets
 # rlbench_prefix.
 install_environment() {
