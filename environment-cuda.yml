@@ -19,7 +19,6 @@ dependencies:
   - tomlplusplus=3.3.0
   # The workloads; pip fetches their MJCF models
   - libegl-devel=1.7.0
-  - libmujoco=3.12.0
   - libsentencepiece=0.2.1
   - libtorch=2.10.0=cuda130*
   - mesa-llvmpipe=26.2.3
@@ -27,3 +26,6 @@ dependencies:
   - python=3.13
   # The kernels
   - cuda-nvcc-impl=13.0.88
+  - pip:
+      # For its C library and headers: the makers' build steps faster than conda-forge's.
+      - mujoco==3.12.0

@@ -18,7 +18,6 @@ dependencies:
   - tomlplusplus=3.3.0
   # The workloads; pip fetches their MJCF models
   - libegl-devel=1.7.0
-  - libmujoco=3.12.0
   - libsentencepiece=0.2.1
   - libtorch=2.14.1=cpu*
   - mesa-llvmpipe=26.2.3
@@ -29,3 +28,6 @@ dependencies:
   - pytest-benchmark=5.3.0
   - python=3.13
   - rapidcheck=2023.4.13
+  - pip:
+      # For its C library and headers: the makers' build steps faster than conda-forge's.
+      - mujoco==3.12.0

@@ -179,6 +179,15 @@ def test_away_from_their_libraries_the_workloads_say_so_and_the_harness_is_found
 
 
 @needs_workloads
+def test_a_processor_that_cannot_run_the_wheels_mujoco_is_told_of_another(tmp_path):
+    (tmp_path / "cpuinfo").write_text("processor\t: 0\nflags\t\t: fpu sse2 avx_vnni\n")
+    prefix = f"-DCMAKE_PREFIX_PATH={install(tmp_path / 'prefix')}"
+    project = Project(tmp_path, "workloads")
+    said = project.configure(prefix, f"-DRLBENCH_CPUINFO={tmp_path}/cpuinfo", status=1)
+    assert re.search(r"headers: libmujoco\. .* lacks AVX.* conda-forge's libmujoco", said)
+
+
+@needs_workloads
 def test_the_fetched_workloads_link_without_the_tool(repo, url, tmp_path):
     # The folders and the flags are those of the tests' own build, which has filled ccache.
     project = Project(tmp_path, "workloads")

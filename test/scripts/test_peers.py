@@ -150,7 +150,7 @@ def test_a_run_prints_its_rows_and_exits_by_their_targets(scratch):
         assert (spread, target) == (f"{ratio} to {ratio}", "at most 1.1")
     assert result.returncode == any(row[-1] != "yes" for row in rows)
     for program in ("`rlbench-workloads`", "`rlbench-bare`"):
-        pin = f"libmujoco={cells(result.stdout, program)[1]}\n"
+        pin = f"- mujoco=={cells(result.stdout, program)[1]}\n"
         assert pin in (ROOT / "environment.yml").read_text()
     assert "Hardware: " in result.stdout
     assert not list(scratch.iterdir())
