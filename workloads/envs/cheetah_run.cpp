@@ -1,6 +1,7 @@
 #include "workloads/envs/cheetah_run.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace rlbench::envs {
 namespace {
@@ -21,7 +22,7 @@ void CheetahRun::observe(Observation out) const {
 }
 
 void CheetahRun::draw_state(physics::Physics& physics, Random& random) const {
-  const mjModel& model = physics.model();
+  const mjModel& model = std::as_const(physics).model();
   for (mjtSize joint = 0; joint < model.njnt; ++joint) {
     if (model.jnt_limited[joint]) {
       physics.data().qpos[model.jnt_qposadr[joint]] =

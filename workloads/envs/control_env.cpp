@@ -25,7 +25,7 @@ ControlEnv::ControlEnv(std::string_view model, int substeps, std::vector<Field> 
       spec_{.observations = std::move(observations)},
       substeps_(substeps) {
   physics_.skip_extras();
-  const double* ranges = physics_.model().actuator_ctrlrange;
+  const double* ranges = std::as_const(physics_).model().actuator_ctrlrange;
   for (std::size_t index = 0; index < physics_.ctrl().size(); ++index) {
     spec_.actions.push_back({.low = ranges[2 * index], .high = ranges[(2 * index) + 1]});
   }

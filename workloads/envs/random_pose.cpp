@@ -2,11 +2,12 @@
 
 #include <numbers>
 #include <span>
+#include <utility>
 
 namespace rlbench::envs {
 
 void draw_pose(physics::Physics& physics, Random& random) {
-  const mjModel& model = physics.model();
+  const mjModel& model = std::as_const(physics).model();
   for (mjtSize joint = 0; joint < model.njnt; ++joint) {
     double* position = physics.data().qpos + model.jnt_qposadr[joint];
     if (model.jnt_limited[joint]) {

@@ -1,4 +1,6 @@
 rlbench_library(physics PUBLIC rlbench::error mujoco::mujoco)
+# Short steps must round as MuJoCo does, which a fused multiply-add would not.
+target_compile_options(rlbench_physics PRIVATE -ffp-contract=off)
 
 include("${PROJECT_SOURCE_DIR}/cmake/Models.cmake")
 set(models "${CMAKE_CURRENT_BINARY_DIR}/models")

@@ -4,6 +4,7 @@
 
 #include "lib/error/error.hpp"
 #include "workloads/physics/error_scope.hpp"
+#include "workloads/physics/short_step.hpp"
 
 namespace rlbench::physics {
 namespace {
@@ -78,6 +79,12 @@ std::array<double, 3> Physics::centre_velocity() const {
 
 void Physics::skip_extras() {
   model_->opt.disableflags |= mjDSBL_SENSOR | mjDSBL_ISLAND | mjDSBL_MIDPHASE;
+  fits_short_steps_ = (name_ == "cheetah" || name_ == "walker") && model_->npair > 0;
+}
+
+bool Physics::takes_short_steps() const {
+  return fits_short_steps_ && model_is_as_loaded_ && mjcb_control == nullptr &&
+         mjcb_passive == nullptr;
 }
 
 void Physics::reset() {
@@ -95,6 +102,18 @@ void Physics::forward() {
 
 void Physics::advance(int steps) {
   const ErrorScope scope;
+  if (steps > 0 && takes_short_steps()) {
+    for (int step = 0; step < steps; ++step) {
+      short_step2(*model_, *data_);
+      short_step1(*model_, *data_);
+    }
+  } else {
+    take_full_steps(steps);
+  }
+  check_warnings();
+}
+
+void Physics::take_full_steps(int steps) {
   for (int step = 0; step < steps; ++step) {
     // The first half of the first step is already done, but only mj_step can integrate by RK4.
     if (step == 0 && model_->opt.integrator != mjINT_RK4) {
@@ -104,7 +123,6 @@ void Physics::advance(int steps) {
     }
   }
   mj_step1(model_.get(), data_.get());
-  check_warnings();
 }
 
 void Physics::check_warnings() const {

@@ -31,7 +31,11 @@ class Physics {
   explicit Physics(std::string_view model, Pairs pairs = Pairs::searched);
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] mjModel& model() { return *model_; }
+  /// For changing the model. It ends short steps for good, so read through the const overload.
+  [[nodiscard]] mjModel& model() {
+    model_is_as_loaded_ = false;
+    return *model_;
+  }
   [[nodiscard]] const mjModel& model() const { return *model_; }
   [[nodiscard]] mjData& data() { return *data_; }
   [[nodiscard]] const mjData& data() const { return *data_; }
@@ -51,6 +55,10 @@ class Physics {
   /// these small models more than they save. The motion stays the same to the bit.
   void skip_extras();
 
+  /// Whether `advance` takes the faster way of short_step.hpp to the same values. It does for the
+  /// cheetah and the walker with listed pairs, after `skip_extras`, unless a callback is set.
+  [[nodiscard]] bool takes_short_steps() const;
+
   /// Returns to the model's default state, and calls `forward`.
   void reset();
 
@@ -64,12 +72,15 @@ class Physics {
  private:
   static std::size_t count(mjtSize size) { return static_cast<std::size_t>(size); }
   [[nodiscard]] std::size_t find(mjtObj kind, const char* name) const;
+  void take_full_steps(int steps);
   void check_warnings() const;
 
   std::string name_;
   // Not shared between simulations, since `forward` changes its options for a moment.
   Model model_;
   std::unique_ptr<mjData, void (*)(mjData*)> data_;
+  bool model_is_as_loaded_ = true;
+  bool fits_short_steps_ = false;
 };
 
 }  // namespace rlbench::physics

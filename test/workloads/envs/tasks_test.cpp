@@ -28,6 +28,13 @@ TEST_CASE("every task's seed decides its first state, and resets differ") {
   CHECK(next_pose() == first);
 }
 
+TEST_CASE("the cheetah and the walker keep their short steps through resets and steps") {
+  const auto task = make_task(GENERATE("cheetah-run", "walker-walk"));
+  (*task).reset();
+  task->step(std::vector<double>(task->spec().actions.size()));
+  CHECK(task->physics().takes_short_steps());
+}
+
 TEST_CASE("a walker starts where it stands, turned any way, with its joints in range") {
   const auto walker = make_task("walker-walk");
   const mjModel& model = walker->physics().model();
