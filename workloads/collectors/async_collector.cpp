@@ -33,7 +33,9 @@ Record AsyncCollector::collect() {
     }
   }
   std::unique_lock lock(mutex_);
+  requested_ = true;
   one_finished_.wait(lock, [this] { return !finished_.empty(); });
+  requested_ = false;
   Finished first = std::move(finished_.front());
   finished_.pop_front();
   lock.unlock();
@@ -41,7 +43,7 @@ Record AsyncCollector::collect() {
   if (first.failure) {
     std::rethrow_exception(first.failure);
   }
-  if (continues_after(first.batch.frames())) {
+  if (!first.went_on && continues_after(first.batch.frames())) {
     place_order(first.worker);
   }
   return std::move(first.batch);
@@ -78,9 +80,14 @@ void AsyncCollector::serve(const std::stop_token& stop, std::size_t worker, std:
       result.failure = std::current_exception();
     }
     lock.lock();
+    // Sleeping until the caller has woken and ordered again would leave this core idle.
+    result.went_on = requested_ && finished_.empty() && !result.failure &&
+                     continues_after(result.batch.frames());
+    order.open = result.went_on;
     finished_.push_back(std::move(result));
-    order.open = false;
+    lock.unlock();
     one_finished_.notify_one();
+    lock.lock();
   }
 }
 

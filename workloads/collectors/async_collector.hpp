@@ -28,10 +28,11 @@ class AsyncCollector final : public Collector {
     std::size_t worker = 0;
     Record batch;
     std::exception_ptr failure;
+    bool went_on = false;  // A request was waiting, so the worker began its next batch by itself.
   };
 
   struct Order {
-    bool open = false;  // From the request until the batch is in `finished_`.
+    bool open = false;  // From the request until the worker has nothing to do.
     std::condition_variable_any placed;
   };
 
@@ -42,7 +43,8 @@ class AsyncCollector final : public Collector {
   void serve(const std::stop_token& stop, std::size_t worker, std::int64_t steps);
 
   bool started_ = false;
-  std::mutex mutex_;  // Guards the next two.
+  std::mutex mutex_;  // Guards the next three.
+  bool requested_ = false;
   std::vector<Order> orders_;
   std::deque<Finished> finished_;
   std::condition_variable one_finished_;
