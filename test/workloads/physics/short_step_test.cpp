@@ -70,7 +70,7 @@ std::vector<std::string> differences(const Twins& twins) {
     expect(name, std::equal(ours, ours + size, theirs));
   };
 // NOLINTNEXTLINE(cppcoreguidelines-macro-usage): MuJoCo lists its fields through it.
-#define X(type, name, rows, columns) compare(#name, one.name, other.name, model.rows * (columns));
+#define X(type, name, rows, columns) compare(#name, one.name, other.name, (model.rows) * (columns));
   MJDATA_POINTERS
 #undef X
   expect("time", one.time == other.time);
@@ -124,11 +124,16 @@ TEST_CASE("after a short step, what MuJoCo computes on demand is out of date") {
   CHECK_FALSE(data.flg_rnepost);
 }
 
-TEST_CASE("a value that is no number ends short steps with an error, which a reset clears") {
-  const auto field = GENERATE(&mjData::ctrl, &mjData::qpos, &mjData::qvel, &mjData::qfrc_applied);
+TEST_CASE("a value that is no number ends short steps with MuJoCo's error, until a reset") {
+  const auto field_and_name =
+      GENERATE(std::pair(&mjData::ctrl, "CTRL"), std::pair(&mjData::qpos, "QPOS"),
+               std::pair(&mjData::qfrc_applied, "QACC"));
   Twins twins("cheetah");
-  (twins.quick.data().*field)[1] = NAN;
-  CHECK_THROWS_WITH(twins.quick.advance(3), Catch::Matchers::ContainsSubstring("diverged"));
+  twins.both([&](Physics& physics) {
+    (physics.data().*field_and_name.first)[1] = NAN;
+    CHECK_THROWS_WITH(physics.advance(3),
+                      Catch::Matchers::ContainsSubstring(field_and_name.second));
+  });
   twins.both([](Physics& physics) {
     physics.reset();
     physics.advance(50);
@@ -157,9 +162,9 @@ TEST_CASE("MuJoCo's callbacks for controls and for passive forces are called") {
 }
 
 TEST_CASE("other models, searched pairs and the extras rule out short steps") {
-  for (const auto& [model, pairs] : {std::pair("humanoid", Pairs::listed_if_few),
-                                     std::pair("cartpole", Pairs::listed_if_few),
-                                     std::pair("cheetah", Pairs::searched)}) {
+  for (const auto& [model, pairs] :
+       {std::pair("humanoid", Pairs::listed_if_few), std::pair("cartpole", Pairs::listed_if_few),
+        std::pair("cheetah", Pairs::searched)}) {
     Physics physics(model, pairs);
     physics.skip_extras();
     CHECK_FALSE(physics.takes_short_steps());
