@@ -82,13 +82,13 @@ def _bare(group: str, name: str, rounds: int) -> Race:
 
 def _threads(group: str, name: str, yardstick: str, factor: float) -> Race:
     sides = _ours(f"{group}::test_{name}"), _ours(f"{group}::test_{yardstick}")
-    # Many sets, since these sides meet different contacts and each set has another seed.
-    return Race(f"threads.{name}", *sides, Target("at least", factor), 2, 15, 9)
+    # Many sets, to outlast the spells of a few seconds in which one core of a guest is slow.
+    return Race(f"threads.{name}", *sides, Target("at least", factor), 2, 60, 9)
 
 
 def _torchrl(name: str, fullname: str, factor: float, rounds: int) -> Race:
     sides = _ours(fullname), Side("torchrl", fullname)
-    return Race(f"torchrl.{name}", *sides, Target("at least", factor), 2, 5, rounds)
+    return Race(f"torchrl.{name}", *sides, Target("at least", factor), 2, 9, rounds)
 
 
 def _scaling(name: str, size: int, rounds: int, *, memory: bool = True) -> Race:
@@ -97,7 +97,7 @@ def _scaling(name: str, size: int, rounds: int, *, memory: bool = True) -> Race:
     )
     target = Target("at most", 12)
     return Race(
-        f"scaling.{name}", large, small, target, 1, 3, rounds, of_sizes=True, compares_memory=memory
+        f"scaling.{name}", large, small, target, 1, 7, rounds, of_sizes=True, compares_memory=memory
     )
 
 
