@@ -127,7 +127,8 @@ ROWS: tuple[Row, ...] = (
         rounds=7,
     ),
     _scaling("rollout", 10_000, rounds=1),
-    _scaling("episodes", 1500, rounds=2),
+    # A guest may return free pages to its host every few seconds, which slows one large call.
+    _scaling("episodes", 1500, rounds=5),
     _scaling("fill", 15_000, rounds=3),
     _scaling("sample", 15_000, rounds=15, memory=False),
     Soak(
