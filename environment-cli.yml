@@ -15,6 +15,7 @@ dependencies:
   - libboost-headers=1.91.0
   - libcurl=8.23.0
   - nlohmann_json=3.12.0
+  - rapidjson=1.1.0.post20250205  # For its decoder of UTF-16 and UTF-32
   - tomlplusplus=3.3.0
   # The oldest glibc that the installed tool runs on
   - sysroot_linux-64=2.34
