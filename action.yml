@@ -147,7 +147,6 @@ runs:
         ACTION_FOLDER: ${{ steps.prepare.outputs.folder }}
         ACTION_CACHE: ${{ steps.prepare.outputs.cache }}
         EVENT_PULL_REQUEST: ${{ github.event.pull_request.number }}
-        EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
         EVENT_HEAD: ${{ github.event.pull_request.head.sha || github.sha }}
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_DEVICE: ${{ inputs.device }}

@@ -5,6 +5,7 @@ channels:
 dependencies:
   - actionlint=1.7.12
   - benchmark=1.9.5  # For the header that the Google Benchmark programs of the tests include.
+  - biome=2.4.10
   - clang-22=22.1.0  # For stddef.h and the other built-in headers, which clang-tools lacks.
   - clang-format=22.1.0
   - clang-tools=22.1.0

@@ -39,12 +39,29 @@ def toolchain_flags(compiler: str) -> list[str]:
     ]
 
 
+def commands_by_source(build: Path) -> dict[str, list[str]]:
+    """Gives each source of a unity build its unit's flags, so that it is checked on its own."""
+    commands = {}
+    for unit in json.loads((build / "compile_commands.json").read_text()):
+        file, words = Path(unit["file"]), shlex.split(unit["command"])
+        sources = [str(file)]
+        if file.parent.name == "Unity":
+            names = re.findall(r'#include "(.*)"', file.read_text())
+            folders = [file.parent, *(Path(word[2:]) for word in words if word.startswith("-I"))]
+            paths = (os.path.normpath(folder / name) for name in names for folder in folders)
+            sources = [path for path in paths if Path(path).is_file()]
+        for source in sources:
+            commands[source] = [source if word == str(file) else word for word in words]
+    return commands
+
+
 @dataclass(frozen=True)
 class Tidy:
     program: str
     version: str
     entry: Path  # Holds src, which leads to the checkout, and build.
     cache: Path
+    database: Path  # The folder of a compile_commands.json that holds `commands`.
     commands: dict[str, list[str]]
 
     def included_files(self, command: list[str]) -> list[Path]:
@@ -75,7 +92,7 @@ class Tidy:
         own_headers = f"-idirafter{Path(self.program).parents[1]}/include"
         extra = [f"--extra-arg={flag}" for flag in (*toolchain_flags(compiler), own_headers)]
         result = subprocess.run(
-            [self.program, "--quiet", "-p", str(self.entry / "build"), *extra, str(source)],
+            [self.program, "--quiet", "-p", str(self.database), *extra, str(source)],
             check=False,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -115,14 +132,23 @@ def main() -> int:
     parser.add_argument("files", nargs="+", help="relative to the checkout")
     options = parser.parse_args()
     options.cache.mkdir(parents=True, exist_ok=True)
-    database = json.loads((options.entry / "build/compile_commands.json").read_text())
+    build = options.entry / "build"
+    commands = commands_by_source(build)
+    database = build / "clang-tidy"
+    database.mkdir(exist_ok=True)
+    units = [
+        {"directory": str(build), "file": source, "arguments": words}
+        for source, words in commands.items()
+    ]
+    (database / "compile_commands.json").write_text(json.dumps(units))
     tidy = Tidy(
         program=options.program,
         # Less the line that names this machine's processor.
         version=re.sub(r".*Host CPU.*", "", output_of(options.program, "--version")),
         entry=options.entry,
         cache=options.cache,
-        commands={unit["file"]: shlex.split(unit["command"]) for unit in database},
+        database=database,
+        commands=commands,
     )
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         outcomes = list(pool.map(tidy.check, options.files))

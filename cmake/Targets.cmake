@@ -29,6 +29,19 @@ function(rlbench_library name)
   target_link_libraries(rlbench_${name} ${ARGN})
 endfunction()
 
+# Compiles the sources of `target` as one unit for each folder just below the current one, and one
+# for those beside them. Most of a file's compile time goes to headers that its neighbours share.
+function(rlbench_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+                                             UNITY_BUILD_RELOCATABLE ON)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    file(RELATIVE_PATH path "${CMAKE_CURRENT_SOURCE_DIR}" "${source}")
+    string(REGEX MATCH "^(lib/)?([^/]+)/" folder "${path}")
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "of_${CMAKE_MATCH_2}")
+  endforeach()
+endfunction()
+
 # Makes the Catch2 program test_<name> from the sources in `folder` and below, linked to the
 # remaining arguments. Its cases become tests called "<name>: <case>".
 function(rlbench_test name folder)
@@ -38,5 +51,5 @@ function(rlbench_test name folder)
   target_compile_definitions(test_${name} PRIVATE RLBENCH_TEST_DIR="${PROJECT_SOURCE_DIR}/test")
   # Property tests draw the same cases on every run.
   catch_discover_tests(test_${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST
-                       PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 300)
+                       PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 300 LABELS unit)
 endfunction()

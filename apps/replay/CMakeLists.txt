@@ -1,5 +1,5 @@
 add_executable(rlbench-replay main.cpp)
-target_link_libraries(rlbench-replay PRIVATE rlbench::compare nlohmann_json::nlohmann_json)
+target_link_libraries(rlbench-replay PRIVATE rlbench::tool)
 if(NOT RLBENCH_TESTS)
   set_target_properties(rlbench-replay PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

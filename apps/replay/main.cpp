@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "lib/compare/estimator.hpp"
-#include "lib/compare/power.hpp"
-#include "lib/compare/recording.hpp"
 #include "lib/error/error.hpp"
+#include "lib/formats/recording.hpp"
+#include "lib/stats/estimator.hpp"
+#include "lib/stats/simulation.hpp"
 
 namespace rlbench {
 namespace {
@@ -24,7 +24,7 @@ void replay(const std::string& fullname, const std::vector<double>& log_ratios) 
   const auto draw = [&] { return log_ratios[random() % log_ratios.size()]; };
   auto curve = nlohmann::json::array();
   for (const double loss_pct : {0.0, 2.0, 3.0, 4.0, 4.5, 5.0, 5.5, 6.0, 7.0, 10.0}) {
-    const auto outcomes = compare::simulate(-loss_pct, draw, {}, trials);
+    const auto outcomes = stats::simulate(-loss_pct, draw, {}, trials);
     curve.push_back({{"loss_pct", loss_pct},
                      {"regression", outcomes.regression},
                      {"improvement", outcomes.improvement},
@@ -34,7 +34,7 @@ void replay(const std::string& fullname, const std::vector<double>& log_ratios) 
   }
   std::cout << nlohmann::json{{"fullname", fullname},
                               {"pairs", log_ratios.size()},
-                              {"sd_pct", 100 * compare::standard_deviation(log_ratios)},
+                              {"sd_pct", 100 * stats::standard_deviation(log_ratios)},
                               {"curve", curve}}
             << '\n';
 }
@@ -45,8 +45,8 @@ void run(std::span<char*> files) {
     if (file[0] == '-') {
       break;
     }
-    for (const auto& pair : compare::read_recording(file)) {
-      log_ratios[pair.fullname].push_back(compare::log_ratio(pair.samples));
+    for (const auto& pair : formats::read_recording(file)) {
+      log_ratios[pair.fullname].push_back(stats::log_ratio(pair.samples));
     }
   }
   std::erase_if(log_ratios, [](const auto& entry) { return entry.second.size() < 2; });

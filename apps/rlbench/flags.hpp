@@ -1,51 +1,53 @@
 #pragma once
 
-// Flags that several subcommands share.
+// Flags that several subcommands share. Bad values are refused as they are parsed.
 
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "apps/rlbench/device_flags.hpp"
 #include "apps/rlbench/subcommands.hpp"
-#include "lib/project/lineup.hpp"
-#include "lib/suite/suite.hpp"
 
 namespace rlbench::cli {
 
-struct BenchmarkFlags {
-  std::vector<std::string> patterns;
-  bool all = false;
-  project::Shard shard;
-  double timeout_seconds = suite::Conditions{}.timeout_seconds;
-  DeviceFlags devices;
+/// Declares a flag whose value the help calls `type`. Each use of it takes one value.
+template <typename Value>
+CLI::Option* option(CLI::App& command, const std::string& name, const std::string& type,
+                    Value& value, const std::string& description) {
+  return command.add_option(name, value, description)->type_name(type)->allow_extra_args(false);
+}
 
-  void declare(CLI::App& command);
-  /// All but --shard.
-  void declare_unsharded(CLI::App& command);
-
-  [[nodiscard]] project::Selection selection() const;
-  [[nodiscard]] suite::Conditions conditions() const;
-};
-
-void declare_budget(CLI::App& command, std::optional<double>& seconds);
-
-/// `names` are what the command calls its sides; "base" and "head" are always understood.
-void declare_benchmarks_from(CLI::App& command, std::optional<compare::Side>& side,
-                             const compare::Sides<std::string>& names = {.base = "base",
-                                                                         .head = "head"});
-
-/// An optional revision; left empty when not given.
-void declare_revision(CLI::App& command, const std::string& name, std::string& revision,
+/// Declares a flag whose values, in the order of typing, are passed to `take`.
+CLI::Option* repeated(CLI::App& command, const std::string& name, const std::string& type,
+                      const std::function<void(const std::vector<std::string>&)>& take,
                       const std::string& description);
 
-[[nodiscard]] std::vector<suite::Pattern> to_patterns(std::span<const std::string> texts,
-                                                      std::string_view flag);
+/// Declares a flag whose one value is passed to `take`.
+CLI::Option* parsed(CLI::App& command, const std::string& name, const std::string& type,
+                    const std::function<void(const std::string&)>& take,
+                    const std::string& description);
+
+/// Declares a flag whose value is one of `choices`, which are written as in a|b.
+CLI::Option* choice(CLI::App& command, const std::string& name, const std::string& choices,
+                    const std::function<void(const std::string&)>& take,
+                    const std::string& description);
 
 /// Throws an Error unless `value` is one of `choices`.
 void check_choice(std::string_view flag, std::string_view value,
                   const std::vector<std::string>& choices);
+
+/// Declares an optional revision, which is left empty when it is not given.
+CLI::Option* declare_revision(CLI::App& command, const std::string& name, std::string& revision,
+                              const std::string& description);
+
+/// Declares -k, --all, --timeout and the flags for devices, and --shard if `sharded`.
+void declare_benchmarks(CLI::App& command, commands::BenchmarkOptions& options,
+                        bool sharded = true);
+
+void declare_budget(CLI::App& command, std::optional<double>& seconds);
+
+/// Declares --title and --columns.
+void declare_layout(CLI::App& command, report::Layout& layout);
 
 }  // namespace rlbench::cli

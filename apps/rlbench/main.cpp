@@ -1,20 +1,45 @@
+// The program: it parses the flags, calls one function of lib/commands, and prints.
+
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <cstdio>
 #include <exception>
 #include <filesystem>
+#include <map>
+#include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "apps/rlbench/console.hpp"
 #include "apps/rlbench/subcommands.hpp"
 #include "lib/error/error.hpp"
 #include "lib/error/nearest.hpp"
 #include "lib/process/interrupt.hpp"
+#include "lib/progress/display.hpp"
 
 namespace rlbench::cli {
 namespace {
+
+/// Writes results to stdout. A reader that has left, as `head` does, is no error.
+void print(std::string_view text) {
+  const bool written =
+      std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+  if (!written && errno != EPIPE) {
+    throw os_error("write to standard output");
+  }
+}
+
+void print_error(std::string_view message, std::string_view hint = {}) {
+  std::string lines =
+      report::style_for(STDERR_FILENO).colour ? "\x1b[1;31merror:\x1b[0m " : "error: ";
+  for (const auto line : std::views::split(message, '\n')) {
+    lines += text::printable(std::string_view(line)) + '\n';
+  }
+  lines += hint.empty() ? "" : "  hint: " + text::printable(hint) + '\n';
+  static_cast<void>(std::fputs(lines.c_str(), stderr));
+}
 
 /// The innermost subcommand that was named, and the words that lead to it.
 std::pair<const CLI::App*, std::string> reached(const CLI::App& app) {
@@ -67,10 +92,10 @@ int run(int argc, char** argv) {
       "  rlbench compare --help          all the flags of a command\n"
       "\n"
       "Exit status: 0 passed, 1 the gate failed, 2 nothing could be judged, 130 interrupted.");
-  std::vector<std::pair<CLI::App*, Action>> actions;
+  std::map<const CLI::App*, Action> actions;
   const auto add = [&](const char* name, const char* purpose, Action (*define)(CLI::App&)) {
     auto* command = app.add_subcommand(name, purpose);
-    actions.emplace_back(command, define(*command));
+    actions.emplace(command, define(*command));
   };
   add("compare", "Judge head against base: two revisions, or two saved results", define_compare);
   add("run", "Measure one revision", define_run);
@@ -83,6 +108,7 @@ int run(int argc, char** argv) {
   add("doctor", "Check this machine, and say what size of change it can detect", define_doctor);
   add("cache", "Show or clear the cached builds and environments", define_cache);
   add("completion", "Print the script that completes these commands in a shell", define_completion);
+  add("action-step", "Do a step of the GitHub action", define_action_step);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help_or_version) {
@@ -90,12 +116,13 @@ int run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw usage_error(app, error);
   }
-  for (const auto& [command, action] : actions) {
-    if (command->parsed()) {
-      return action();
-    }
-  }
-  return exit_not_judged;
+  const auto progress = progress::on_stderr();
+  return actions.at(app.get_subcommands().front())(
+      {.github = github::read_context(),
+       .progress = *progress,
+       .style = report::style_for(STDOUT_FILENO),
+       .print = print,
+       .print_error = [](std::string_view message) { print_error(message); }});
 }
 
 }  // namespace
@@ -109,7 +136,7 @@ int main(int argc, char** argv) {
     return cli::run(argc, argv);
   } catch (const process::Interrupted&) {
     cli::print_error("interrupted");
-    return cli::exit_interrupted;
+    return commands::exit_interrupted;
   } catch (const Error& error) {
     cli::print_error(error.what(), error.hint());
   } catch (const std::filesystem::filesystem_error& error) {
@@ -119,5 +146,5 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     cli::print_error(error.what(), "this is a fault in rlbench; please report it");
   }
-  return cli::exit_not_judged;
+  return commands::exit_not_judged;
 }

@@ -4,13 +4,13 @@
 #include <cmath>
 #include <optional>
 
-#include "lib/compare/estimator.hpp"
-#include "lib/compare/rule.hpp"
+#include "lib/stats/estimator.hpp"
+#include "lib/stats/rule.hpp"
 
 namespace rlbench::bisect {
 namespace {
 
-using compare::looks;
+using stats::checkpoints;
 
 // A midpoint may be placed from this many pairs, since the answer is confirmed from more.
 constexpr std::size_t fewest_pairs = 2;
@@ -24,14 +24,14 @@ constexpr double layout = -0.01;
 /// Whether more pairs would say no more about the side of `boundary` that the truth is on.
 bool settled(const Estimate& estimate, double boundary, double tolerance) {
   return estimate.surely_below(boundary) || estimate.surely_above(boundary) ||
-         estimate.margin < tolerance || estimate.pairs >= looks.back();
+         estimate.margin < tolerance || estimate.pairs >= checkpoints.back();
 }
 
 /// The loss from the good commit up to `end`, and the search for the step that crosses its half.
-class Descent {
+class StepSearch {
  public:
-  Descent(const Evidence& evidence, const Estimates& estimates, std::size_t end)
-      : evidence_(&evidence),
+  StepSearch(const Measurements& measured, const Estimates& estimates, std::size_t end)
+      : measured_(&measured),
         estimates_(&estimates),
         whole_span_{.newer = end},
         whole_(estimates.level(end)) {}
@@ -39,10 +39,10 @@ class Descent {
   /// The first commit that is nearer to the end than to the good one, and the last before it.
   [[nodiscard]] Span bracket(bool placed_only) const {
     auto found = whole_span_;
-    for (const auto& [span, values] : evidence_->log_ratios) {
+    for (const auto& [span, values] : measured_->log_ratios) {
       const auto commit = span.newer;
       if (span.older == 0 && commit < found.newer && !values.empty() &&
-          !evidence_->skipped.contains(commit) && (!placed_only || placed(commit))) {
+          !measured_->skipped.contains(commit) && (!placed_only || placed(commit))) {
         (estimates_->level(commit).mean < whole_.mean / 2 ? found.newer : found.older) = commit;
       }
     }
@@ -52,7 +52,7 @@ class Descent {
   /// A span to measure, the step, or nothing when no step can be trusted.
   [[nodiscard]] std::variant<std::monostate, Span, Step> next(double threshold) const {
     if (!whole_.surely_below(0)) {
-      if (whole_.pairs < looks.back()) {
+      if (whole_.pairs < checkpoints.back()) {
         return whole_span_;
       }
       return {};
@@ -71,11 +71,11 @@ class Descent {
         return doubted;
       }
     }
-    const auto discord =
+    const auto disagreement =
         estimates_->level(span.newer).less(estimates_->level(span.older)).less(change);
     const bool slow = change.mean < threshold && change.surely_below(0);
     const bool small = change.less(whole_).surely_above(0) &&
-                       std::abs(discord.mean) < discord.margin + tolerance();
+                       std::abs(disagreement.mean) < disagreement.margin + tolerance();
     if (slow || small) {
       return Step{.span = span, .change = change, .slow = slow};
     }
@@ -91,8 +91,8 @@ class Descent {
   }
 
   [[nodiscard]] bool precise(const Estimate& estimate) const {
-    return estimate.pairs >= looks.back() ||
-           (estimate.pairs >= looks.front() && estimate.margin < tolerance());
+    return estimate.pairs >= checkpoints.back() ||
+           (estimate.pairs >= checkpoints.front() && estimate.margin < tolerance());
   }
 
   [[nodiscard]] std::optional<Span> to_narrow(Span span) const {
@@ -104,9 +104,9 @@ class Descent {
     // The middle of the longest run of untried commits: a broken one's neighbours often are too.
     Span longest;
     for (auto start = span.older; start < span.newer;) {
-      const auto skipped = evidence_->skipped.upper_bound(start);
+      const auto skipped = measured_->skipped.upper_bound(start);
       const auto stop =
-          skipped == evidence_->skipped.end() ? span.newer : std::min(skipped->first, span.newer);
+          skipped == measured_->skipped.end() ? span.newer : std::min(skipped->first, span.newer);
       if (stop - start > longest.newer - longest.older) {
         longest = {.older = start, .newer = stop};
       }
@@ -120,77 +120,78 @@ class Descent {
 
   [[nodiscard]] std::optional<Span> to_confirm(Span span) const {
     const auto change = estimates_->of(span);
-    if (change.pairs < looks.front()) {
+    if (change.pairs < checkpoints.front()) {
       return span;
     }
     if (span == whole_span_ || settled(change.less(whole_, most_of_it), 0, tolerance())) {
       return std::nullopt;
     }
-    // The whole loss is uncertain too, and catches up at each look.
-    const bool lags = std::ranges::any_of(
-        looks, [&](std::size_t look) { return whole_.pairs < look && look <= change.pairs; });
+    // The whole loss is uncertain too, and catches up at each checkpoint.
+    const bool lags = std::ranges::any_of(checkpoints, [&](std::size_t checkpoint) {
+      return whole_.pairs < checkpoint && checkpoint <= change.pairs;
+    });
     return lags ? whole_span_ : span;
   }
 
-  const Evidence* evidence_;
+  const Measurements* measured_;
   const Estimates* estimates_;
   Span whole_span_;
   Estimate whole_;
 };
 
-Finding conclude(std::vector<Step> steps, const Estimates& estimates, std::size_t last,
-                 double threshold) {
+SearchResult conclude(std::vector<Step> steps, const Estimates& estimates, std::size_t last,
+                      double threshold) {
   std::ranges::reverse(steps);
-  Finding finding{.outcome = Outcome::spread, .steps = steps};
+  SearchResult answer{.outcome = SearchOutcome::spread, .steps = steps};
   if (const auto first = std::ranges::find_if(steps, &Step::slow); first != steps.end()) {
     const auto& [older, newer] = first->span;
     const auto whole = estimates.level(last);
     const auto after = whole.less(estimates.level(newer));
-    finding.outcome = older + 1 == newer ? Outcome::found : Outcome::hidden;
-    finding.first = *first;
-    finding.more_follows = after.mean < threshold && after.surely_below(layout);
-    finding.shared =
-        steps.size() > 1 || finding.more_follows || whole.less(first->change).surely_below(layout);
+    answer.outcome = older + 1 == newer ? SearchOutcome::found : SearchOutcome::hidden;
+    answer.first = *first;
+    answer.more_follows = after.mean < threshold && after.surely_below(layout);
+    answer.shared =
+        steps.size() > 1 || answer.more_follows || whole.less(first->change).surely_below(layout);
   }
-  return finding;
+  return answer;
 }
 
 }  // namespace
 
-std::variant<Span, Finding> next(const Evidence& evidence, double threshold_pct) {
-  const Span whole{.newer = evidence.last};
-  if (const auto known = evidence.log_ratios.find(whole);
-      known == evidence.log_ratios.end() || known->second.size() < looks.front()) {
+std::variant<Span, SearchResult> next(const Measurements& measured, double threshold_pct) {
+  const Span whole{.newer = measured.last};
+  if (const auto known = measured.log_ratios.find(whole);
+      known == measured.log_ratios.end() || known->second.size() < checkpoints.front()) {
     return whole;
   }
-  const Estimates estimates(evidence);
-  const double threshold = compare::from_percent(-threshold_pct);
+  const Estimates estimates(measured);
+  const double threshold = stats::from_percent(-threshold_pct);
   std::vector<Step> steps;
   // A step is not the first if its older commit is slow already; the search then goes on below it.
-  for (auto end = evidence.last; end > 0;) {
-    const auto move = Descent(evidence, estimates, end).next(threshold);
+  for (auto end = measured.last; end > 0;) {
+    const auto move = StepSearch(measured, estimates, end).next(threshold);
     if (const auto* span = std::get_if<Span>(&move)) {
       return *span;
     }
     const auto* step = std::get_if<Step>(&move);
     if (step == nullptr) {
       std::ranges::reverse(steps);
-      return Finding{.steps = steps, .shared = !steps.empty()};
+      return SearchResult{.steps = steps, .shared = !steps.empty()};
     }
     steps.push_back(*step);
     const auto before = estimates.level(step->span.older);
     if (!settled(before, threshold, -threshold / 2) ||
-        (before.mean < threshold && before.pairs < looks.front())) {
+        (before.mean < threshold && before.pairs < checkpoints.front())) {
       return Span{.newer = step->span.older};
     }
     end = before.mean < threshold && before.surely_below(0) ? step->span.older : 0;
   }
-  return conclude(std::move(steps), estimates, evidence.last, threshold);
+  return conclude(std::move(steps), estimates, measured.last, threshold);
 }
 
-Span narrowed(const Evidence& evidence) {
-  const Estimates estimates(evidence);
-  return Descent(evidence, estimates, evidence.last).bracket(true);
+Span narrowed(const Measurements& measured) {
+  const Estimates estimates(measured);
+  return StepSearch(measured, estimates, measured.last).bracket(true);
 }
 
 }  // namespace rlbench::bisect

@@ -1,13 +1,13 @@
 #pragma once
 
-// The search, as a pure function of the evidence. It remembers no decision, so a step that further
+// The search, as a pure function of the measured. It remembers no decision, so a step that further
 // pairs prove wrong is undone by them.
 
 #include <cstdint>
 #include <variant>
 #include <vector>
 
-#include "lib/bisect/evidence.hpp"
+#include "lib/bisect/measurements.hpp"
 
 namespace rlbench::bisect {
 
@@ -15,11 +15,11 @@ namespace rlbench::bisect {
 struct Step {
   Span span;
   Estimate change;
-  /// It holds most of the loss that was sought, or is a regression in its own right.
+  /// The step holds most of the loss that was sought, or is a regression in its own right.
   bool slow = false;
 };
 
-enum class Outcome : std::uint8_t {
+enum class SearchOutcome : std::uint8_t {
   /// The first slow step goes from a commit's parent to the commit.
   found,
   /// The first slow step spans commits that cannot be measured.
@@ -30,9 +30,9 @@ enum class Outcome : std::uint8_t {
   unclear,
 };
 
-struct Finding {
-  Outcome outcome = Outcome::unclear;
-  /// Oldest first.
+struct SearchResult {
+  SearchOutcome outcome = SearchOutcome::unclear;
+  /// The steps that were confirmed, oldest first.
   std::vector<Step> steps;
   /// The first slow step, if the outcome has one.
   Step first;
@@ -44,10 +44,11 @@ struct Finding {
 
 /// The span to measure one more pair of, or the answer. It never asks for a skipped commit, nor for
 /// over 40 pairs of one span.
-[[nodiscard]] std::variant<Span, Finding> next(const Evidence& evidence, double threshold_pct);
+[[nodiscard]] std::variant<Span, SearchResult> next(const Measurements& measured,
+                                                    double threshold_pct);
 
 /// The last commit that looks good and the first that looks bad, among those that are measured
 /// well enough to tell.
-[[nodiscard]] Span narrowed(const Evidence& evidence);
+[[nodiscard]] Span narrowed(const Measurements& measured);
 
 }  // namespace rlbench::bisect

@@ -5,27 +5,27 @@
 #include <algorithm>
 #include <array>
 
-#include "lib/compare/estimator.hpp"
-#include "lib/progress/printable.hpp"
+#include "lib/report/messages.hpp"
 #include "lib/report/quantities.hpp"
 #include "lib/report/table.hpp"
-#include "lib/report/wording.hpp"
-#include "lib/revision/text.hpp"
+#include "lib/stats/estimator.hpp"
+#include "lib/text/printable.hpp"
+#include "lib/text/shell.hpp"
+#include "lib/text/text.hpp"
 
 namespace rlbench::bisect {
 namespace {
 
-using compare::Ending;
-using compare::Side;
-using compare::to_percent;
-using report::Statement;
-using report::Tone;
+using model::StopReason;
+using report::Severity;
+using report::StyledText;
+using stats::to_percent;
 
 constexpr std::size_t output_lines = 20;
 
-std::string short_hash(const revision::Commit& commit) { return commit.hash.substr(0, 7); }
+std::string short_hash(const git::Commit& commit) { return commit.hash.substr(0, 7); }
 
-std::string title_of(const revision::Commit& commit) {
+std::string title_of(const git::Commit& commit) {
   return short_hash(commit) + ' ' + commit.subject;
 }
 
@@ -43,21 +43,16 @@ std::string step_text(const Search& search, const Step& step) {
 
 /// The pattern that finds this name and no other.
 std::string only(const std::string& fullname) {
-  std::string pattern = "^";
-  for (const char letter : fullname) {
-    pattern.append(std::string_view(R"(^$\.*+?()[]{}|)").contains(letter) ? 1 : 0, '\\');
-    pattern += letter;
-  }
-  return pattern + '$';
+  return '^' + text::escaped(fullname, R"(^$\.*+?()[]{}|)") + '$';
 }
 
 class Page {
  public:
-  Page(const Account& account, std::span<const std::string> flags, const report::Style& style)
-      : account_(&account), flags_(flags), style_(style) {}
+  Page(const BisectResult& result, std::span<const std::string> flags, const report::Style& style)
+      : result_(&result), flags_(flags), style_(style) {}
 
   std::string text() && {
-    const auto& ends = account_->ends;
+    const auto& ends = result_->ends;
     say("good: " + report::side_text(ends, Side::base));
     say("bad:  " + report::side_text(ends, Side::head));
     say(report::legend(ends));
@@ -65,7 +60,7 @@ class Page {
     for (const auto& note : report::notes_on(ends)) {
       say(note);
     }
-    for (const auto& search : account_->searches) {
+    for (const auto& search : result_->searches) {
       commits(search);
       conclusion(search);
     }
@@ -75,24 +70,24 @@ class Page {
   }
 
  private:
-  void say(const std::string& line, Tone tone = Tone::plain) {
-    text_ += report::painted({.text = line, .tone = tone}, style_) + '\n';
+  void say(const std::string& line, Severity severity = Severity::plain) {
+    text_ += report::colourize({.text = line, .severity = severity}, style_) + '\n';
   }
 
   void paragraph() { text_ += text_.ends_with("\n\n") ? "" : "\n"; }
 
   void command(const Search& search, Span span, const std::string& fullname) {
-    auto line = fmt::format(
-        "  rlbench bisect {} {} -k {}", search.line[span.older].hash.substr(0, 12),
-        search.line[span.newer].hash.substr(0, 12), revision::shell_word(only(fullname)));
+    auto line =
+        fmt::format("  rlbench bisect {} {} -k {}", search.line[span.older].hash.substr(0, 12),
+                    search.line[span.newer].hash.substr(0, 12), text::shell_word(only(fullname)));
     for (const auto& flag : flags_) {
-      line += ' ' + revision::shell_word(flag);
+      line += ' ' + text::shell_word(flag);
     }
     say(line);
   }
 
-  void verdicts(std::span<const compare::Row> rows) {
-    std::vector<std::vector<Statement>> cells;
+  void verdicts(std::span<const model::Row> rows) {
+    std::vector<std::vector<StyledText>> cells;
     for (const auto& row : rows) {
       const auto [base, head, change, interval, pairs, memory] = report::figures_of(row);
       cells.push_back({{.text = row.fullname},
@@ -110,10 +105,10 @@ class Page {
                            cells, style_);
     paragraph();
     for (const auto& row : rows) {
-      for (const auto& note : report::notes_on(row, account_->ends)) {
+      for (const auto& note : report::notes_on(row, result_->ends)) {
         say(row.fullname + ": " + note);
       }
-      const auto output = progress::printable_lines(row.output.value_or(""));
+      const auto output = text::printable_lines(row.output.value_or(""));
       for (const auto& line : std::span(output).last(std::min(output.size(), output_lines))) {
         say("  | " + line);
       }
@@ -121,14 +116,16 @@ class Page {
   }
 
   void commits(const Search& search) {
-    const auto& evidence = search.evidence;
-    const Estimates estimates(evidence);
-    std::vector<std::vector<Statement>> cells;
-    for (std::size_t i = 1; i <= evidence.last; ++i) {
-      const Statement hash{.text = short_hash(search.line[i])};
-      if (const auto skipped = evidence.skipped.find(i); skipped != evidence.skipped.end()) {
-        cells.push_back(
-            {hash, {}, {}, {.text = "skipped: " + skipped->second, .tone = Tone::doubtful}});
+    const auto& measured = search.measured;
+    const Estimates estimates(measured);
+    std::vector<std::vector<StyledText>> cells;
+    for (std::size_t i = 1; i <= measured.last; ++i) {
+      const StyledText hash{.text = short_hash(search.line[i])};
+      if (const auto skipped = measured.skipped.find(i); skipped != measured.skipped.end()) {
+        cells.push_back({hash,
+                         {},
+                         {},
+                         {.text = "skipped: " + skipped->second, .severity = Severity::doubtful}});
       } else if (const auto level = estimates.level(i); level.pairs > 0) {
         cells.push_back({hash,
                          {.text = change_of(level)},
@@ -137,9 +134,9 @@ class Page {
       }
     }
     paragraph();
-    say(fmt::format("{} against {}, {}:", account_->fullname, short_hash(search.line.front()),
-                    &search == account_->searches.data() ? "oldest commit first"
-                                                         : "where the merged branch starts"));
+    say(fmt::format("{} against {}, {}:", result_->fullname, short_hash(search.line.front()),
+                    &search == result_->searches.data() ? "oldest commit first"
+                                                        : "where the merged branch starts"));
     paragraph();
     text_ += report::table({{.title = "commit"},
                             {.title = "change"},
@@ -150,95 +147,96 @@ class Page {
   }
 
   void conclusion(const Search& search) {
-    if (!search.finding) {
-      const auto span = narrowed(search.evidence);
+    if (!search.answer) {
+      const auto span = narrowed(search.measured);
       say(fmt::format("So far, {} looks good and {} bad. To go on:",
                       short_hash(search.line[span.older]), short_hash(search.line[span.newer])));
-      command(search, span, account_->fullname);
+      command(search, span, result_->fullname);
       return;
     }
-    const auto& finding = *search.finding;
-    if (finding.outcome == Outcome::spread || finding.shared) {
+    const auto& answer = *search.answer;
+    if (answer.outcome == SearchOutcome::spread || answer.shared) {
       say(fmt::format("The loss of {} is spread over several commits, among them:",
-                      change_of(Estimates(search.evidence).level(search.evidence.last)).substr(1)),
-          Tone::doubtful);
-      for (const auto& step : finding.steps) {
+                      change_of(Estimates(search.measured).level(search.measured.last)).substr(1)),
+          Severity::doubtful);
+      for (const auto& step : answer.steps) {
         say(fmt::format("  {}: {}", short_hash(search.line[step.span.newer]),
                         step_text(search, step)));
       }
     }
-    if (finding.more_follows) {
+    if (answer.more_follows) {
       say("To find the next:");
-      command(search, {.older = finding.first.span.newer, .newer = search.evidence.last},
-              account_->fullname);
+      command(search, {.older = answer.first.span.newer, .newer = search.measured.last},
+              result_->fullname);
     }
-    outcome(search, finding);
+    outcome(search, answer);
   }
 
-  void outcome(const Search& search, const Finding& finding) {
-    const auto& [older, newer] = finding.first.span;
-    switch (finding.outcome) {
-      case Outcome::found:
-        say("The first slow commit is " + title_of(search.line[newer]), Tone::bad);
-        say("Confirmed against its parent: " + step_text(search, finding.first) + '.');
+  void outcome(const Search& search, const SearchResult& answer) {
+    const auto& [older, newer] = answer.first.span;
+    switch (answer.outcome) {
+      case SearchOutcome::found:
+        say("The first slow commit is " + title_of(search.line[newer]), Severity::bad);
+        say("Confirmed against its parent: " + step_text(search, answer.first) + '.');
         if (search.line[newer].parents.size() > 1 &&
             !std::ranges::contains(flags_, "--all-parents")) {
           say("It is a merge; --all-parents goes on in the branch that it merged.");
         }
         break;
-      case Outcome::hidden:
+      case SearchOutcome::hidden:
         say(fmt::format("The loss is in one of these {} commits, of which only the last can be "
                         "measured: {}.",
-                        newer - older, step_text(search, finding.first)),
-            Tone::doubtful);
+                        newer - older, step_text(search, answer.first)),
+            Severity::doubtful);
         for (auto i = older + 1; i <= newer; ++i) {
           say("  " + title_of(search.line[i]));
         }
         break;
-      case Outcome::spread:
-        say("No commit that was tried is slow by itself.", Tone::doubtful);
+      case SearchOutcome::spread:
+        say("No commit that was tried is slow by itself.", Severity::doubtful);
         break;
-      case Outcome::unclear:
+      case SearchOutcome::unclear:
         say("No commit could be confirmed: the noise is too large, or the measurements disagree. "
             "'rlbench doctor' checks the machine.",
-            Tone::doubtful);
+            Severity::doubtful);
         break;
     }
   }
 
   void others() {
-    if (account_->others.empty()) {
+    if (result_->others.empty()) {
       return;
     }
     paragraph();
     say("The other regressions, from its parent to that commit:");
-    verdicts(account_->others);
-    const auto& search = account_->searches.front();
-    for (const auto& row : account_->others) {
-      if (row.verdict != compare::Verdict::regression) {
+    verdicts(result_->others);
+    const auto& search = result_->searches.front();
+    for (const auto& row : result_->others) {
+      if (row.verdict != model::Verdict::regression) {
         say(row.fullname + " needs a search of its own:");
-        command(search, {.newer = search.evidence.last}, row.fullname);
+        command(search, {.newer = search.measured.last}, row.fullname);
       }
     }
   }
 
   void ending() {
-    if (account_->ending != Ending::finished) {
+    if (result_->stop_reason != StopReason::finished) {
       paragraph();
-      say(account_->ending == Ending::interrupted ? "Interrupted." : "The --budget ran out.",
-          Tone::doubtful);
-    } else if (const auto answer = account_->answer()) {
+      say(result_->stop_reason == StopReason::interrupted ? "Interrupted."
+                                                          : "The --budget ran out.",
+          Severity::doubtful);
+    } else if (const auto answer = result_->slow_commit()) {
       paragraph();
       say(answer->commit().hash);
-    } else if (account_->no_loss()) {
+    } else if (result_->no_loss()) {
       paragraph();
       say("The loss is not there: no benchmark lost as much as its threshold. --threshold can ask "
           "for a smaller one.",
-          Tone::good);
+          Severity::good);
     }
   }
 
-  const Account* account_;
+  const BisectResult* result_;
   std::span<const std::string> flags_;
   report::Style style_;
   std::string text_;
@@ -246,9 +244,9 @@ class Page {
 
 }  // namespace
 
-std::string terminal(const Account& account, std::span<const std::string> flags,
+std::string terminal(const BisectResult& result, std::span<const std::string> flags,
                      const report::Style& style) {
-  return Page(account, flags, style).text();
+  return Page(result, flags, style).text();
 }
 
 }  // namespace rlbench::bisect

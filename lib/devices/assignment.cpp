@@ -49,7 +49,7 @@ std::optional<std::string> Assignment::placement() const {
                      fmt::join(worker_devices, "+"), local ? ", local" : "");
 }
 
-process::Environment Assignment::told(process::Environment environment) const {
+process::Environment Assignment::added_to(process::Environment environment) const {
   environment["RLBENCH_DEVICES"] = fmt::to_string(fmt::join(devices, ","));
   environment["RLBENCH_WORKER_DEVICES"] = fmt::to_string(fmt::join(worker_devices, ","));
   environment["RLBENCH_LOCAL"] = local ? "1" : "0";
@@ -59,7 +59,7 @@ process::Environment Assignment::told(process::Environment environment) const {
   return environment;
 }
 
-Assignment assign(const Request& request,
+Assignment assign(const GpuRequest& request,
                   const std::function<std::expected<Gpus, std::string>()>& probe,
                   const std::optional<std::string>& asked) {
   const bool needs_gpus = !select(request, Role::driver, 0) || !select(request, Role::worker, 0);
@@ -84,6 +84,31 @@ Assignment assign(const Request& request,
     assignment.driver = found->driver;
   }
   return assignment;
+}
+
+Assignment assign(const DeviceFlags& flags) {
+  const auto& [device, num_gpus, per_worker, fake_gpus, local] = flags;
+  if (device == "cuda" && (fake_gpus || local)) {
+    throw Error(fmt::format("{} runs on the CPU, which contradicts --device cuda",
+                            fake_gpus ? "--fake-gpus" : "--local"),
+                "leave one of the two out");
+  }
+  if (device == "cuda" && num_gpus == 0) {
+    throw Error("--num-gpus 0 contradicts --device cuda",
+                "leave one out; --num-gpus-per-worker alone gives GPUs to the workers only");
+  }
+  if (device == "cpu" && !fake_gpus && !local && (num_gpus > 0 || per_worker > 0)) {
+    throw Error(
+        fmt::format("--num-gpus{} contradicts --device cpu", num_gpus > 0 ? "" : "-per-worker"),
+        "leave one out, or add --fake-gpus to run replicas on the CPU");
+  }
+  const double usual = device == "cuda" ? 1 : 0;
+  const bool by_device = device == "cuda" && !(num_gpus > 1) && !(per_worker > 1);
+  return assign({.num_gpus = num_gpus.value_or(usual),
+                 .num_gpus_per_worker = per_worker.value_or(usual),
+                 .fake_gpus = fake_gpus,
+                 .local = local},
+                probe_gpus_in_child, by_device ? std::optional("--device cuda") : std::nullopt);
 }
 
 }  // namespace rlbench::devices

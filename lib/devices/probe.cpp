@@ -6,6 +6,8 @@
 #include <array>
 
 #include "lib/files/files.hpp"
+#include "lib/process/run.hpp"
+#include "lib/text/text.hpp"
 
 namespace rlbench::devices {
 namespace {
@@ -26,6 +28,11 @@ class Driver {
  private:
   void* handle_;
 };
+
+// A library that stands between us and the driver may print lines of its own.
+constexpr std::string_view gpu_mark = "rlbench gpu: ";
+constexpr std::string_view driver_mark = "rlbench driver: ";
+constexpr std::string_view none_mark = "rlbench none: ";
 
 // From the EGL registry.
 constexpr unsigned egl_platform_device = 0x313F;
@@ -80,6 +87,37 @@ std::expected<Gpus, std::string> probe_gpus(const char* library) {
     gpus.names.emplace_back(named ? name.data() : "unnamed");
   }
   return gpus;
+}
+
+std::expected<Gpus, std::string> probe_gpus_in_child() {
+  const auto result = process::capture(
+      {.arguments = {std::filesystem::read_symlink("/proc/self/exe"), "doctor", "--gpus"}});
+  if (!result.exit.ok()) {
+    return std::unexpected("the process that asked the driver " + result.exit.describe());
+  }
+  Gpus gpus;
+  for (const auto& line : text::split(result.output, '\n')) {
+    if (line.starts_with(gpu_mark)) {
+      gpus.names.push_back(line.substr(gpu_mark.size()));
+    } else if (line.starts_with(driver_mark)) {
+      gpus.driver = line.substr(driver_mark.size());
+    } else if (line.starts_with(none_mark)) {
+      return std::unexpected(line.substr(none_mark.size()));
+    }
+  }
+  return gpus;
+}
+
+std::string describe_gpus() {
+  const auto gpus = probe_gpus();
+  if (!gpus) {
+    return fmt::format("\n{}{}\n", none_mark, gpus.error());
+  }
+  auto lines = fmt::format("\n{}{}\n", driver_mark, gpus->driver);
+  for (const auto& name : gpus->names) {
+    lines += fmt::format("{}{}\n", gpu_mark, name);
+  }
+  return lines;
 }
 
 std::expected<std::string, std::string> probe_renderer(const char* library) {

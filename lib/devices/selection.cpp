@@ -7,26 +7,27 @@
 
 namespace rlbench::devices {
 
-std::expected<Selection, std::string> select(const Request& request, Role role,
-                                             std::size_t visible) {
+std::expected<RoleDevices, std::string> select(const GpuRequest& request, Role role,
+                                               std::size_t visible) {
   const bool is_driver = role == Role::driver;
   const double wanted = is_driver ? request.num_gpus : request.num_gpus_per_worker;
   const auto count = static_cast<std::size_t>(std::ceil(wanted));
   const auto flag = fmt::format("--num-gpus{} {:g}", is_driver ? "" : "-per-worker", wanted);
   if (request.fake_gpus) {
-    return Selection{.devices = std::vector<std::string>(std::max<std::size_t>(count, 1), "cpu")};
+    return RoleDevices{.devices = std::vector<std::string>(std::max<std::size_t>(count, 1), "cpu")};
   }
   if (count == 0) {
-    return Selection{.devices = {"cpu"}};
+    return RoleDevices{.devices = {"cpu"}};
   }
   if (request.local) {
-    return Selection{.devices = {"cpu"},
-                     .warning = fmt::format("--local runs on the CPU, so {} has no effect", flag)};
+    return RoleDevices{
+        .devices = {"cpu"},
+        .warning = fmt::format("--local runs on the CPU, so {} has no effect", flag)};
   }
   if (visible < count) {
     return std::unexpected(flag);
   }
-  Selection selection;
+  RoleDevices selection;
   for (std::size_t ordinal = 0; ordinal < count; ++ordinal) {
     selection.devices.push_back(fmt::format("cuda:{}", ordinal));
   }

@@ -12,22 +12,22 @@ namespace rlbench::devices {
 /// The driver is a benchmark's own loop; workers are the threads that collect for it.
 enum class Role : std::uint8_t { driver, worker };
 
-/// Counts are finite and not negative. A fraction takes a whole GPU, with no cap on its memory.
-struct Request {
+/// The GPUs asked for: finite counts, 0 or more. A fraction takes a whole GPU, with no memory cap.
+struct GpuRequest {
   double num_gpus = 0;
   double num_gpus_per_worker = 0;
   bool fake_gpus = false;
   bool local = false;
 };
 
-struct Selection {
-  /// The primary one first. "cuda:N" counts the visible GPUs; a fake GPU is "cpu".
+struct RoleDevices {
+  /// The role's devices, primary first. "cuda:N" counts the visible GPUs; a fake GPU is "cpu".
   std::vector<std::string> devices;
   std::optional<std::string> warning;
 };
 
 /// The devices of one role, or the flag that asks for more than the `visible` GPUs.
-[[nodiscard]] std::expected<Selection, std::string> select(const Request& request, Role role,
-                                                           std::size_t visible);
+[[nodiscard]] std::expected<RoleDevices, std::string> select(const GpuRequest& request, Role role,
+                                                             std::size_t visible);
 
 }  // namespace rlbench::devices

@@ -11,6 +11,7 @@
 #include "lib/process/run.hpp"
 #include "lib/process/tasks.hpp"
 #include "lib/project/project.hpp"
+#include "lib/text/text.hpp"
 
 namespace rlbench::doctor {
 namespace {
@@ -47,7 +48,7 @@ Check attempt(const std::string& subject, Finder find) {
 }
 
 Check check_cache() {
-  const auto cache = revision::Cache::open();
+  const auto cache = cache::Cache::open();
   files::make_directories(cache.root());
   const auto free_gib =
       static_cast<double>(std::filesystem::space(cache.root()).available) / (1 << 30);
@@ -60,9 +61,9 @@ Check check_config() {
     return {.health = Health::absent,
             .finding = "no rlbench.toml at the root of a repository here"};
   }
-  const auto count = config->suites.size();
-  return {.finding = fmt::format("{} suite{}, threshold {:g}%", count, count == 1 ? "" : "s",
-                                 config->policy.threshold_pct)};
+  return {.finding =
+              fmt::format("{}, threshold {:g}%", text::counted(config->suites.size(), "suite"),
+                          config->policy.threshold_pct)};
 }
 
 Check check_scheduler() {

@@ -1,5 +1,8 @@
 #pragma once
 
+// Looks at this machine. Out: a Check for each thing that comparisons rely on, and from noise.hpp
+// the smallest loss that they could detect here.
+
 #include <cstdint>
 #include <string>
 #include <vector>

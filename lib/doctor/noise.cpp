@@ -4,47 +4,52 @@
 
 #include <random>
 
-#include "lib/compare/estimator.hpp"
-#include "lib/compare/pair.hpp"
-#include "lib/compare/power.hpp"
 #include "lib/error/error.hpp"
-#include "lib/suite/native_suite.hpp"
+#include "lib/measure/pair.hpp"
+#include "lib/measure/side_runner.hpp"
+#include "lib/stats/estimator.hpp"
+#include "lib/stats/simulation.hpp"
+#include "lib/suite/kinds/table.hpp"
+#include "lib/text/shell.hpp"
 
 namespace rlbench::doctor {
 namespace {
 
 constexpr std::size_t fewest_pairs = 3;
 constexpr double reliably = 0.9;
-constexpr int simulated_trials = 400;
+constexpr int simulations = 400;
 
-Noise measure(const compare::Entrant& entrant, double seconds, const std::function<void()>& tick) {
-  std::mt19937_64 random(std::random_device{}());
-  compare::Knowledge knowledge;
+Noise noise_of(const suite::BuiltBenchmark& built, double seconds,
+               const std::function<void()>& tick) {
+  measure::Machine machine;
+  measure::PairSetup setup;
   std::vector<double> log_ratios;
   std::vector<double> rounds;
   const auto start = process::Clock::now();
   while (log_ratios.size() < fewest_pairs || process::seconds_since(start) < seconds) {
     tick();
-    const auto pair =
-        compare::measure_pair({.base = entrant, .head = entrant}, {}, knowledge, random);
-    log_ratios.push_back(compare::log_ratio(pair));
+    const auto pair = measure::measure_pair({.base = built, .head = built}, {}, setup, machine);
+    log_ratios.push_back(stats::log_ratio(pair));
     for (const auto& round : pair.sides.base.rounds) {
       rounds.push_back(round.seconds);
     }
   }
   return {
-      .work = entrant.benchmark.fullname,
+      .work = built.benchmark.fullname,
       .pairs = log_ratios.size(),
-      .seconds_per_round = compare::median(rounds),
+      .seconds_per_round = stats::median(rounds),
       .seconds_per_pair = process::seconds_since(start) / static_cast<double>(log_ratios.size()),
-      .deviation = compare::standard_deviation(log_ratios)};
+      .deviation = stats::standard_deviation(log_ratios)};
 }
 
 }  // namespace
 
-std::vector<Noise> measure_noise(const process::Command& worker, double seconds,
-                                 progress::Progress& progress) {
-  const auto suite = suite::native_suite(worker);
+std::vector<Noise> measure_noise(double seconds, progress::Progress& progress) {
+  // The worker is a copy of this program.
+  const auto program = std::filesystem::read_symlink("/proc/self/exe").string();
+  const auto suite = suite::native_kind.open(
+      {.run = text::shell_word(program) + " doctor --serve"},
+      {.environment = process::without_secrets(process::current_environment())});
   const auto benchmarks = suite->list({});
   const auto start = process::Clock::now();
   std::vector<Noise> noises;
@@ -54,10 +59,10 @@ std::vector<Noise> measure_noise(const process::Command& worker, double seconds,
       progress.update(std::min(1.0, process::seconds_since(start) / seconds), benchmark.fullname);
     };
     try {
-      noises.push_back(measure({.suite = suite.get(), .benchmark = benchmark},
-                               seconds / static_cast<double>(benchmarks.size()), tick));
-    } catch (const compare::Dropout& dropout) {
-      throw Error(fmt::format("cannot measure '{}': it {}", benchmark.fullname, dropout.what()),
+      noises.push_back(noise_of({.suite = suite.get(), .benchmark = benchmark},
+                                seconds / static_cast<double>(benchmarks.size()), tick));
+    } catch (const measure::SideStopped& stop) {
+      throw Error(fmt::format("cannot measure '{}': it {}", benchmark.fullname, stop.what()),
                   "check this machine's limits on memory and threads (ulimit -a)");
     }
   }
@@ -65,15 +70,15 @@ std::vector<Noise> measure_noise(const process::Command& worker, double seconds,
   return noises;
 }
 
-Reach reach_of(const Noise& noise, double threshold_pct) {
+DetectionLimits detection_limits(const Noise& noise, double threshold_pct) {
   std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): equal noise, equal answer
   std::normal_distribution normal;
   const auto outcomes = [&](double loss_pct) {
-    return compare::simulate(
+    return stats::simulate(
         -loss_pct, [&] { return noise.deviation * normal(random); },
-        {.threshold_pct = threshold_pct}, simulated_trials);
+        {.threshold_pct = threshold_pct}, simulations);
   };
-  Reach reach;
+  DetectionLimits reach;
   if (const auto unchanged = outcomes(0); unchanged.ok >= reliably) {
     reach.seconds_to_pass = unchanged.mean_pairs * noise.seconds_per_pair;
   }

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "lib/process/command.hpp"
 #include "lib/progress/progress.hpp"
 
 namespace rlbench::doctor {
@@ -19,12 +18,11 @@ struct Noise {
   double deviation = 0;
 };
 
-/// Compares each benchmark of `worker` with itself: three pairs, then more while time remains.
-[[nodiscard]] std::vector<Noise> measure_noise(const process::Command& worker, double seconds,
-                                               progress::Progress& progress);
+/// Compares each reference benchmark with itself: three pairs, then more while time remains.
+[[nodiscard]] std::vector<Noise> measure_noise(double seconds, progress::Progress& progress);
 
 /// What a gate achieves in nine comparisons of ten; nothing where it does not.
-struct Reach {
+struct DetectionLimits {
   /// How long unchanged code takes to pass.
   std::optional<double> seconds_to_pass;
   /// The smallest loss that is flagged, and how long that takes.
@@ -32,7 +30,7 @@ struct Reach {
   double seconds_to_flag = 0;
 };
 
-/// From running the decision rule on normal noise of that size, for one benchmark.
-[[nodiscard]] Reach reach_of(const Noise& noise, double threshold_pct);
+/// The limits for one benchmark, from running the decision rule on normal noise of that size.
+[[nodiscard]] DetectionLimits detection_limits(const Noise& noise, double threshold_pct);
 
 }  // namespace rlbench::doctor

@@ -8,7 +8,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
-#include <expected>
 #include <system_error>
 
 #include "lib/error/error.hpp"
@@ -18,26 +17,6 @@ namespace rlbench::files {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The content, or the errno value.
-std::expected<std::string, int> read_all(const fs::path& file) {
-  const Descriptor input(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!input) {
-    return std::unexpected(errno);
-  }
-  std::string content;
-  std::array<char, 8192> buffer{};
-  while (true) {
-    const ssize_t count = ::read(input.get(), buffer.data(), buffer.size());
-    if (count == 0) {
-      return content;
-    }
-    if (count < 0) {
-      return std::unexpected(errno);
-    }
-    content.append(buffer.data(), static_cast<std::size_t>(count));
-  }
-}
 
 bool write_all(const Descriptor& output, std::string_view content) {
   while (output && !content.empty()) {
@@ -53,17 +32,33 @@ bool write_all(const Descriptor& output, std::string_view content) {
 
 }  // namespace
 
-std::string read(const fs::path& file) {
-  auto content = read_all(file);
-  if (!content) {
-    throw os_error(fmt::format("read '{}'", file.string()), content.error());
+int read_pieces(const fs::path& file, const std::function<void(std::string_view)>& take) {
+  const Descriptor input(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!input) {
+    return errno;
   }
-  return *std::move(content);
+  std::array<char, 65536> buffer;  // NOLINT(*-init-variables,*-member-init): read() fills it
+  while (const ssize_t count = ::read(input.get(), buffer.data(), buffer.size())) {
+    if (count < 0) {
+      return errno;
+    }
+    take({buffer.data(), static_cast<std::size_t>(count)});
+  }
+  return 0;
+}
+
+std::string read(const fs::path& file) {
+  std::string content;
+  if (const int failure = read_pieces(file, [&](std::string_view piece) { content += piece; })) {
+    throw os_error(fmt::format("read '{}'", file.string()), failure);
+  }
+  return content;
 }
 
 std::optional<std::string> try_read(const fs::path& file) {
-  auto content = read_all(file);
-  return content ? std::optional(*std::move(content)) : std::nullopt;
+  std::string content;
+  const int failure = read_pieces(file, [&](std::string_view piece) { content += piece; });
+  return failure == 0 ? std::optional(std::move(content)) : std::nullopt;
 }
 
 void write_atomically(const fs::path& file, std::string_view content) {

@@ -1,11 +1,17 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace rlbench::files {
+
+/// Passes the file's bytes to `take`, a piece at a time. Returns the errno value of a failure, or
+/// 0.
+[[nodiscard]] int read_pieces(const std::filesystem::path& file,
+                              const std::function<void(std::string_view)>& take);
 
 /// The whole file. Throws an Error that names it.
 [[nodiscard]] std::string read(const std::filesystem::path& file);

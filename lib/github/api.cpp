@@ -7,17 +7,13 @@
 #include <chrono>
 #include <utility>
 
-#include "lib/github/fields.hpp"
 #include "lib/github/retry.hpp"
-#include "lib/process/command.hpp"
 #include "lib/process/interrupt.hpp"
-#include "lib/report/markdown_text.hpp"
-#include "lib/revision/text.hpp"
+#include "lib/text/printable.hpp"
+#include "lib/text/text.hpp"
 
 namespace rlbench::github {
 namespace {
-
-using nlohmann::json;
 
 constexpr int max_tries = 5;
 /// For all requests together.
@@ -27,33 +23,27 @@ constexpr int max_redirects = 3;
 constexpr int max_pages = 200;
 
 bool is_repository(const std::string& text) {
-  const auto parts = revision::split(text, '/');
+  const auto parts = text::split(text, '/');
   const auto is_name = [](const std::string& part) {
-    return part != "." && part != ".." && std::ranges::all_of(part, [](unsigned char letter) {
-             return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
-           });
+    return part != "." && part != ".." && text::is_plain(part, "-_.");
   };
   return parts.size() == 2 && std::ranges::count(text, '/') == 1 &&
          std::ranges::all_of(parts, is_name);
 }
 
-std::string root_url() {
-  auto root = process::variable("GITHUB_API_URL");
-  root.erase(root.find_last_not_of('/') + 1);
+std::string root_url(const std::string& root) {
   if (root.empty()) {
     return "https://api.github.com";
   }
   if (!root.starts_with("https://") && !root.starts_with("http://")) {
     throw Error(fmt::format("GITHUB_API_URL is '{}', which is not a web address",
-                            revision::without_credentials(root)),
+                            text::without_credentials(root)),
                 "write it like https://api.github.com");
   }
   return root;
 }
 
-std::string token() {
-  auto text = process::variable("GITHUB_TOKEN");
-  text.erase(text.find_last_not_of(" \r\n") + 1);
+std::string checked_token(const std::string& text) {
   if (text.empty()) {
     throw Error("GITHUB_TOKEN is not set",
                 "in a workflow, give the step 'env: GITHUB_TOKEN: ${{ github.token }}'");
@@ -66,11 +56,10 @@ std::string token() {
 
 }  // namespace
 
-Api::Api(std::string repository, progress::Progress& progress)
-    : repository_(repository.empty() ? process::variable("GITHUB_REPOSITORY")
-                                     : std::move(repository)),
-      root_(root_url()),
-      token_(token()),
+Api::Api(const Context& context, const std::string& repository, progress::Progress& progress)
+    : repository_(repository.empty() ? context.repository : repository),
+      root_(root_url(context.api_url)),
+      token_(checked_token(context.token)),
       progress_(&progress) {
   if (!is_repository(repository_)) {
     throw Error(repository_.empty() ? "the repository is unknown: GITHUB_REPOSITORY is not set"
@@ -89,15 +78,15 @@ std::string Api::on_our_server(const std::string& url) const {
     return origin + url;
   }
   if (!url.starts_with(origin + '/')) {
-    throw Error(fmt::format("GitHub's answer leads to another server: {}",
-                            revision::without_credentials(url)),
-                "the token is sent only to GITHUB_API_URL; check that variable");
+    throw Error(
+        fmt::format("GitHub's answer leads to another server: {}", text::without_credentials(url)),
+        "the token is sent only to GITHUB_API_URL; check that variable");
   }
   return url;
 }
 
 Response Api::send(const std::string& method, std::string url, const std::string& body) const {
-  Request request{
+  HttpRequest request{
       .method = method,
       .url = std::move(url),
       .headers = {"Accept: application/vnd.github+json", "Content-Type: application/json",
@@ -118,13 +107,10 @@ Response Api::send(const std::string& method, std::string url, const std::string
 std::string Api::describe(const Response& response) const {
   auto words = response.status == 0
                    ? response.body
-                   : text_at(json::parse(response.body, nullptr, false), "/message");
-  for (auto at = words.find(token_); at != std::string::npos; at = words.find(token_, at + 3)) {
-    words.replace(at, token_.size(), "***");
-  }
-  words = report::shortened(words);
+                   : json::text_at(json::Value::parse(response.body, nullptr, false), "message");
+  words = text::shortened(text::replaced(words, token_, "***"));
   if (response.status == 0) {
-    return fmt::format("no answer from {}: {}", revision::without_credentials(root_), words);
+    return fmt::format("no answer from {}: {}", text::without_credentials(root_), words);
   }
   return fmt::format("GitHub answered {}{}", response.status,
                      words.empty() ? "" : " (" + words + ")");
@@ -152,7 +138,7 @@ bool Api::wait_to_retry(const Response& response, int earlier_failures, std::str
   return true;
 }
 
-Response Api::get_patiently(const std::string& url, std::string_view action) {
+Response Api::get_with_retries(const std::string& url, std::string_view action) {
   for (int failures = 0;; ++failures) {
     auto response = send("GET", url);
     if (!wait_to_retry(response, failures, action)) {
@@ -161,11 +147,11 @@ Response Api::get_patiently(const std::string& url, std::string_view action) {
   }
 }
 
-json Api::content_of(const Response& response, std::string_view action) const {
+json::Value Api::content_of(const Response& response, std::string_view action) const {
   if (!response.ok()) {
     throw refusal(response, action);
   }
-  auto content = json::parse(response.body, nullptr, false);
+  auto content = json::Value::parse(response.body, nullptr, false);
   if (!content.is_structured()) {
     throw Error(fmt::format("cannot {}: the answer is not JSON", action),
                 "GITHUB_API_URL must be the API's address, such as https://HOST/api/v3");
@@ -173,15 +159,16 @@ json Api::content_of(const Response& response, std::string_view action) const {
   return content;
 }
 
-json Api::get(const std::string& url, std::string_view action) {
-  return content_of(get_patiently(url, action), action);
+json::Value Api::pull_request(std::uint64_t number) {
+  const auto action = fmt::format("read pull request {}", number);
+  return content_of(get_with_retries(url(fmt::format("/pulls/{}", number)), action), action);
 }
 
-json Api::get_all(const std::string& url, std::string_view action) {
-  auto items = json::array();
+json::Value Api::get_all(const std::string& url, std::string_view action) {
+  auto items = json::Value::array();
   auto next = url + "?per_page=100";
   for (int page = 0; page < max_pages; ++page) {
-    const auto response = get_patiently(next, action);
+    const auto response = get_with_retries(next, action);
     for (auto& item : content_of(response, action)) {
       items.push_back(std::move(item));
     }
@@ -197,11 +184,11 @@ json Api::get_all(const std::string& url, std::string_view action) {
 
 std::string Api::login() {
   constexpr std::string_view action = "find out whose token this is";
-  const auto response = get_patiently(root_ + "/user", action);
+  const auto response = get_with_retries(root_ + "/user", action);
   if (response.status == 403 || response.status == 404) {
     return "github-actions[bot]";
   }
-  return text_at(content_of(response, action), "/login");
+  return json::text_at(content_of(response, action), "login");
 }
 
 Error Api::refusal(const Response& response, std::string_view action,

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 
 #include "lib/error/error.hpp"
+#include "lib/github/context.hpp"
 #include "lib/github/http.hpp"
+#include "lib/json/fields.hpp"
 #include "lib/progress/progress.hpp"
 
 namespace rlbench::github {
@@ -15,14 +16,12 @@ namespace rlbench::github {
 class Api {
  public:
   /// `repository` is OWNER/NAME, or empty for $GITHUB_REPOSITORY. Sends nothing.
-  Api(std::string repository, progress::Progress& progress);
+  Api(const Context& context, const std::string& repository, progress::Progress& progress);
 
-  [[nodiscard]] const std::string& repository() const { return repository_; }
-
-  /// `path` starts at the repository: "/pulls/1".
+  /// The URL of a `path` that starts at the repository: "/pulls/1".
   [[nodiscard]] std::string url(std::string_view path) const;
 
-  /// Tries once.
+  /// Sends a request once.
   [[nodiscard]] Response send(const std::string& method, std::string url,
                               const std::string& body = {}) const;
 
@@ -31,21 +30,21 @@ class Api {
   [[nodiscard]] bool wait_to_retry(const Response& response, int earlier_failures,
                                    std::string_view action);
 
-  [[nodiscard]] nlohmann::json get(const std::string& url, std::string_view action);
+  [[nodiscard]] json::Value pull_request(std::uint64_t number);
 
-  /// The items of all its pages.
-  [[nodiscard]] nlohmann::json get_all(const std::string& url, std::string_view action);
+  /// The items of every page of the list at `url`.
+  [[nodiscard]] json::Value get_all(const std::string& url, std::string_view action);
 
   /// Whose token it is. GitHub does not say for that of Actions, or of an app.
   [[nodiscard]] std::string login();
 
-  /// Quotes GitHub. `denied_hint` is for a missing permission.
+  /// The Error that quotes a refusal. `denied_hint` is its hint when a permission is missing.
   [[nodiscard]] Error refusal(const Response& response, std::string_view action,
                               const std::string& denied_hint = {}) const;
 
  private:
-  [[nodiscard]] Response get_patiently(const std::string& url, std::string_view action);
-  [[nodiscard]] nlohmann::json content_of(const Response& response, std::string_view action) const;
+  [[nodiscard]] Response get_with_retries(const std::string& url, std::string_view action);
+  [[nodiscard]] json::Value content_of(const Response& response, std::string_view action) const;
   [[nodiscard]] std::string on_our_server(const std::string& url) const;
   [[nodiscard]] std::string describe(const Response& response) const;
 

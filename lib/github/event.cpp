@@ -5,33 +5,26 @@
 #include <cstdlib>
 
 #include "lib/error/error.hpp"
-#include "lib/github/fields.hpp"
-#include "lib/results/json_file.hpp"
+#include "lib/json/fields.hpp"
+#include "lib/json/read.hpp"
+#include "lib/text/text.hpp"
 
 namespace rlbench::github {
 namespace {
 
-using nlohmann::json;
-
 constexpr auto name_them = "name the revisions: rlbench compare BASE HEAD";
 
-std::string server_url() {
-  auto url = process::variable("GITHUB_SERVER_URL");
-  url.erase(url.find_last_not_of('/') + 1);
-  return url;
-}
-
-revision::Details details_in(const json& commit) {
+git::CommitInfo commit_in(const json::Value& commit) {
   const auto person = [&](const std::string& role) {
-    return revision::Person{.name = text_at(commit, role + "/name"),
-                            .email = text_at(commit, role + "/email"),
-                            .username = text_at(commit, role + "/username")};
+    return git::Person{.name = json::text_at(commit, role + "/name"),
+                       .email = json::text_at(commit, role + "/email"),
+                       .username = json::text_at(commit, role + "/username")};
   };
-  return {.id = text_at(commit, "/id"),
-          .message = text_at(commit, "/message"),
-          .time = text_at(commit, "/timestamp"),
-          .author = person("/author"),
-          .committer = person("/committer")};
+  return {.id = json::text_at(commit, "id"),
+          .message = json::text_at(commit, "message"),
+          .time = json::text_at(commit, "timestamp"),
+          .author = person("author"),
+          .committer = person("committer")};
 }
 
 /// From "refs/heads/gh-readonly-queue/main/pr-12-<hash>".
@@ -42,32 +35,34 @@ std::optional<std::uint64_t> queued_number(const std::string& ref) {
   return number == 0 ? std::nullopt : std::optional(number);
 }
 
-void read_payload(const json& payload, Event& event) {
-  event.clone_url = text_at(payload, "/repository/clone_url");
+void read_payload(const json::Value& payload, Event& event) {
+  if (const auto url = json::text_at(payload, "repository/clone_url"); !url.empty()) {
+    event.host.clone_url = url;
+  }
   if (payload.contains("workflow_run")) {
     const auto& run = payload.at("workflow_run");
-    event.head_sha = text_at(run, "/head_sha");
-    event.trigger = {.id = number_at(run, "/id"),
-                     .event = text_at(run, "/event"),
-                     .conclusion = text_at(run, "/conclusion"),
-                     .head_repository = text_at(run, "/head_repository/full_name"),
-                     .head_branch = text_at(run, "/head_branch")};
+    event.head_sha = json::text_at(run, "head_sha");
+    event.trigger = {.id = json::lenient<std::uint64_t>(run, "id"),
+                     .event = json::text_at(run, "event"),
+                     .conclusion = json::text_at(run, "conclusion"),
+                     .head_repository = json::text_at(run, "head_repository/full_name"),
+                     .head_branch = json::text_at(run, "head_branch")};
   } else if (payload.contains("pull_request")) {
-    event.base_sha = text_at(payload, "/pull_request/base/sha");
-    event.head_sha = text_at(payload, "/pull_request/head/sha");
-    event.pull_request = number_at(payload, "/pull_request/number");
-    for (const auto& label : field(payload, "/pull_request/labels")) {
-      event.labels.push_back(text_at(label, "/name"));
+    event.base_sha = json::text_at(payload, "pull_request/base/sha");
+    event.head_sha = json::text_at(payload, "pull_request/head/sha");
+    event.pull_request = json::lenient<std::uint64_t>(payload, "pull_request/number");
+    for (const auto& label : json::at(payload, "pull_request/labels")) {
+      event.labels.push_back(json::text_at(label, "name"));
     }
   } else if (payload.contains("merge_group")) {
-    event.base_sha = text_at(payload, "/merge_group/base_sha");
-    event.head_sha = text_at(payload, "/merge_group/head_sha");
-    event.pull_request = queued_number(text_at(payload, "/merge_group/head_ref"));
+    event.base_sha = json::text_at(payload, "merge_group/base_sha");
+    event.head_sha = json::text_at(payload, "merge_group/head_sha");
+    event.pull_request = queued_number(json::text_at(payload, "merge_group/head_ref"));
   } else {
-    event.base_sha = text_at(payload, "/before");
-    event.head_sha = text_at(payload, "/after");
-    if (!text_at(payload, "/head_commit/id").empty()) {
-      event.head_commit = details_in(payload.at("head_commit"));
+    event.base_sha = json::text_at(payload, "before");
+    event.head_sha = json::text_at(payload, "after");
+    if (!json::text_at(payload, "head_commit/id").empty()) {
+      event.head_commit = commit_in(payload.at("head_commit"));
     }
   }
 }
@@ -77,24 +72,38 @@ bool is_null_hash(const std::string& hash) {
   return hash.find_first_not_of('0') == std::string::npos;
 }
 
+Event readable_event(const Context& context) {
+  try {
+    return read_event(context);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 }  // namespace
 
-bool inside_actions() { return process::variable("GITHUB_ACTIONS") == "true"; }
-
-Event current_event() {
-  Event event{.name = process::variable("GITHUB_EVENT_NAME")};
-  if (const auto file = process::variable("GITHUB_EVENT_PATH"); !file.empty()) {
-    try {
-      read_payload(results::parse_json(results::read_json_text(file), file), event);
-    } catch (const Error& error) {
-      throw Error(error.what(), "GITHUB_EVENT_PATH must name the file of the workflow's event");
-    }
+Event read_event(const Context& context) {
+  Event event{.name = context.event_name,
+              .host = {.clone_url = context.repository_page(),
+                       .server_url = context.server_url,
+                       .token = context.token}};
+  try {
+    read_payload(context.event_path.empty() ? json::Value() : json::read(context.event_path),
+                 event);
+  } catch (const Error& error) {
+    throw Error(error.what(), "GITHUB_EVENT_PATH must name the file of the workflow's event");
   }
   return event;
 }
 
-revision::Change change_of(const Event& event) {
-  if (event.name != "pull_request" && event.name != "merge_group" && event.name != "push") {
+bool is_about_a_change(const Context& context) {
+  const auto& name = context.event_name;
+  return name == "pull_request" || name == "merge_group" || name == "push";
+}
+
+git::Change change_of(const Context& context) {
+  const auto event = read_event(context);
+  if (!is_about_a_change(context)) {
     throw Error(fmt::format("BASE is required for the event '{}': only pull_request, merge_group "
                             "and push give the revisions",
                             event.name),
@@ -112,18 +121,39 @@ revision::Change change_of(const Event& event) {
   return {.base = is_null_hash(event.base_sha) ? "" : event.base_sha,
           .head = event.head_sha,
           .from_merge_base = event.name == "pull_request" && !is_null_hash(event.base_sha),
-          .host = host_of(event)};
+          .host = event.host};
 }
 
-revision::Host host_of(const Event& event) {
-  return {.clone_url = event.clone_url.empty() ? repository_page() : event.clone_url,
-          .server_url = server_url()};
+formats::RunMetadata metadata_of(const Context& context, const model::Comparison& comparison) {
+  const auto event = readable_event(context);
+  formats::RunMetadata metadata{.run_id = context.run_id};
+  if (event.pull_request && event.name != "merge_group") {
+    metadata.pull_request = event.pull_request;
+    // Actions checks out a merge of its own making, which stands for the pull request's head.
+    if (!event.head_sha.empty() && comparison.sha.head.value_or(context.sha) == context.sha) {
+      metadata.pull_request_head = event.head_sha;
+    }
+  } else if (context.ref.starts_with("refs/pull/")) {
+    metadata.pull_request =
+        text::to_number<std::uint64_t>(text::split(context.ref + "/0", '/').at(2));
+  }
+  return metadata;
 }
 
-std::string repository_page(const std::string& repository) {
-  const auto server = server_url();
-  const auto name = repository.empty() ? process::variable("GITHUB_REPOSITORY") : repository;
-  return server.empty() || name.empty() ? "" : fmt::format("{}/{}", server, name);
+model::Comparison unjudged(const Context& context, const std::string& device) {
+  const auto event = readable_event(context);
+  const auto known = [](const std::string& hash) {
+    return is_null_hash(hash) ? std::nullopt : std::optional(hash);
+  };
+  const auto& head = event.pull_request ? event.head_sha : context.sha;
+  model::Comparison comparison{
+      .sha = {.base = known(event.base_sha), .head = known(head)},
+      .device = device,
+      .warnings = {"rlbench stopped before it could judge anything; the job's log says why"}};
+  if (comparison.sha.base && comparison.sha.head) {
+    comparison.arguments = {event.base_sha + "..." + head};
+  }
+  return comparison;
 }
 
 bool is_hash(const std::string& text) {

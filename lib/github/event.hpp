@@ -1,28 +1,30 @@
 #pragma once
 
-// What GitHub Actions says about the run that this process is part of.
+// The event that started the workflow.
 
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "lib/revision/change.hpp"
-#include "lib/revision/details.hpp"
+#include "lib/formats/output_folder.hpp"
+#include "lib/git/change.hpp"
+#include "lib/git/commit_info.hpp"
+#include "lib/github/context.hpp"
 
 namespace rlbench::github {
 
-/// What does not apply to the kind of event is empty.
+/// The fields of an event that rlbench uses. What does not apply to its kind is empty.
 struct Event {
   std::string name;
   std::string base_sha;
   std::string head_sha;
-  /// In a merge queue, that of the group's last entry.
+  /// The pull request's number; in a merge queue, that of the group's last entry.
   std::optional<std::uint64_t> pull_request;
   std::vector<std::string> labels;
-  /// A push's.
-  std::optional<revision::Details> head_commit;
-  std::string clone_url;
+  /// The commit that a push brought last.
+  std::optional<git::CommitInfo> head_commit;
+  git::Host host;
 
   /// The run that a workflow_run event follows.
   struct Trigger {
@@ -35,20 +37,23 @@ struct Event {
   std::optional<Trigger> trigger;
 };
 
-[[nodiscard]] bool inside_actions();
+/// Reads the event's file, if there is one.
+[[nodiscard]] Event read_event(const Context& context);
 
-/// Empty without $GITHUB_EVENT_PATH.
-[[nodiscard]] Event current_event();
+/// Whether the event is a pull_request, a merge_group or a push, and so is about a change.
+[[nodiscard]] bool is_about_a_change(const Context& context);
 
-/// The change that a pull_request, merge_group or push event is about. Throws an Error for others.
-[[nodiscard]] revision::Change change_of(const Event& event);
+/// The change that such an event is about. Throws an Error for the others.
+[[nodiscard]] git::Change change_of(const Context& context);
 
-[[nodiscard]] revision::Host host_of(const Event& event);
+/// What an output folder records of the job. An event that cannot be read adds nothing.
+[[nodiscard]] formats::RunMetadata metadata_of(const Context& context,
+                                               const model::Comparison& comparison);
 
-/// The web page of `repository`, or of $GITHUB_REPOSITORY; empty without $GITHUB_SERVER_URL.
-[[nodiscard]] std::string repository_page(const std::string& repository = {});
+/// The comparison of a job that could judge nothing, with as much as is known of its commits.
+[[nodiscard]] model::Comparison unjudged(const Context& context, const std::string& device);
 
-/// A whole SHA-1 or SHA-256, in lower case.
+/// Whether `text` is a whole SHA-1 or SHA-256, in lower case.
 [[nodiscard]] bool is_hash(const std::string& text);
 
 }  // namespace rlbench::github

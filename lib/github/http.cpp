@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <memory>
 #include <new>
 
 #include "lib/github/curl.hpp"
 #include "lib/process/command.hpp"
 #include "lib/process/interrupt.hpp"
+#include "lib/text/text.hpp"
 
 namespace rlbench::github {
 namespace {
@@ -42,10 +42,7 @@ std::size_t on_header(const char* data, std::size_t /*one*/, std::size_t bytes, 
   if (line.starts_with("HTTP/")) {
     headers.clear();  // Those so far were a proxy's, or of an interim answer.
   } else if (const auto colon = line.find(':'); colon != std::string_view::npos) {
-    std::string name(line.substr(0, colon));
-    std::ranges::transform(name, name.begin(), [](unsigned char letter) {
-      return static_cast<char>(std::tolower(letter));
-    });
+    const auto name = text::lower(std::string(line.substr(0, colon)));
     const auto end = line.find_last_not_of(blanks) + 1;
     const auto start = std::min(line.find_first_not_of(blanks, colon + 1), end);
     headers.emplace(name, line.substr(start, end - start));
@@ -60,7 +57,7 @@ std::string Response::header(std::string_view name) const {
   return found == headers.end() ? std::string() : found->second;
 }
 
-Response perform(const Request& request) {
+Response perform(const HttpRequest& request) {
   const auto& curl = load_curl();
   // A connection of its own: on a reused one that breaks, libcurl would send a POST again.
   const std::unique_ptr<CURL, decltype(Curl::cleanup)> owner(curl.init(), curl.cleanup);

@@ -8,27 +8,28 @@
 
 namespace rlbench::github {
 
-struct Request {
+struct HttpRequest {
   std::string method;
   std::string url;
-  /// "Name: value".
+  /// Each header as "Name: value".
   std::vector<std::string> headers;
   std::string body;
 };
 
 struct Response {
-  /// 0 when no answer came, and then `body` says why. The request may have had its effect.
+  /// The status is 0 when no answer came, and `body` then says why. The request may have taken
+  /// effect.
   int status = 0;
-  /// By their names in lower case.
+  /// The headers, by their names in lower case.
   std::map<std::string, std::string, std::less<>> headers;
   std::string body;
 
   [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
-  /// Empty when there is none.
+  /// A header's value; empty when there is none.
   [[nodiscard]] std::string header(std::string_view name) const;
 };
 
-/// Sends it once, and follows no redirect.
-[[nodiscard]] Response perform(const Request& request);
+/// Sends a request once, and follows no redirect.
+[[nodiscard]] Response perform(const HttpRequest& request);
 
 }  // namespace rlbench::github

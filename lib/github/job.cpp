@@ -7,26 +7,25 @@
 #include <fstream>
 #include <vector>
 
-#include "lib/compare/gate.hpp"
-#include "lib/process/command.hpp"
-#include "lib/progress/printable.hpp"
-#include "lib/report/markdown_text.hpp"
+#include "lib/model/pass_fail.hpp"
+#include "lib/report/messages.hpp"
 #include "lib/report/quantities.hpp"
-#include "lib/report/wording.hpp"
+#include "lib/text/printable.hpp"
+#include "lib/text/text.hpp"
 
 namespace rlbench::github {
 namespace {
 
-using compare::Comparison;
-using compare::Row;
-using compare::Verdict;
+using model::Comparison;
+using model::Row;
+using model::Verdict;
 
 // GitHub's limits for one step. It drops the whole of a summary that is longer.
 constexpr std::size_t max_summary_bytes = std::size_t{1} << 20U;
 constexpr std::size_t max_annotations = 10;
 
-void append(const char* variable, std::string_view text, progress::Progress& progress) {
-  const auto file = process::variable(variable);
+void append(const std::string& file, const char* variable, std::string_view text,
+            progress::Progress& progress) {
   if (!file.empty() && !(std::ofstream(file, std::ios::app) << text << std::flush)) {
     progress.note(fmt::format("Warning: cannot write '{}', which {} names", file, variable));
   }
@@ -40,7 +39,7 @@ std::string row_text(const Row& row, const Comparison& comparison) {
                      (row.interval_pct ? ' ' + report::interval_text(*row.interval_pct) : ""));
   }
   parts.insert(parts.begin(), report::verdict_of(row).text);
-  return fmt::format("{}: {}", report::shortened(row.fullname), fmt::join(parts, "; "));
+  return fmt::format("{}: {}", text::shortened(row.fullname), fmt::join(parts, "; "));
 }
 
 std::string first_annotations(std::string_view level, std::vector<std::string> texts) {
@@ -59,24 +58,21 @@ std::string outputs(const Comparison& comparison, const std::filesystem::path& f
   const auto count = [&](Verdict verdict) {
     return std::ranges::count(comparison.rows, verdict, &Row::verdict);
   };
-  const auto regressions = std::ranges::count_if(comparison.rows, compare::regressed);
+  const auto regressions = std::ranges::count_if(comparison.rows, model::regressed);
   return fmt::format(
       "passed={}\nregressions={}\nimprovements={}\ninconclusive={}\nfailures={}\nbase-sha={}\n"
       "head-sha={}\nfolder={}\n",
       succeeded(comparison), regressions, count(Verdict::improvement), count(Verdict::inconclusive),
-      count(Verdict::failed), progress::printable(comparison.sha.base.value_or("")),
-      progress::printable(comparison.sha.head.value_or("")),
-      progress::printable(std::filesystem::absolute(folder).string()));
+      count(Verdict::failed), text::printable(comparison.sha.base.value_or("")),
+      text::printable(comparison.sha.head.value_or("")),
+      text::printable(std::filesystem::absolute(folder).string()));
 }
 
 }  // namespace
 
 std::string annotation(std::string_view level, std::string_view text) {
-  auto line = fmt::format("::{} title=rlbench::", level);
-  for (const char letter : report::shortened(text, 1000)) {
-    line += letter == '%' ? std::string("%25") : std::string{letter};
-  }
-  return line + '\n';
+  return fmt::format("::{} title=rlbench::{}\n", level,
+                     text::replaced(text::shortened(text, 1000), "%", "%25"));
 }
 
 std::string annotations(const Comparison& comparison) {
@@ -93,10 +89,10 @@ std::string annotations(const Comparison& comparison) {
     warnings.push_back("Head loosens " + report::loosening_text(loosening));
   }
   for (const auto* row : rows) {
-    const auto tone = report::verdict_of(*row).tone;
+    const auto severity = report::verdict_of(*row).severity;
     if (fails_gate(*row, comparison.fail_on)) {
       errors.push_back(row_text(*row, comparison));
-    } else if (tone == report::Tone::bad || tone == report::Tone::doubtful ||
+    } else if (severity == report::Severity::bad || severity == report::Severity::doubtful ||
                row->verdict == Verdict::removed) {
       warnings.push_back(row_text(*row, comparison));
     }
@@ -105,19 +101,20 @@ std::string annotations(const Comparison& comparison) {
          first_annotations("warning", std::move(warnings));
 }
 
-void tell_job(const Comparison& comparison, report::Layout layout,
-              const std::filesystem::path& folder, progress::Progress& progress) {
+void write_job_outputs(const Context& context, const Comparison& comparison, report::Layout layout,
+                       const std::filesystem::path& folder, progress::Progress& progress) {
   std::error_code absent;
-  const auto used = std::filesystem::file_size(process::variable("GITHUB_STEP_SUMMARY"), absent);
+  const auto used = std::filesystem::file_size(context.summary_file, absent);
   layout.max_bytes = max_summary_bytes - std::min(absent ? 2 : used + 2, max_summary_bytes);
   if (const auto text = report::markdown(comparison, layout); text.size() <= layout.max_bytes) {
-    summarise(text, progress);
+    add_to_summary(context, text, progress);
   }
-  append("GITHUB_OUTPUT", outputs(comparison, folder), progress);
+  append(context.output_file, "GITHUB_OUTPUT", outputs(comparison, folder), progress);
 }
 
-void summarise(std::string_view markdown, progress::Progress& progress) {
-  append("GITHUB_STEP_SUMMARY", fmt::format("{}\n", markdown), progress);
+void add_to_summary(const Context& context, std::string_view markdown,
+                    progress::Progress& progress) {
+  append(context.summary_file, "GITHUB_STEP_SUMMARY", fmt::format("{}\n", markdown), progress);
 }
 
 }  // namespace rlbench::github

@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include "lib/revision/digest.hpp"
-#include "lib/revision/text.hpp"
+#include "lib/text/digest.hpp"
+#include "lib/text/text.hpp"
 
 namespace rlbench::github {
 namespace {
@@ -16,7 +16,7 @@ constexpr std::string_view closing = " -->";
 
 }  // namespace
 
-std::string key_for(std::string_view title) { return revision::digest(title).substr(0, 16); }
+std::string key_for(std::string_view title) { return text::short_digest(title); }
 
 std::string marker_text(const Marker& marker) {
   return fmt::format("\n{}key={} head={} run={}{}", opening, marker.key, marker.head, marker.run,
@@ -30,7 +30,7 @@ std::optional<Marker> marker_in(std::string_view comment) {
     return std::nullopt;
   }
   Marker marker;
-  for (const auto& word : revision::split(comment, ' ')) {
+  for (const auto& word : text::split(comment, ' ')) {
     const auto value = word.substr(word.find('=') + 1);
     if (word.starts_with("key=")) {
       marker.key = value;

@@ -10,7 +10,7 @@
 namespace rlbench::github {
 
 struct Marker {
-  /// From key_for().
+  /// What tells a thread's comments apart, from key_for().
   std::string key;
   /// The hash of the commit that the comment is about; empty when unknown.
   std::string head;
@@ -20,13 +20,13 @@ struct Marker {
   bool operator==(const Marker&) const = default;
 };
 
-/// Stands for a title, which may hold what would end a hidden line.
+/// The key for a title, which itself may hold what would end a hidden line.
 [[nodiscard]] std::string key_for(std::string_view title);
 
 /// What to append to a comment's text.
 [[nodiscard]] std::string marker_text(const Marker& marker);
 
-/// Only the last line counts: those before it can quote a benchmark's output.
+/// The marker on a comment's last line. The lines before it can quote a benchmark's output.
 [[nodiscard]] std::optional<Marker> marker_in(std::string_view comment);
 
 }  // namespace rlbench::github

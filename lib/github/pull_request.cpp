@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <set>
 
-#include "lib/compare/gate.hpp"
-#include "lib/github/fields.hpp"
-#include "lib/report/markdown_text.hpp"
+#include "lib/json/fields.hpp"
+#include "lib/model/pass_fail.hpp"
+#include "lib/text/printable.hpp"
 
 namespace rlbench::github {
 namespace {
 
-using report::Run;
+using model::Run;
 
 constexpr auto untrusted_hint =
     "nothing was posted. An artifact is written by the pull request's own code; check that the "
@@ -24,7 +24,7 @@ std::string common_head(std::span<const Run> runs, const Event& event) {
   for (const auto& run : runs) {
     if (event.trigger && (run.head != event.head_sha || !is_hash(run.head))) {
       throw Error(fmt::format("the results are of head '{}', but the workflow run was of '{}'",
-                              report::shortened(run.head, 64), event.head_sha),
+                              text::shortened(run.head, 64), event.head_sha),
                   untrusted_hint);
     }
     if (is_hash(run.head)) {
@@ -39,27 +39,22 @@ std::string common_head(std::span<const Run> runs, const Event& event) {
   return heads.empty() ? "" : *heads.begin();
 }
 
-nlohmann::json read_pull_request(Api& api, std::uint64_t number) {
-  return api.get(api.url(fmt::format("/pulls/{}", number)),
-                 fmt::format("read pull request {}", number));
-}
-
 /// Whether the pull request still has the head that the triggering run measured. Throws an Error
 /// when it is another pull request altogether.
 bool is_current(Api& api, std::uint64_t number, const Event::Trigger& trigger,
                 const std::string& head) {
-  const auto pull = read_pull_request(api, number);
+  const auto pull = api.pull_request(number);
   const auto differ = [&](const std::string& ours, const std::string& pointer) {
-    const auto theirs = text_at(pull, pointer);
+    const auto theirs = json::text_at(pull, pointer);
     return !ours.empty() && !theirs.empty() && ours != theirs;
   };
   if ((!trigger.event.empty() && trigger.event != "pull_request") ||
-      differ(trigger.head_repository, "/head/repo/full_name") ||
-      differ(trigger.head_branch, "/head/ref")) {
+      differ(trigger.head_repository, "head/repo/full_name") ||
+      differ(trigger.head_branch, "head/ref")) {
     throw Error(fmt::format("pull request {} is not the one that the workflow run was for", number),
                 untrusted_hint);
   }
-  return text_at(pull, "/head/sha") == head;
+  return json::text_at(pull, "head/sha") == head;
 }
 
 }  // namespace
@@ -113,14 +108,14 @@ std::string post_report(Api& api, std::uint64_t number, const Comment& comment,
     if (theirs.head == ours.head || theirs.head.empty() || ours.head.empty()) {
       return later_run;
     }
-    const auto head = text_at(read_pull_request(api, number), "/head/sha");
+    const auto head = json::text_at(api.pull_request(number), "head/sha");
     if (head == ours.head || head == theirs.head) {
       return head == theirs.head;
     }
     // Both are out of date. Without proof that ours is the later, theirs stays.
     return theirs.run == 0 || theirs.run >= ours.run;
   };
-  return keep_comment(api, on_pull_request(api, number), comment, author, supersedes);
+  return upsert_comment(api, on_pull_request(api, number), comment, author, supersedes);
 }
 
 }  // namespace rlbench::github

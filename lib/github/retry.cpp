@@ -1,9 +1,10 @@
 #include "lib/github/retry.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <string_view>
+
+#include "lib/text/text.hpp"
 
 namespace rlbench::github {
 namespace {
@@ -13,10 +14,8 @@ constexpr double first_error_delay = 0.5;
 constexpr double first_limit_delay = 60;
 
 std::optional<double> seconds_in(std::string_view text) {
-  double seconds = 0;
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), seconds);
-  return failure == std::errc{} && end == text.end() && seconds >= 0 ? std::optional(seconds)
-                                                                     : std::nullopt;
+  const auto seconds = text::to_number<double>(text);
+  return seconds >= 0 ? seconds : std::nullopt;
 }
 
 }  // namespace

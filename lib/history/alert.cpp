@@ -4,12 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "lib/error/error.hpp"
 #include "lib/report/markdown_text.hpp"
 #include "lib/report/quantities.hpp"
-#include "lib/revision/text.hpp"
+#include "lib/text/printable.hpp"
+#include "lib/text/text.hpp"
 
 namespace rlbench::history {
 namespace {
@@ -38,12 +38,10 @@ std::string alert_text(const Step& step) {
 std::vector<std::string> parse_mentions(std::span<const std::string> lists) {
   auto text = fmt::to_string(fmt::join(lists, " "));
   std::ranges::replace_if(text, [](char letter) { return letter == ',' || letter == '\n'; }, ' ');
-  auto mentions = revision::split(text, ' ');
+  auto mentions = text::split(text, ' ');
   for (auto& mention : mentions) {
     const auto name = mention.substr(mention.starts_with('@') ? 1 : 0);
-    if (name.empty() || !std::ranges::all_of(name, [](unsigned char letter) {
-          return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '/';
-        })) {
+    if (name.empty() || !text::is_plain(name, "-_/")) {
       throw Error(fmt::format("--cc: '{}' is not a GitHub user or team", mention),
                   "write it like @user,@organisation/team");
     }
@@ -52,22 +50,22 @@ std::vector<std::string> parse_mentions(std::span<const std::string> lists) {
   return mentions;
 }
 
-std::string alert_markdown(const Entry& entry, const Addition& addition, double threshold_pct,
-                           std::span<const std::string> mentions) {
+std::string alert_markdown(const CommitResults& results, const Addition& addition,
+                           double threshold_pct, std::span<const std::string> mentions) {
   const auto steps = alerts(addition, threshold_pct);
   auto text = fmt::format(
       "### Performance alert: {} benchmark{} of {} slowed down\n\n"
       "Commit {} against {}. The ratio is the previous speed over this one, and the threshold is "
       "{:g}%. The two were measured in separate runs, so machine drift is not ruled out.\n\n"
       "| name | previous ops | ops | ratio |\n| :-- | --: | --: | --: |\n",
-      steps.size(), steps.size() == 1 ? "" : "s", report::code_span(report::shortened(entry.suite)),
-      report::code_span(entry.commit.id.substr(0, 7)),
+      steps.size(), steps.size() == 1 ? "" : "s", report::code_span(text::shortened(results.suite)),
+      report::code_span(results.commit.id.substr(0, 7)),
       report::code_span(addition.previous_commit.substr(0, 7)), threshold_pct);
   std::size_t shown = 0;
   for (; shown < steps.size() && text.size() < max_table_bytes; ++shown) {
     const auto& step = steps[shown];
     text += fmt::format(
-        "| {} | {} | {} | {:.4g}% |\n", report::code_cell(report::shortened(step.fullname)),
+        "| {} | {} | {} | {:.4g}% |\n", report::code_cell(text::shortened(step.fullname)),
         report::rate_text(step.previous_ops), report::rate_text(step.ops), 100 * step.ratio);
   }
   if (shown < steps.size()) {

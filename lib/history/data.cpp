@@ -6,19 +6,19 @@
 #include <array>
 #include <cmath>
 #include <ctime>
-#include <nlohmann/json.hpp>
 #include <ranges>
 #include <utility>
 
 #include "lib/error/error.hpp"
-#include "lib/results/json_file.hpp"
-#include "lib/results/statistics.hpp"
+#include "lib/formats/google_json.hpp"
+#include "lib/json/read.hpp"
+#include "lib/stats/summary.hpp"
 
 namespace rlbench::history {
 namespace {
 
-using Json = nlohmann::ordered_json;
-using results::is_usable;
+using Json = json::Ordered;
+using stats::is_usable;
 
 constexpr std::string_view prefix = "window.BENCHMARK_DATA = ";
 constexpr const char* unit = "iter/sec";
@@ -37,7 +37,7 @@ Error no_history(const std::string& file, std::string_view cause) {
 
 Json parse_script(const std::string& bytes, const std::string& file) {
   constexpr auto blanks = " \t\r\n";
-  auto text = results::json_text(bytes, file);
+  auto text = json::to_text(bytes, file);
   const auto variable = prefix.substr(0, prefix.find(' '));
   const auto start = text.find_first_not_of(blanks);
   const auto equals = text.find_first_not_of(blanks, start + variable.size());
@@ -47,11 +47,11 @@ Json parse_script(const std::string& bytes, const std::string& file) {
   }
   text.erase(start, equals + 1 - start);
   text.erase(text.find_last_not_of("; \t\r\n") + 1);  // A formatter adds a semicolon.
-  auto root = Json::parse(text, nullptr, false);
-  if (root.is_discarded()) {
-    throw results::syntax_error(text, file);
+  try {
+    return Json::parse(text);
+  } catch (const Json::exception& error) {
+    throw json::syntax_error(error, text, file);
   }
-  return root;
 }
 
 Json parse(const std::string& bytes, const std::string& file, const std::string& suite) {
@@ -61,15 +61,13 @@ Json parse(const std::string& bytes, const std::string& file, const std::string&
   } catch (const Error& error) {
     throw unreadable(error.what());
   }
-  if (!root.contains("entries") || !root.at("entries").is_object()) {
+  if (!json::at(root, "entries").is_object()) {
     throw no_history(file, "it has no 'entries'");
   }
   if (root.at("entries").contains(suite)) {
     const auto& runs = root.at("entries").at(suite);
     const auto is_run = [](const Json& run) {
-      return run.contains("commit") && run.at("commit").contains("id") &&
-             run.at("commit").at("id").is_string() && run.contains("benches") &&
-             run.at("benches").is_array();
+      return json::at(run, "commit/id").is_string() && json::at(run, "benches").is_array();
     };
     if (!runs.is_array() || !std::ranges::all_of(runs.get_ref<const Json::array_t&>(), is_run)) {
       throw no_history(
@@ -90,9 +88,9 @@ std::string mean_text(double seconds) {
   return fmt::format("{} sec", seconds);
 }
 
-Json bench_json(const results::Saved& benchmark) {
-  if (benchmark.error) {
-    throw Error(fmt::format("'{}' reported an error: {}", benchmark.fullname, *benchmark.error),
+Json bench_json(const model::Saved& benchmark) {
+  if (benchmark.stopped) {
+    throw Error(fmt::format("'{}' {}", benchmark.fullname, benchmark.stopped->reason),
                 "nothing was added; mend that benchmark or filter it out, and measure again");
   }
   if (!is_usable(benchmark.ops)) {
@@ -117,7 +115,7 @@ Json bench_json(const results::Saved& benchmark) {
   return bench;
 }
 
-Json person_json(const revision::Person& person) {
+Json person_json(const git::Person& person) {
   Json object{{"email", person.email}, {"name", person.name}};
   if (!person.username.empty()) {
     object["username"] = person.username;
@@ -125,28 +123,28 @@ Json person_json(const revision::Person& person) {
   return object;
 }
 
-Json run_json(const Entry& entry, const std::string& repository_url) {
+Json run_json(const CommitResults& results, const std::string& repository_url) {
   std::map<std::string, std::string> old_names;
-  for (const auto& [old_name, new_name] : entry.aliases) {
+  for (const auto& [old_name, new_name] : results.aliases) {
     old_names.emplace(new_name, old_name);
   }
   auto benches = Json::array();
-  for (const auto& benchmark : entry.benchmarks) {
-    if (benchmark.skip) {
+  for (const auto& benchmark : results.benchmarks) {
+    if (benchmark.stopped && !benchmark.stopped->failed) {
       continue;
     }
     benches.push_back(bench_json(benchmark));
     if (const auto old = old_names.find(benchmark.fullname);
         old != old_names.end() &&
-        !std::ranges::contains(entry.benchmarks, old->second, &results::Saved::fullname)) {
+        !std::ranges::contains(results.benchmarks, old->second, &model::Saved::fullname)) {
       benches.back()["renamed_from"] = old->second;
     }
   }
-  if (benches.empty() && !entry.benchmarks.empty()) {
+  if (benches.empty() && !results.benchmarks.empty()) {
     throw Error("every benchmark in the results was skipped",
                 "nothing was added; measure on a machine that can run them");
   }
-  const auto& commit = entry.commit;
+  const auto& commit = results.commit;
   return {{"commit",
            {{"author", person_json(commit.author)},
             {"committer", person_json(commit.committer)},
@@ -154,23 +152,18 @@ Json run_json(const Entry& entry, const std::string& repository_url) {
             {"message", commit.message},
             {"timestamp", commit.time},
             {"url", repository_url.empty() ? "" : repository_url + "/commit/" + commit.id}}},
-          {"date", entry.date},
+          {"date", results.date},
           {"tool", "pytest"},
           {"benches", std::move(benches)}};
 }
 
 double figure(const Json& bench, const char* key) {
-  return bench.contains(key) && bench.at(key).is_number() ? bench.at(key).get<double>() : 0;
-}
-
-std::string text(const Json& object, const char* key) {
-  return object.contains(key) && object.at(key).is_string() ? object.at(key).get<std::string>()
-                                                            : "";
+  return json::lenient<double>(bench, key).value_or(0);
 }
 
 std::optional<std::time_t> commit_time(const Json& run) {
   std::tm parts{};
-  if (::strptime(text(run.at("commit"), "timestamp").c_str(), "%Y-%m-%dT%H:%M:%S%z", &parts) ==
+  if (::strptime(json::text_at(run, "commit/timestamp").c_str(), "%Y-%m-%dT%H:%M:%S%z", &parts) ==
       nullptr) {
     return std::nullopt;
   }
@@ -188,8 +181,8 @@ bool overtook(const Json& other, const Json& run) {
 /// 0 for a unit that is no speed. github-action-benchmark keeps Google Benchmark's results as
 /// times.
 double ops_of(const Json& bench) {
-  const auto own_unit = text(bench, "unit");
-  for (const auto& [name, per_second] : results::google_units) {
+  const auto own_unit = json::text_at(bench, "unit");
+  for (const auto& [name, per_second] : formats::google_units) {
     if (own_unit == std::string(name) + "/iter") {
       return per_second / figure(bench, "value");
     }
@@ -199,8 +192,8 @@ double ops_of(const Json& bench) {
 
 /// The work in a call changed, to a kind that the old cannot be scaled to.
 bool units_clash(const Json& old, const Json& bench) {
-  const auto before = text(old, "item_unit");
-  const auto after = text(bench, "item_unit");
+  const auto before = json::text_at(old, "item_unit");
+  const auto after = json::text_at(bench, "item_unit");
   return !before.empty() && !after.empty() && before != after &&
          figure(old, "items") != figure(bench, "items");
 }
@@ -209,13 +202,14 @@ std::vector<Step> steps_between(const Json& previous, const Json& run) {
   std::map<std::string, const Json*> before;
   for (const auto& bench : previous.at("benches")) {
     if (is_usable(ops_of(bench))) {
-      before.emplace(text(bench, "name"), &bench);
+      before.emplace(json::text_at(bench, "name"), &bench);
     }
   }
   std::vector<Step> steps;
   for (const auto& bench : run.at("benches")) {
-    const auto name = text(bench, "name");
-    const auto found = before.find(before.contains(name) ? name : text(bench, "renamed_from"));
+    const auto name = json::text_at(bench, "name");
+    const auto found =
+        before.find(before.contains(name) ? name : json::text_at(bench, "renamed_from"));
     if (found != before.end() && !units_clash(*found->second, bench)) {
       const auto& old = *found->second;
       const double work = figure(old, "items") / figure(bench, "items");
@@ -230,18 +224,20 @@ std::vector<Step> steps_between(const Json& previous, const Json& run) {
 
 }  // namespace
 
-Addition add(const std::optional<std::string>& bytes, const std::string& file, const Entry& entry) {
-  auto root = bytes ? parse(*bytes, file, entry.suite)
+Addition add(const std::optional<std::string>& bytes, const std::string& file,
+             const CommitResults& results) {
+  auto root = bytes ? parse(*bytes, file, results.suite)
                     : Json{{"lastUpdate", 0}, {"repoUrl", ""}, {"entries", Json::object()}};
-  root["lastUpdate"] = entry.date;
-  if (text(root, "repoUrl").empty()) {
-    root["repoUrl"] = entry.repository_url;
+  root["lastUpdate"] = results.date;
+  if (json::text_at(root, "repoUrl").empty()) {
+    root["repoUrl"] = results.repository_url;
   }
-  const auto run =
-      run_json(entry, entry.repository_url.empty() ? text(root, "repoUrl") : entry.repository_url);
-  auto& runs = root["entries"].emplace(entry.suite, Json::array()).first->get_ref<Json::array_t&>();
-  const auto commit_of = [](const Json& each) { return text(each.at("commit"), "id"); };
-  const auto is_other = [&](const Json& each) { return commit_of(each) != entry.commit.id; };
+  const auto run = run_json(results, results.repository_url.empty() ? json::text_at(root, "repoUrl")
+                                                                    : results.repository_url);
+  auto& runs =
+      root["entries"].emplace(results.suite, Json::array()).first->get_ref<Json::array_t&>();
+  const auto commit_of = [](const Json& each) { return json::text_at(each, "commit/id"); };
+  const auto is_other = [&](const Json& each) { return commit_of(each) != results.commit.id; };
 
   Addition addition;
   const auto latest_first = std::views::reverse(runs);
@@ -261,7 +257,7 @@ Addition add(const std::optional<std::string>& bytes, const std::string& file, c
   } else {
     runs.insert(place.base(), run);
   }
-  addition.runs = std::min(runs.size(), entry.max_count.value_or(runs.size()));
+  addition.runs = std::min(runs.size(), results.max_count.value_or(runs.size()));
   runs.erase(runs.begin(), runs.end() - static_cast<std::ptrdiff_t>(addition.runs));
   addition.text = std::string(prefix) + root.dump(2, ' ', false, Json::error_handler_t::replace);
   return addition;

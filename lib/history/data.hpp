@@ -1,6 +1,8 @@
 #pragma once
 
-// github-action-benchmark's data.js.
+// In: one commit's results, and a history in the format of github-action-benchmark's data.js. Out:
+// the history with them added, and each benchmark's step from the commit before, for alert.hpp.
+// store.hpp keeps the history in a folder or on a branch.
 
 #include <cstddef>
 #include <cstdint>
@@ -9,20 +11,20 @@
 #include <string>
 #include <vector>
 
-#include "lib/results/results.hpp"
-#include "lib/revision/details.hpp"
+#include "lib/git/commit_info.hpp"
+#include "lib/model/results.hpp"
 
 namespace rlbench::history {
 
 /// One commit's results.
-struct Entry {
+struct CommitResults {
   std::string suite;
-  revision::Details commit;
+  git::CommitInfo commit;
   /// The repository's web page. When empty, the history's own is used.
   std::string repository_url;
-  /// Milliseconds since 1970.
+  /// The time of recording, in milliseconds since 1970.
   std::int64_t date = 0;
-  std::vector<results::Saved> benchmarks;
+  std::vector<model::Saved> benchmarks;
   /// Old fullname to new fullname.
   std::map<std::string, std::string> aliases;
   /// The suite keeps this many of its latest runs.
@@ -43,14 +45,14 @@ struct Addition {
   std::string text;
   std::size_t runs = 0;
   bool replaced = false;
-  /// Empty for the suite's first.
+  /// The commit that the steps start from; empty for the suite's first run.
   std::string previous_commit;
   std::vector<Step> steps;
 };
 
-/// Adds `entry` to the history in `bytes`, or to a new one, and keeps all else that it holds.
+/// Adds `results` to the history in `bytes`, or to a new one, and keeps all else that it holds.
 /// Throws an Error that names `file` when that is no history, or a benchmark that has no speed.
 [[nodiscard]] Addition add(const std::optional<std::string>& bytes, const std::string& file,
-                           const Entry& entry);
+                           const CommitResults& results);
 
 }  // namespace rlbench::history

@@ -9,19 +9,23 @@
 
 #include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
+#include "lib/json/read.hpp"
 #include "lib/process/interrupt.hpp"
-#include "lib/results/json_file.hpp"
-#include "lib/revision/text.hpp"
+#include "lib/text/embedded.hpp"
+#include "lib/text/printable.hpp"
+#include "lib/text/text.hpp"
 
 namespace rlbench::history {
 namespace {
 
 namespace fs = std::filesystem;
-using revision::Git;
+using git::Git;
 
-constexpr std::string_view dashboard =
-#include "dashboard.html.inc"
-    ;
+std::string dashboard() {
+  const auto& files = text::embedded_files();
+  return text::replaced(files.at("lib/history/dashboard.html"), "@dashboard.js@",
+                        files.at("lib/history/dashboard.js"));
+}
 
 // Someone wins every race, so this many jobs can push at once.
 constexpr int max_pushes = 20;
@@ -29,7 +33,7 @@ constexpr int max_pushes = 20;
 constexpr int max_unexplained = 3;
 
 Error git_failure(const std::string& action, const process::Captured& result) {
-  return Error(fmt::format("cannot {}:{}", action, revision::quote_output(result.errors, 8)),
+  return Error(fmt::format("cannot {}:{}", action, text::quote_output(result.errors, 8)),
                "the job needs GITHUB_TOKEN with 'permissions: contents: write', and the branch "
                "must accept pushes");
 }
@@ -60,8 +64,8 @@ fs::path inside_branch(const fs::path& directory) {
 }
 
 /// Returns the new commit.
-std::string commit_on(Git git, const std::string& tip, const Place& place, const Entry& entry,
-                      Addition& addition) {
+std::string commit_on(Git git, const std::string& tip, const Place& place,
+                      const CommitResults& results, Addition& addition) {
   const auto data = (place.directory / "data.js").string();
   const auto page = (place.directory / "index.html").string();
   const auto has = [&](const std::string& path) {
@@ -74,11 +78,11 @@ std::string commit_on(Git git, const std::string& tip, const Place& place, const
   };
   addition = add(
       has(data) ? std::optional(git.output({"cat-file", "blob", tip + ':' + data})) : std::nullopt,
-      data, entry);
+      data, results);
   git.run({"read-tree", tip.empty() ? "--empty" : tip});
   stage(data, addition.text);
   if (place.replace_dashboard || !has(page)) {
-    stage(page, dashboard);
+    stage(page, dashboard());
   }
   for (const char* role : {"AUTHOR", "COMMITTER"}) {
     git = git.with(fmt::format("GIT_{}_NAME", role), "rlbench")
@@ -89,12 +93,12 @@ std::string commit_on(Git git, const std::string& tip, const Place& place, const
     arguments.insert(arguments.end(), {"-p", tip});
   }
   return git.output(arguments,
-                    fmt::format("Add {} results for {}\n", entry.suite, entry.commit.id));
+                    fmt::format("Add {} results for {}\n", results.suite, results.commit.id));
 }
 
 }  // namespace
 
-Addition add_in_folder(const Place& place, const Entry& entry) {
+Addition add_in_folder(const Place& place, const CommitResults& results) {
   files::make_directories(place.directory);
   const files::Descriptor lock(::open(place.directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   while (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -103,17 +107,17 @@ Addition add_in_folder(const Place& place, const Entry& entry) {
   const auto data = place.directory / "data.js";
   const auto page = place.directory / "index.html";
   const auto has = [](const fs::path& file) { return fs::exists(fs::symlink_status(file)); };
-  auto addition = add(has(data) ? std::optional(results::read_bounded(data)) : std::nullopt,
-                      data.string(), entry);
+  auto addition = add(has(data) ? std::optional(json::read_bounded(data)) : std::nullopt,
+                      data.string(), results);
   files::write_atomically(data, addition.text);
   if (place.replace_dashboard || !has(page)) {
-    files::write_atomically(page, dashboard);
+    files::write_atomically(page, dashboard());
   }
   return addition;
 }
 
-Addition add_on_branch(const revision::Mirror& mirror, const std::string& branch,
-                       const Place& place, const Entry& entry, progress::Progress& progress) {
+Addition add_on_branch(const git::Mirror& mirror, const std::string& branch, const Place& place,
+                       const CommitResults& results, progress::Progress& progress) {
   const auto& git = mirror.git();
   const auto& remote = mirror.remotes().front();
   const auto ref = "refs/heads/" + branch;
@@ -127,7 +131,7 @@ Addition add_on_branch(const revision::Mirror& mirror, const std::string& branch
   auto tip = fetch_tip(git, remote, ref);
   for (int pushes = 1, unexplained = 0;; ++pushes) {
     Addition addition;
-    const auto commit = commit_on(git, tip, inside, entry, addition);
+    const auto commit = commit_on(git, tip, inside, results, addition);
     const auto pushed = git.attempt(
         {"push", "--quiet", "--recurse-submodules=no", remote, fmt::format("{}:{}", commit, ref)});
     if (pushed.exit.ok()) {

@@ -7,6 +7,8 @@
 #include <ranges>
 #include <system_error>
 
+#include "lib/text/text.hpp"
+
 namespace rlbench::process {
 namespace {
 
@@ -15,11 +17,7 @@ bool is_secret(std::string name, const std::string& value) {
   static constexpr std::array marks{"TOKEN_",   "SECRET",      "PASSWORD",     "_PASSWD_",
                                     "_API_KEY", "_ACCESS_KEY", "_PRIVATE_KEY", "_PAT_",
                                     "_APIKEY_", "CREDENTIAL"};
-  name = "_" + name + "_";
-  for (char& letter : name) {
-    letter =
-        letter == '-' ? '_' : static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  }
+  name = "_" + text::upper(text::replaced(name, "-", "_")) + "_";
   // A language model's setting, such as EOS_TOKEN_ID=2.
   if (name.contains("TOKEN_") && value.size() <= 6 &&
       value.find_first_not_of("-0123456789") == std::string::npos) {
@@ -44,8 +42,7 @@ Environment current_environment() {
   return result;
 }
 
-std::string variable(std::string_view name) {
-  const auto environment = current_environment();
+std::string variable(std::string_view name, const Environment& environment) {
   const auto found = environment.find(name);
   return found == environment.end() ? std::string() : found->second;
 }

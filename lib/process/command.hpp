@@ -14,16 +14,17 @@ using Environment = std::map<std::string, std::string, std::less<>>;
 /// This process's variables.
 [[nodiscard]] Environment current_environment();
 
-/// One of this process's variables; empty when unset.
-[[nodiscard]] std::string variable(std::string_view name);
+/// The value of one variable; empty when it is unset.
+[[nodiscard]] std::string variable(std::string_view name,
+                                   const Environment& environment = current_environment());
 
 /// `environment` less the variables that hold credentials. Code under measurement gets only this.
 [[nodiscard]] Environment without_secrets(Environment environment);
 
 struct Command {
-  /// The first is looked up in the PATH of `environment`, unless it holds a slash.
+  /// The program and its arguments. A program without a slash is looked up in `environment`'s PATH.
   std::vector<std::string> arguments;
-  /// Empty for the current directory.
+  /// The folder to run in; empty for the current one.
   std::filesystem::path directory;
   Environment environment = current_environment();
 };

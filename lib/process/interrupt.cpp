@@ -23,11 +23,15 @@ constexpr std::chrono::milliseconds longest_nap{200};
 
 }  // namespace
 
+Clock::time_point time_at(double seconds) {
+  // A century: beyond any run, and within the clock's range.
+  constexpr double forever = 3e9;
+  return Clock::time_point(
+      std::chrono::duration_cast<Clock::duration>(Seconds(std::min(seconds, forever))));
+}
+
 Clock::time_point after(double seconds) {
-  // Ten years: beyond any run, and within the clock's range.
-  constexpr double forever = 3e8;
-  return Clock::now() +
-         std::chrono::duration_cast<Clock::duration>(Seconds(std::min(seconds, forever)));
+  return Clock::now() + time_at(seconds).time_since_epoch();
 }
 
 double seconds_since(Clock::time_point start) { return Seconds(Clock::now() - start).count(); }

@@ -11,6 +11,9 @@ namespace rlbench::process {
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
+/// The time `seconds` from the clock's start.
+[[nodiscard]] Clock::time_point time_at(double seconds);
+
 /// The time `seconds` from now.
 [[nodiscard]] Clock::time_point after(double seconds);
 

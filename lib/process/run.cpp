@@ -55,7 +55,7 @@ Exit pump(Tree& tree, files::Descriptor output, const Sink& on_output, files::De
 
 }  // namespace
 
-Captured capture(const Command& command, std::string_view input) {
+Captured capture(const Command& command, std::string_view input, const Limits& limits) {
   const files::Descriptor source(::memfd_create("input", MFD_CLOEXEC));
   if (!source ||
       ::pwrite(source.get(), input.data(), input.size(), 0) != static_cast<ssize_t>(input.size())) {
@@ -68,9 +68,19 @@ Captured capture(const Command& command, std::string_view input) {
   output.write.close();
   errors.write.close();
   Captured result;
-  result.exit = pump(
-      tree, std::move(output.read), [&](std::string_view text) { result.output += text; },
-      std::move(errors.read), [&](std::string_view text) { result.errors += text; });
+  const auto deadline = after(limits.seconds);
+  const auto append_to = [&](std::string& stream) {
+    return [&](std::string_view text) {
+      stream += text;
+      result.flooded = result.output.size() + result.errors.size() > limits.bytes;
+      result.timed_out = Clock::now() >= deadline;
+      if (result.flooded || result.timed_out) {
+        tree.end();
+      }
+    };
+  };
+  result.exit = pump(tree, std::move(output.read), append_to(result.output), std::move(errors.read),
+                     append_to(result.errors));
   return result;
 }
 

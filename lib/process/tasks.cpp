@@ -58,7 +58,7 @@ std::optional<Status> status_of(pid_t process, pid_t thread) {
   return std::nullopt;
 }
 
-std::vector<pid_t> children_of(pid_t process, std::span<const pid_t> threads) {
+std::vector<pid_t> children_of_threads(pid_t process, std::span<const pid_t> threads) {
   static const bool kernel_lists_children = ::access("/proc/thread-self/children", R_OK) == 0;
   std::vector<pid_t> children;
   if (!kernel_lists_children) {
@@ -89,7 +89,9 @@ std::int64_t bytes_after(const std::string& status, const std::string& label) {
 
 }  // namespace
 
-std::vector<pid_t> children_of(pid_t process) { return children_of(process, threads_of(process)); }
+std::vector<pid_t> children_of(pid_t process) {
+  return children_of_threads(process, threads_of(process));
+}
 
 std::vector<Task> tasks_under(pid_t root) {
   std::vector<Task> tasks;
@@ -104,7 +106,7 @@ std::vector<Task> tasks_under(pid_t root) {
             {.process = process, .thread = thread, .group = status->group, .state = status->state});
       }
     }
-    pending.append_range(children_of(process, threads));
+    pending.append_range(children_of_threads(process, threads));
   }
   return tasks;
 }

@@ -180,15 +180,9 @@ Tree::Tree(const Command& command, const Wiring& wiring) {
 
 Tree::~Tree() { end(); }
 
-void Tree::freeze() const {
+void Tree::set_frozen(bool frozen) const {
   if (!exit_) {
-    ::kill(-id_, SIGSTOP);
-  }
-}
-
-void Tree::thaw() const {
-  if (!exit_) {
-    ::kill(-id_, SIGCONT);
+    ::kill(-id_, frozen ? SIGSTOP : SIGCONT);
   }
 }
 

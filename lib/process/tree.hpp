@@ -1,5 +1,8 @@
 #pragma once
 
+// In: a Command. Out: a Tree, which owns the process and all that it starts, can freeze them, and
+// says how they ended and what they used. The tool runs on one thread and starts every child here.
+
 #include <sys/types.h>
 
 #include <cstdint>
@@ -38,9 +41,9 @@ struct Wiring {
   int input = -1;
   int output = -1;
   int errors = -1;
-  /// Becomes descriptor `channel_number`.
+  /// The descriptor that the process gets as `channel_number`.
   int channel = -1;
-  /// Empty to inherit the caller's.
+  /// The cores that the process may use; empty to inherit the caller's.
   std::vector<int> cores;
 };
 
@@ -75,10 +78,9 @@ class Tree {
   /// Becomes readable when the first process has ended.
   [[nodiscard]] int exit_descriptor() const { return exited_.get(); }
 
-  /// Stops the process group. Processes that left it run on: if this process were killed,
-  /// nothing would wake them.
-  void freeze() const;
-  void thaw() const;
+  /// Stops the process group, or lets it go on. Processes that left it run on: if this process
+  /// were killed, nothing would wake them.
+  void set_frozen(bool frozen) const;
 
   /// Kills whatever still runs, and says how the first process ended.
   Exit end() noexcept;

@@ -19,17 +19,13 @@ struct Frame {
   auto operator<=>(const Frame&) const = default;
 };
 
-/// Outermost first, and never empty.
+/// A sample's functions, outermost first; never empty.
 using Stack = std::vector<Frame>;
 
 inline constexpr std::size_t longest_name = 200;
 
-/// From perf's names for a symbol and its file, less what differs between two builds: folders, a
-/// library's version, and the compiler's suffixes.
+/// The frame for perf's names of a symbol and its file, less what differs between two builds:
+/// folders, a library's version, and the compiler's suffixes.
 [[nodiscard]] Frame frame_of(std::string_view symbol, std::string_view path);
-
-/// At most `bytes` long, which is 3 or more. Parameters go first, then template arguments from the
-/// innermost out, then the start.
-[[nodiscard]] std::string abbreviated(std::string_view name, std::size_t bytes);
 
 }  // namespace rlbench::profile

@@ -8,7 +8,7 @@
 
 #include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
-#include "lib/progress/printable.hpp"
+#include "lib/text/printable.hpp"
 
 namespace rlbench::profile {
 namespace {
@@ -44,7 +44,7 @@ process::Command command_for(const std::vector<std::string>& arguments) {
 
 /// The first of its lines that tells a cause.
 std::string complaint_in(const std::string& errors) {
-  for (const auto& line : progress::printable_lines(errors)) {
+  for (const auto& line : text::printable_lines(errors)) {
     const auto text = line.substr(std::min(line.find_first_not_of(' '), line.size()), 200);
     if (!text.empty() && !text.ends_with(':') && !text.starts_with("Event") &&
         !text.starts_with("[ perf record: Woken")) {

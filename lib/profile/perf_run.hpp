@@ -23,10 +23,10 @@ class PerfRun {
   /// Waits for its end, and returns its output. Throws an Error if it fails or hangs.
   const files::Descriptor& finish();
 
-  /// The same, as text.
+  /// As `finish`, with the output as text.
   [[nodiscard]] std::string text();
 
-  /// Ends it, and throws the Error that says what went wrong.
+  /// Ends perf, and throws the Error that says what went wrong.
   [[noreturn]] void fail();
 
  private:

@@ -6,20 +6,19 @@
 #include <array>
 #include <exception>
 #include <map>
-#include <random>
 
-#include "lib/compare/gate.hpp"
 #include "lib/error/error.hpp"
+#include "lib/measure/side_runner.hpp"
 #include "lib/profile/sampled_pair.hpp"
 
 namespace rlbench::profile {
 namespace {
 
-using compare::Row;
+using model::Row;
 using Warnings = std::vector<std::string>;
 
-constexpr std::array<std::size_t, 3> looks{5, 10, 20};
-// After the first look, no pair of a benchmark starts later than this.
+constexpr std::array<std::size_t, 3> checkpoints{5, 10, 20};
+// After the first checkpoint, no pair of a benchmark starts later than this.
 constexpr double most_seconds = 60;
 constexpr double tolerable_loss = 0.1;
 
@@ -28,29 +27,32 @@ std::string with_hint(const Error& error) {
                               : fmt::format("{}; hint: {}", error.what(), error.hint());
 }
 
-void sample(Row& row, const compare::Trial& trial, const Event& event, suite::Conditions conditions,
-            Warnings& warnings, progress::Progress& progress) {
-  std::mt19937_64 random(std::random_device{}());
+void sample(Row& row, const measure::BenchmarkMeasurement& measurement, const PerfEvent& event,
+            suite::RunOptions options, Warnings& warnings, progress::Progress& progress) {
+  // Python then names its functions for perf.
+  options.variables["PYTHONPERFSUPPORT"] = "1";
+  measure::Machine machine;
   const auto start = process::Clock::now();
   const double change = row.change_pct.value_or(0);
-  compare::Knowledge knowledge;
-  Ledger ledger;
+  measure::PairSetup setup;
+  ProfileAccumulator accumulator;
   std::int64_t lost = 0;
   for (bool enough = false; !enough;) {
-    const auto done = ledger.pairs();
-    const auto look = *std::ranges::upper_bound(looks, done);
-    progress.update(static_cast<double>(done) / static_cast<double>(look),
+    const auto done = accumulator.pairs();
+    const auto checkpoint = *std::ranges::upper_bound(checkpoints, done);
+    progress.update(static_cast<double>(done) / static_cast<double>(checkpoint),
                     fmt::format("pair {}", done + 1));
-    conditions.seed = done + 1;
-    const auto pair = sample_pair(trial, event, conditions, knowledge, random);
-    ledger.add(pair.sides);
+    options.seed = done + 1;
+    const auto pair = sample_pair(measurement, event, options, setup, machine);
+    accumulator.add(pair.sides);
     lost += pair.lost_samples;
     const bool late =
-        ledger.pairs() >= looks.front() && process::seconds_since(start) > most_seconds;
-    enough = late || ledger.pairs() == looks.back() ||
-             (ledger.pairs() == look && (ledger.explains(change) || ledger.rules_out(change)));
+        accumulator.pairs() >= checkpoints.front() && process::seconds_since(start) > most_seconds;
+    enough = late || accumulator.pairs() == checkpoints.back() ||
+             (accumulator.pairs() == checkpoint &&
+              (accumulator.explains(change) || accumulator.rules_out(change)));
   }
-  const auto& samples = row.profile.emplace(ledger.profile(event.name())).samples;
+  const auto& samples = row.profile.emplace(accumulator.profile(event.name())).samples;
   const auto kept = samples.base + samples.head;
   if (static_cast<double>(lost) > tolerable_loss * static_cast<double>(kept)) {
     warnings.push_back(fmt::format(
@@ -58,7 +60,7 @@ void sample(Row& row, const compare::Trial& trial, const Event& event, suite::Co
         "quieter machine, or raise 'ulimit -l'",
         row.fullname, kept, lost));
   }
-  if (!event.sees_kernel() && !ledger.explains(change)) {
+  if (!event.sees_kernel() && !accumulator.explains(change)) {
     warnings.push_back(
         fmt::format("{}: the profile leaves out time in the kernel; hint: run sudo sysctl "
                     "kernel.perf_event_paranoid=1",
@@ -67,18 +69,18 @@ void sample(Row& row, const compare::Trial& trial, const Event& event, suite::Co
 }
 
 /// A failure here leaves the other benchmarks their chance.
-void add_profile(Row& row, const compare::Trial& trial, const Event& event,
-                 const suite::Conditions& conditions, Warnings& warnings,
+void add_profile(Row& row, const measure::BenchmarkMeasurement& measurement, const PerfEvent& event,
+                 const suite::RunOptions& options, Warnings& warnings,
                  progress::Progress& progress) {
   progress.begin("Profiling " + row.fullname);
   std::string cause;
   try {
-    sample(row, trial, event, conditions, warnings, progress);
-  } catch (const compare::Dropout& dropout) {
+    sample(row, measurement, event, options, warnings, progress);
+  } catch (const measure::SideStopped& stop) {
     cause = fmt::format(
         "under perf, {} dropped out: {}; hint: run it again with a higher --timeout "
         "if it was too slow",
-        name_of(dropout.side), dropout.what());
+        name_of(stop.side), stop.what());
   } catch (const Error& error) {
     cause = with_hint(error);
   } catch (const std::exception&) {
@@ -93,11 +95,12 @@ void add_profile(Row& row, const compare::Trial& trial, const Event& event,
 
 }  // namespace
 
-void add_profiles(compare::Comparison& comparison, std::span<const compare::Trial> trials,
-                  const suite::Conditions& conditions, progress::Progress& progress) {
+void add_profiles(model::Comparison& comparison,
+                  std::span<const measure::BenchmarkMeasurement> measurements,
+                  const suite::RunOptions& options, progress::Progress& progress) {
   std::multimap<double, Row*> regressions;
   for (auto& row : comparison.rows) {
-    if (row.verdict == compare::Verdict::regression) {
+    if (row.verdict == model::Verdict::regression) {
       regressions.emplace(row.change_pct.value_or(0), &row);
     }
   }
@@ -108,10 +111,10 @@ void add_profiles(compare::Comparison& comparison, std::span<const compare::Tria
   try {
     const auto event = choose_event();
     for (const auto& [change, row] : regressions) {
-      const auto trial = std::ranges::find(trials, row->fullname, [](const compare::Trial& each) {
-        return each.benchmark().fullname;
-      });
-      add_profile(*row, *trial, event, conditions, warnings, progress);
+      const auto measurement = std::ranges::find(
+          measurements, row->fullname,
+          [](const measure::BenchmarkMeasurement& each) { return each.samples().fullname; });
+      add_profile(*row, *measurement, event, options, warnings, progress);
     }
   } catch (const process::Interrupted&) {
     warnings.emplace_back(

@@ -11,7 +11,7 @@
 namespace rlbench::profile {
 namespace {
 
-using compare::StackCost;
+using model::StackCost;
 
 /// For each frame of each stack, both sides' time in it and in its callees.
 std::vector<std::vector<double>> inclusive_times(std::span<const StackCost> stacks) {
@@ -38,7 +38,7 @@ std::vector<std::vector<double>> inclusive_times(std::span<const StackCost> stac
 /// Keeps the frames that took more than `least_seconds`.
 std::vector<StackCost> cut(std::span<const StackCost> stacks,
                            std::span<const std::vector<double>> times, double least_seconds) {
-  std::map<std::vector<std::string>, compare::Sides<double>> merged;
+  std::map<std::vector<std::string>, Sides<double>> merged;
   for (const auto& [stack, inclusive] : std::views::zip(stacks, times)) {
     const auto kept =
         std::ranges::count_if(inclusive, [&](double seconds) { return seconds > least_seconds; });

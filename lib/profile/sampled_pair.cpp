@@ -8,14 +8,11 @@
 #include <string>
 #include <utility>
 
-#include "lib/compare/estimator.hpp"
 #include "lib/profile/sampled_suite.hpp"
+#include "lib/stats/estimator.hpp"
 
 namespace rlbench::profile {
 namespace {
-
-using compare::Side;
-using compare::Sides;
 
 // A sample is 16 KiB. These bound the memory that a pair takes, and the rate at which it fills.
 constexpr double samples_per_pair = 2500;
@@ -23,9 +20,9 @@ constexpr double most_samples_per_pair = 10'000;
 constexpr double shortest_period_seconds = 0.0004;
 
 /// Of both sides. Where a kind of suite cannot tell it, the most that it can be.
-double cpu_seconds(const compare::PairSamples& pair) {
+double cpu_seconds(const model::PairSamples& pair) {
   double seconds = 0;
-  for (const Side side : compare::both_sides) {
+  for (const Side side : both_sides) {
     for (const auto& round : pair.sides[side].rounds) {
       seconds += round.cpu_seconds > 0 ? round.cpu_seconds : round.seconds * pair.cores;
     }
@@ -33,24 +30,24 @@ double cpu_seconds(const compare::PairSamples& pair) {
   return seconds;
 }
 
-double period_for(const compare::Trial& trial) {
-  const auto& pair = trial.pairs().front();
+double period_for(const measure::BenchmarkMeasurement& measurement) {
+  const auto& pair = measurement.samples().pairs.front();
   // A round that is a process may take far longer than it reports.
-  const bool process_per_round = pair.sides.head.private_bytes.empty();
-  const double whole = process_per_round ? trial.seconds_per_pair().value_or(0) : 0;
+  const double whole =
+      pair.sides.head.process_per_round ? measurement.seconds_per_pair().value_or(0) : 0;
   return std::max({cpu_seconds(pair) / samples_per_pair, whole / most_samples_per_pair,
                    shortest_period_seconds});
 }
 
 /// Python leaves the names of its functions in a file for perf, which nothing else removes.
-struct Logs : Sides<Log> {
-  Logs() = default;
-  Logs(const Logs&) = delete;
-  Logs& operator=(const Logs&) = delete;
-  Logs(Logs&&) = delete;
-  Logs& operator=(Logs&&) = delete;
-  ~Logs() {
-    for (const Side side : compare::both_sides) {
+struct PairWindows : Sides<RoundWindows> {
+  PairWindows() = default;
+  PairWindows(const PairWindows&) = delete;
+  PairWindows& operator=(const PairWindows&) = delete;
+  PairWindows(PairWindows&&) = delete;
+  PairWindows& operator=(PairWindows&&) = delete;
+  ~PairWindows() {
+    for (const Side side : both_sides) {
       for (const pid_t process : (*this)[side].processes) {
         ::unlink(("/tmp/perf-" + std::to_string(process) + ".map").c_str());
       }
@@ -60,51 +57,52 @@ struct Logs : Sides<Log> {
 
 }  // namespace
 
-SampledPair sample_pair(const compare::Trial& trial, const Event& event,
-                        const suite::Conditions& conditions, compare::Knowledge& knowledge,
-                        std::mt19937_64& random) {
+SampledPair sample_pair(const measure::BenchmarkMeasurement& measurement, const PerfEvent& event,
+                        const suite::RunOptions& options, measure::PairSetup& setup,
+                        measure::Machine& machine) {
   // Each pair has a period of its own, so that none stays in step with the benchmark.
-  const double period = period_for(trial) * std::uniform_real_distribution(1.0, 1.5)(random);
-  Logs logs;
+  const double period =
+      period_for(measurement) * std::uniform_real_distribution(1.0, 1.5)(machine.random);
+  PairWindows windows_of;
   Sampler sampler(event, period);
   Sides<std::optional<SampledSuite>> suites;
-  auto entrants = trial.entrants();
-  for (const Side side : compare::both_sides) {
-    if (auto& entrant = entrants[side]) {
-      entrant->suite = &suites[side].emplace(*entrant->suite_for_perf, sampler, logs[side]);
+  auto sides = measurement.built();
+  for (const Side side : both_sides) {
+    if (auto& built = sides[side]) {
+      built->suite = &suites[side].emplace(*built->suite, sampler, windows_of[side]);
     }
   }
-  const auto pair = compare::measure_pair(entrants, conditions, knowledge, random);
+  const auto pair = measure::measure_pair(sides, options, setup, machine);
   const auto trace = sampler.finish();
-  logs.head.processes.insert_range(std::views::keys(trace.parents));
+  windows_of.head.processes.insert_range(std::views::keys(trace.parents));
 
   SampledPair result{.lost_samples = trace.lost};
   Sides<double> calls;
   double samples = 0;
-  for (const Side side : compare::both_sides) {
-    const auto& log = logs[side];
-    auto& tally = result.sides[side];
+  for (const Side side : both_sides) {
+    const auto& windows = windows_of[side];
+    auto& counted = result.sides[side];
     // The rounds before the recorded ones were the warm-up.
     const auto recorded = [&](std::span<const Window> all) {
       return all.last(std::min(all.size(), pair.sides[side].rounds.size()));
     };
-    tally.counts = count_within(trace, recorded(log.rounds));
-    samples += total_of(tally.counts);
-    tally.deducted = count_within(trace, recorded(log.controls));
-    const auto iterations = pair.sides[side].iterations - log.control_iterations;
+    counted.counts = count_within(trace, recorded(windows.rounds));
+    samples += total_of(counted.counts);
+    counted.deducted = count_within(trace, recorded(windows.controls));
+    const auto iterations = pair.sides[side].iterations - windows.control_iterations;
     if (iterations < 0) {
-      std::swap(tally.counts, tally.deducted);
+      std::swap(counted.counts, counted.deducted);
     }
-    calls[side] = static_cast<double>(std::abs(iterations) * std::ssize(recorded(log.rounds)));
+    calls[side] = static_cast<double>(std::abs(iterations) * std::ssize(recorded(windows.rounds)));
   }
-  if (compare::work_changed(pair)) {
+  if (stats::work_changed(pair)) {
     calls.base *= pair.sides.base.items.value_or(1) / pair.sides.head.items.value_or(1);
   }
   // Both sides' cycles get one price. Rounds that hold set-up do not report the time of it.
-  const double seconds = event.cycles && logs.head.controls.empty()
+  const double seconds = event.cycles && windows_of.head.controls.empty()
                              ? cpu_seconds(pair) / std::max(samples, 1.0)
                              : period;
-  for (const Side side : compare::both_sides) {
+  for (const Side side : both_sides) {
     result.sides[side].seconds_per_call = seconds / calls[side];
   }
   return result;

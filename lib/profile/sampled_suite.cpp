@@ -12,105 +12,100 @@ using process::Clock;
 /// Each round is a process that sets the benchmark up, and then makes as many calls as it is told.
 bool sets_up_in_rounds(const suite::Traits& traits) {
   return traits.process_per_round && !traits.single_call &&
-         !(traits.pace && traits.pace->fixed_calls);
+         !(traits.calibrated && traits.calibrated->fixed);
 }
 
 class SampledRunner final : public suite::Runner {
  public:
-  SampledRunner(std::unique_ptr<suite::Runner> inner, suite::Conditions conditions,
-                Sampler& sampler, Log& log)
+  SampledRunner(std::unique_ptr<suite::Runner> inner, suite::RunOptions options, Sampler& sampler,
+                RoundWindows& windows)
       : inner_(std::move(inner)),
-        conditions_(std::move(conditions)),
+        options_(std::move(options)),
         sampler_(&sampler),
-        log_(&log),
-        warm_(inner_->traits().process_per_round) {
-    note_processes();
-  }
+        windows_(&windows) {}
 
-  [[nodiscard]] suite::Traits traits() const override { return inner_->traits(); }
+  suite::Traits set_up(const model::Benchmark& benchmark) override {
+    traits_ = inner_->set_up(benchmark);
+    warm_ = traits_.process_per_round;
+    if (const auto* processes = tree()) {
+      for (const auto& task : process::tasks_under(processes->id())) {
+        windows_->processes.insert(task.process);
+      }
+    }
+    return traits_;
+  }
 
   void prepare() override {
     sampler_->switch_to(false);
     inner_->prepare();
   }
 
-  void begin(std::int64_t iterations, bool want_digest) override {
+  void begin(const suite::RoundRequest& request) override {
     sampler_->switch_to(warm_);
-    if (sets_up_in_rounds(traits())) {
-      run_control(iterations == 1 ? 2 : 1);
+    if (sets_up_in_rounds(traits_)) {
+      run_control(request.iterations == 1 ? 2 : 1);
     }
-    open_round(iterations, want_digest);
+    open_round(request);
   }
 
-  std::optional<suite::Round> await(Clock::time_point deadline) override {
+  std::optional<model::Round> await(Clock::time_point deadline) override {
     sampler_->switch_to(warm_);  // In a sliced round, the other side has had a turn since.
     auto round = inner_->await(deadline);
     if (round && std::exchange(warm_, true)) {
       round_.end = Clock::now();
-      log_->rounds.push_back(round_);
+      windows_->rounds.push_back(round_);
     }
     return round;
   }
 
   [[nodiscard]] const process::Tree* tree() const override { return inner_->tree(); }
   void confine(std::span<const int> cores) override { inner_->confine(cores); }
-  void expect_slicing() override { inner_->expect_slicing(); }
   std::string output() override { return inner_->output(); }
-  [[nodiscard]] suite::Findings findings() const override { return inner_->findings(); }
-
-  std::int64_t finish() override {
+  suite::Finished finish() override {
     sampler_->switch_to(false);
     return inner_->finish();
   }
 
  private:
-  void open_round(std::int64_t iterations, bool want_digest) {
+  void open_round(const suite::RoundRequest& request) {
     round_.begin = Clock::now();
-    inner_->begin(iterations, want_digest);
+    inner_->begin(request);
     if (const auto* processes = tree()) {
       round_.leader = processes->id();
-      log_->processes.insert(round_.leader);
+      windows_->processes.insert(round_.leader);
     }
   }
 
   void run_control(std::int64_t iterations) {
-    open_round(iterations, false);
-    if (!inner_->await(process::after(conditions_.timeout_seconds))) {
-      throw suite::Failure(suite::timed_out("a round", conditions_), output());
+    open_round({.iterations = iterations});
+    if (!inner_->await(process::after(options_.timeout_seconds))) {
+      throw options_.timed_out("a round", output());
     }
     round_.end = Clock::now();
-    log_->controls.push_back(round_);
-    log_->control_iterations = iterations;
+    windows_->controls.push_back(round_);
+    windows_->control_iterations = iterations;
     inner_->prepare();
   }
 
-  void note_processes() {
-    if (const auto* processes = tree()) {
-      for (const auto& task : process::tasks_under(processes->id())) {
-        log_->processes.insert(task.process);
-      }
-    }
-  }
-
   std::unique_ptr<suite::Runner> inner_;
-  suite::Conditions conditions_;
+  suite::Traits traits_;
+  suite::RunOptions options_;
   Sampler* sampler_;
-  Log* log_;
+  RoundWindows* windows_;
   /// A process's first call may compile things for minutes, and is not sampled.
-  bool warm_;
+  bool warm_ = false;
   Window round_;
 };
 
 }  // namespace
 
-suite::Launch SampledSuite::launch(const suite::Benchmark& benchmark,
-                                   const suite::Conditions& conditions) const {
+std::unique_ptr<suite::Runner> SampledSuite::start(const model::Benchmark& benchmark,
+                                                   const suite::RunOptions& options) {
   sampler_->switch_to(false);
-  log_->rounds.clear();
-  log_->controls.clear();
-  return [this, &conditions, rest = inner_->launch(benchmark, conditions)]() mutable {
-    return std::make_unique<SampledRunner>(rest(), conditions, *sampler_, *log_);
-  };
+  windows_->rounds.clear();
+  windows_->controls.clear();
+  return std::make_unique<SampledRunner>(inner_->start(benchmark, options), options, *sampler_,
+                                         *windows_);
 }
 
 }  // namespace rlbench::profile

@@ -8,40 +8,34 @@
 
 namespace rlbench::profile {
 
-/// What one side's latest runner did.
-struct Log {
+/// When one side's latest runner ran its rounds.
+struct RoundWindows {
   std::vector<Window> rounds;
-  /// One for each round, where a round's process also sets the benchmark up. The two differ only in
+  /// A control run for each round whose process also sets the benchmark up. The two differ only in
   /// their number of calls, so their difference is free of the set-up.
   std::vector<Window> controls;
   std::int64_t control_iterations = 0;
-  /// Those of earlier runners too.
+  /// The side's processes, including those of earlier runners.
   std::set<pid_t> processes;
 };
 
 /// Any kind of suite, with the sampler switched on for its rounds and off for its set-up.
 class SampledSuite final : public suite::Suite {
  public:
-  SampledSuite(const suite::Suite& inner, Sampler& sampler, Log& log)
-      : inner_(&inner), sampler_(&sampler), log_(&log) {}
+  SampledSuite(suite::Suite& inner, Sampler& sampler, RoundWindows& windows)
+      : inner_(&inner), sampler_(&sampler), windows_(&windows) {}
 
-  [[nodiscard]] std::vector<suite::Benchmark> list(
-      const suite::Conditions& conditions) const override {
-    return inner_->list(conditions);
+  std::vector<model::Benchmark> list(const suite::RunOptions& options) override {
+    return inner_->list(options);
   }
 
-  [[nodiscard]] std::unique_ptr<suite::Runner> start(
-      const suite::Benchmark& benchmark, const suite::Conditions& conditions) const override {
-    return launch(benchmark, conditions)();
-  }
-
-  [[nodiscard]] suite::Launch launch(const suite::Benchmark& benchmark,
-                                     const suite::Conditions& conditions) const override;
+  std::unique_ptr<suite::Runner> start(const model::Benchmark& benchmark,
+                                       const suite::RunOptions& options) override;
 
  private:
-  const suite::Suite* inner_;
+  suite::Suite* inner_;
   Sampler* sampler_;
-  Log* log_;
+  RoundWindows* windows_;
 };
 
 }  // namespace rlbench::profile

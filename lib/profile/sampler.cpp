@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "lib/error/error.hpp"
-#include "lib/revision/text.hpp"
+#include "lib/text/text.hpp"
 
 namespace rlbench::profile {
 namespace {
@@ -30,7 +30,7 @@ rlim_t buffer_kib() {
   return std::bit_floor(std::clamp<rlim_t>(locked.rlim_cur / 1024 / 2 / cores, 512, 8192));
 }
 
-Words record_words(const Event& event, double period_seconds, const Words& target) {
+Words record_words(const PerfEvent& event, double period_seconds, const Words& target) {
   const auto period = std::llround(period_seconds * (event.cycles ? usual_cycles_per_second : 1e9));
   Words words{"record", "--event=" + event.name(), fmt::format("--count={}", period),
               // Each sample copies the top of the stack, so programs need no frame pointers.
@@ -55,20 +55,20 @@ Trace trace_of(const files::Descriptor& data) {
 }
 
 /// Fills in the counters. Returns whether they are what was asked for, and work.
-bool try_out(Event& event) {
+bool try_out(PerfEvent& event) {
   PerfRun record(
       record_words(event, trial_period_seconds,
                    {"--", "sh", "-c", "i=0; while [ $i -lt 9000 ]; do i=$((i+1)); done"}));
   const auto& data = record.finish();
   const auto listed = PerfRun({"evlist", "--input", PerfRun::input_path}, data.get()).text();
-  event.counters = revision::split(listed, '\n');
+  event.counters = text::split(listed, '\n');
   // Without counters perf takes a clock unasked, and some virtual machines' counters never fire.
   std::erase_if(event.counters,
                 [&](const std::string& name) { return !name.contains(event.name()); });
   return !event.counters.empty() && !trace_of(data).samples.empty();
 }
 
-bool works(Event& event) {
+bool works(PerfEvent& event) {
   try {
     return try_out(event);
   } catch (const Error&) {
@@ -78,14 +78,14 @@ bool works(Event& event) {
 
 }  // namespace
 
-bool Event::sees_kernel() const {
+bool PerfEvent::sees_kernel() const {
   return std::ranges::none_of(counters, [](const std::string& counter) {
     return counter.ends_with(":u") || counter.ends_with("/u");
   });
 }
 
-Event choose_event() {
-  Event clock;
+PerfEvent choose_event() {
+  PerfEvent clock;
   if (!works(clock)) {
     clock.kernel_stacks = false;
     if (!try_out(clock)) {
@@ -93,11 +93,11 @@ Event choose_event() {
                   "check that 'perf record -e cpu-clock' does; RLBENCH_PERF may name another perf");
     }
   }
-  Event counter{.cycles = true, .kernel_stacks = clock.kernel_stacks};
+  PerfEvent counter{.cycles = true, .kernel_stacks = clock.kernel_stacks};
   return works(counter) ? counter : clock;
 }
 
-Sampler::Sampler(Event event, double period_seconds)
+Sampler::Sampler(PerfEvent event, double period_seconds)
     : event_(std::move(event)),
       record_(record_words(event_, period_seconds,
                            {fmt::format("--pid={}", ::getpid()), "--delay=-1",

@@ -9,7 +9,7 @@
 namespace rlbench::profile {
 
 /// What perf can sample on this machine.
-struct Event {
+struct PerfEvent {
   /// The processor's counter, rather than the software clock.
   bool cycles = false;
   /// Recent kernels refuse to sample for a user who asks for their stacks and may not have them.
@@ -23,14 +23,14 @@ struct Event {
 };
 
 /// Tries perf out. Throws an Error when it is missing, is refused or does not work.
-[[nodiscard]] Event choose_event();
+[[nodiscard]] PerfEvent choose_event();
 
 /// A `perf record` that follows this process and all that it starts from now on. That takes in a
 /// process from its first instruction, whatever kind of suite starts it. Methods throw Error.
 class Sampler {
  public:
-  /// It starts switched off. The period is in CPU time; for cycles it is only roughly kept.
-  Sampler(Event event, double period_seconds);
+  /// Starts perf, switched off. The period is in CPU time; for cycles it is only roughly kept.
+  Sampler(PerfEvent event, double period_seconds);
 
   void switch_to(bool on);
 
@@ -39,7 +39,7 @@ class Sampler {
  private:
   void tell(const std::string& order);
 
-  Event event_;
+  PerfEvent event_;
   process::Pipe orders_ = process::make_pipe();
   process::Pipe replies_ = process::make_pipe();
   PerfRun record_;

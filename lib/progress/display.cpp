@@ -9,8 +9,8 @@
 #include <string>
 #include <utility>
 
-#include "lib/progress/columns.hpp"
-#include "lib/progress/printable.hpp"
+#include "lib/text/columns.hpp"
+#include "lib/text/printable.hpp"
 
 namespace rlbench::progress {
 namespace {
@@ -109,7 +109,7 @@ class Display final : public Progress {
       const Seconds left = std::max<Seconds>(elapsed * (1 - done) / done, 1s);
       line += fmt::format(", about {} left", duration_text(left));
     }
-    return printable(stage.detail.empty() ? line : line + "  " + stage.detail);
+    return text::printable(stage.detail.empty() ? line : line + "  " + stage.detail);
   }
 
   void show(const Stage& stage) {
@@ -121,7 +121,7 @@ class Display final : public Progress {
     // Writing in the last column makes some terminals wrap.
     const auto width = static_cast<std::size_t>(std::max(screen_.width().value_or(80) - 1, 1));
     const auto line = status(stage, width < 60 ? 0 : std::min<std::size_t>(width / 6, 24));
-    screen_.write(fmt::format("{}{}", erase_line, first_columns(line, width)));
+    screen_.write(fmt::format("{}{}", erase_line, text::first_columns(line, width)));
     drawn_ = true;
   }
 
@@ -133,7 +133,7 @@ class Display final : public Progress {
 
   void print(std::string_view text) {
     erase();
-    for (const auto& line : printable_lines(text)) {
+    for (const auto& line : text::printable_lines(text)) {
       screen_.write(line + '\n');
     }
   }
@@ -156,7 +156,7 @@ std::unique_ptr<Progress> on_stderr() {
   return on_screen(
       {.write = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); },
        .now = [] { return std::chrono::steady_clock::now(); },
-       .width = [] { return terminal_width(STDERR_FILENO); }});
+       .width = [] { return text::terminal_width(STDERR_FILENO); }});
 }
 
 }  // namespace rlbench::progress

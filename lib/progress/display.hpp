@@ -14,7 +14,7 @@ namespace rlbench::progress {
 struct Screen {
   std::function<void(std::string_view)> write;
   std::function<std::chrono::steady_clock::time_point()> now;
-  /// Asked before each redraw, since windows are resized. Nothing when it is not a terminal.
+  /// The terminal's width, or nothing for a log. It is asked before each redraw.
   std::function<std::optional<int>()> width;
 };
 

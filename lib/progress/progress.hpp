@@ -1,5 +1,8 @@
 #pragma once
 
+// In: what long work says about how far it is. Out, through display.hpp: one line on a terminal, or
+// plain lines in a log.
+
 #include <optional>
 #include <string_view>
 

@@ -1,81 +1,80 @@
 #pragma once
 
+// Joins git/, builds/ and suite/ for one revision. In: a Revision. Out: a LoadedRevision, with its
+// files and its rlbench.toml, and from that a BuiltRevision, whose benchmarks are ready to run.
+
 #include <filesystem>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "lib/compare/player.hpp"
-#include "lib/progress/progress.hpp"
-#include "lib/results/results.hpp"
-#include "lib/revision/build.hpp"
-#include "lib/revision/cache.hpp"
-#include "lib/revision/repository.hpp"
-#include "lib/suite/config.hpp"
+#include "lib/builds/build.hpp"
+#include "lib/config/config.hpp"
+#include "lib/model/results.hpp"
+#include "lib/suite/suite.hpp"
 
 namespace rlbench::project {
 
-/// A revision's files, and how to build and run them.
-struct Source {
-  revision::Revision revision;
-  revision::Snapshot snapshot;
-  suite::Config config;
-  /// One for each suite.
-  std::vector<revision::Recipe> recipes;
+/// One [[suite]], and how to build it.
+struct LoadedSuite {
+  config::SuiteConfig config;
+  builds::Recipe recipe;
+};
+
+/// A revision's files, and how to build, run and judge them.
+struct LoadedRevision {
+  git::Revision revision;
+  git::Snapshot snapshot;
+  config::Policy policy;
+  std::vector<LoadedSuite> suites;
   /// Whose benchmarks have replaced its own, such as "base"; empty when nobody's have.
-  std::string lender;
+  std::string benchmarks_from;
 };
 
 /// A built revision. Its builds stay in the cache while it lives.
-struct Built {
-  results::Commit commit;
-  std::vector<revision::Build> builds;
-  /// One for each suite of the configuration, in its order.
+struct BuiltRevision {
+  model::MeasuredCommit commit;
+  std::vector<builds::Build> builds;
   std::vector<std::unique_ptr<suite::Suite>> suites;
-  /// The same, with the environment that a profile needs.
-  std::vector<std::unique_ptr<suite::Suite>> suites_for_perf;
-  /// All its benchmarks; fullnames are unique.
-  std::vector<compare::Entrant> entrants;
+  /// Its benchmarks as its suites list them, no fullname twice; and the same, ready to run.
+  std::vector<model::Benchmark> listing;
+  std::vector<suite::BuiltBenchmark> benchmarks;
 };
 
-/// The repository that the current directory is in, and the cache.
+/// A repository and the cache, from which revisions are built for one set of devices.
 class Project {
  public:
   /// `outputs` are files that this run writes, which are no part of the work tree's content.
-  explicit Project(std::vector<std::filesystem::path> outputs = {});
-  Project(revision::Repository repository, std::vector<std::filesystem::path> outputs);
+  Project(git::Repository repository, suite::RunOptions options, progress::Progress& progress,
+          std::vector<std::filesystem::path> outputs = {});
 
-  [[nodiscard]] const revision::Repository& repository() const { return repository_; }
-  [[nodiscard]] revision::Cache& cache() { return cache_; }
+  [[nodiscard]] const git::Repository& repository() const { return repository_; }
+  [[nodiscard]] cache::Cache& cache() { return cache_; }
 
-  /// The work tree when `name` is empty.
-  [[nodiscard]] revision::Revision resolve(std::string_view name) const;
+  /// Reads a revision's files. A revision without a configuration uses the work tree's.
+  [[nodiscard]] LoadedRevision load(const git::Revision& revision);
 
-  /// A revision without a configuration uses the work tree's.
-  [[nodiscard]] Source load(const revision::Revision& revision,
-                            const suite::Conditions& conditions = {});
-
-  /// `role` is "base" or "head", or empty when there is one side.
-  [[nodiscard]] Built build(const Source& source, std::string_view role,
-                            const suite::Conditions& conditions, progress::Progress& progress);
+  /// Builds and lists each suite. `role` is "base" or "head", or empty when there is one side.
+  [[nodiscard]] BuiltRevision build(const LoadedRevision& loaded, std::string_view role = {});
 
   /// The work tree's configuration, if it has one.
-  [[nodiscard]] std::optional<suite::Config> config() const;
+  [[nodiscard]] std::optional<config::Config> config() const;
 
-  /// The work tree's policy, or head's if it has none. Inside GitHub Actions the thresholds are
-  /// base's, so that a pull request cannot loosen its own gate.
-  [[nodiscard]] suite::Policy policy(const Source& base, const Source& head) const;
+  /// The copies of rlbench.toml that a comparison of two revisions can see.
+  [[nodiscard]] config::PolicySources policy_sources(const Sides<LoadedRevision>& sides,
+                                                     bool inside_actions) const;
 
  private:
-  revision::Repository repository_;
-  revision::Cache cache_;
+  git::Repository repository_;
+  suite::RunOptions options_;
+  progress::Progress* progress_;
   std::vector<std::filesystem::path> outputs_;
+  cache::Cache cache_ = cache::Cache::open();
 };
 
 /// The configuration in the work tree that the current directory is in, if there are both.
-[[nodiscard]] std::optional<suite::Config> nearby_config();
+[[nodiscard]] std::optional<config::Config> nearby_config();
 
 }  // namespace rlbench::project

@@ -11,16 +11,16 @@
 #include "lib/report/command.hpp"
 #include "lib/report/markdown_table.hpp"
 #include "lib/report/markdown_text.hpp"
+#include "lib/report/messages.hpp"
 #include "lib/report/profile_list.hpp"
 #include "lib/report/ranking.hpp"
-#include "lib/report/wording.hpp"
+#include "lib/text/printable.hpp"
 
 namespace rlbench::report {
 namespace {
 
-using compare::Comparison;
-using compare::Side;
-using compare::Verdict;
+using model::Comparison;
+using model::Verdict;
 using Texts = std::vector<std::string>;
 
 /// Of each kind of thing, the first line names this many, and a report that is too long keeps as
@@ -31,7 +31,7 @@ constexpr std::size_t sentence_bytes = 600;
 /// The end of a failed benchmark's output, in a report that is too long.
 constexpr std::size_t output_bytes = 1500;
 
-std::string sentence(std::string_view text) { return prose(shortened(text, sentence_bytes)); }
+std::string sentence(std::string_view text) { return prose(text::shortened(text, sentence_bytes)); }
 
 std::string first_few(const Texts& texts, std::string_view separator) {
   const auto shown = std::span(texts).first(std::min(texts.size(), a_few));
@@ -51,19 +51,19 @@ struct Distinct {
   }
 };
 
-std::string verdicts(std::span<const Run> runs) {
+std::string verdicts(std::span<const model::Run> runs) {
   if (runs.size() == 1) {
     return headline(runs.front().comparison).text;
   }
-  std::multimap<Tone, std::string, std::greater<>> by_tone;
+  std::multimap<Severity, std::string, std::greater<>> by_severities;
   for (const auto& run : runs) {
     const auto outcome = outcome_of(run.comparison);
-    by_tone.emplace(outcome.tone,
-                    fmt::format("{} ({}): {}", outcome.text, prose(shortened(run.name, 60)),
-                                counts(run.comparison)));
+    by_severities.emplace(outcome.severity, fmt::format("{} ({}): {}", outcome.text,
+                                                        prose(text::shortened(run.name, 60)),
+                                                        counts(run.comparison)));
   }
   Texts texts;
-  for (const auto& [tone, text] : by_tone) {
+  for (const auto& [severity, text] : by_severities) {
     texts.push_back(text);
   }
   return first_few(texts, " · ");
@@ -71,11 +71,11 @@ std::string verdicts(std::span<const Run> runs) {
 
 class Page {
  public:
-  Page(std::span<const Run> runs, Layout layout)
+  Page(std::span<const model::Run> runs, Layout layout)
       : runs_(runs), layout_(std::move(layout)), lines_(worst_first(runs)) {
     for (const auto& run : runs) {
       for (const auto& loosening : run.comparison.loosened) {
-        loosened_.add(prose(shortened(loosening_text(loosening), 2 * name_bytes)));
+        loosened_.add(prose(text::shortened(loosening_text(loosening), 2 * name_bytes)));
       }
     }
   }
@@ -86,17 +86,17 @@ class Page {
     Distinct removed;
     for (const auto& line : lines_) {
       if (line.row->verdict == Verdict::removed) {
-        removed.add(code_span(shortened(line.row->fullname, name_bytes)));
+        removed.add(code_span(text::shortened(line.row->fullname, name_bytes)));
       }
     }
     for (const auto& run : runs_) {
       for (const auto& fullname : run.comparison.also_removed) {
-        removed.add(code_span(shortened(fullname, name_bytes)));
+        removed.add(code_span(text::shortened(fullname, name_bytes)));
       }
     }
     std::string text = "### ";
     for (const auto& start : {layout_.title, layout_.caveat}) {
-      text += start.empty() ? "" : prose(shortened(start, name_bytes)) + " · ";
+      text += start.empty() ? "" : prose(text::shortened(start, name_bytes)) + " · ";
     }
     text += verdicts(runs_);
     text += loosened_.texts.empty() ? "" : " · loosens " + first_few(loosened_.texts, ", ");
@@ -126,12 +126,12 @@ class Page {
   }
 
  private:
-  [[nodiscard]] std::string of_run(const Run& run) const {
-    return runs_.size() == 1 ? "" : fmt::format(" ({})", prose(shortened(run.name, 60)));
+  [[nodiscard]] std::string of_run(const model::Run& run) const {
+    return runs_.size() == 1 ? "" : fmt::format(" ({})", prose(text::shortened(run.name, 60)));
   }
 
   [[nodiscard]] std::string name_of(const Line& line) const {
-    return code_span(shortened(line.row->fullname)) + of_run(*line.run);
+    return code_span(text::shortened(line.row->fullname)) + of_run(*line.run);
   }
 
   [[nodiscard]] std::string section(std::span<const Line> lines, bool brief) const {
@@ -199,19 +199,19 @@ class Page {
     Distinct commands;
     for (const auto& run : runs_) {
       const auto side = [&](Side which) {
-        return code_span(shortened(side_text(run.comparison, which), name_bytes));
+        return code_span(text::shortened(side_text(run.comparison, which), name_bytes));
       };
       text +=
           fmt::format("\nBase {}, head {}.{}\n", side(Side::base), side(Side::head),
                       run.comparison.rows.empty() ? "" : ' ' + sentence(legend(run.comparison)));
       const auto command = command_for(run.comparison);
-      commands.add(brief ? shortened(command, output_bytes) : command);
+      commands.add(brief ? text::shortened(command, output_bytes) : command);
     }
     return fmt::format("{}\nTo reproduce:\n\n{}", text,
                        code_block(fmt::to_string(fmt::join(commands.texts, "\n")), "sh"));
   }
 
-  std::span<const Run> runs_;
+  std::span<const model::Run> runs_;
   Layout layout_;
   std::vector<Line> lines_;
   Distinct loosened_;
@@ -219,7 +219,7 @@ class Page {
 
 }  // namespace
 
-std::string markdown(std::span<const Run> runs, const Layout& layout) {
+std::string markdown(std::span<const model::Run> runs, const Layout& layout) {
   const Page page(runs, layout);
   const auto first_line = page.first_line();
   const auto fits = [&](const std::string& rest) {
@@ -243,7 +243,7 @@ std::string markdown(std::span<const Run> runs, const Layout& layout) {
 }
 
 std::string markdown(const Comparison& comparison, const Layout& layout) {
-  const std::array runs{Run{.name = comparison.device, .comparison = comparison}};
+  const std::array runs{model::Run{.name = comparison.device, .comparison = comparison}};
   return markdown(runs, layout);
 }
 

@@ -7,13 +7,14 @@
 #include <string_view>
 
 #include "lib/report/markdown_text.hpp"
+#include "lib/report/messages.hpp"
 #include "lib/report/quantities.hpp"
-#include "lib/report/wording.hpp"
+#include "lib/text/printable.hpp"
 
 namespace rlbench::report {
 namespace {
 
-using results::Timing;
+using model::Timing;
 
 struct Field {
   std::string_view name;
@@ -34,14 +35,14 @@ std::string number(const Line& line) {
 
 std::string mean(const Line& line) {
   const auto& row = *line.row;
-  // Folders of earlier releases have no statistics.
+  // A result file, and so a comparison, may give only the ops.
   return row.ops.head && !row.head_timing.mean ? time_text(1 / *row.ops.head)
                                                : seconds<&Timing::mean>(line);
 }
 
 std::string verdict(const Line& line) {
-  const auto statement = verdict_of(*line.row);
-  return statement.tone == Tone::bad ? "**" + statement.text + "**" : statement.text;
+  const auto styled = verdict_of(*line.row);
+  return styled.severity == Severity::bad ? "**" + styled.text + "**" : styled.text;
 }
 
 std::string change(const Line& line) {
@@ -64,13 +65,13 @@ std::string memory(const Line& line) {
 
 constexpr std::array fields{
     Field{.name = "name",
-          .cell = [](const Line& line) { return code_cell(shortened(*line.name)); },
+          .cell = [](const Line& line) { return code_cell(text::shortened(*line.name)); },
           .is_figure = false},
     Field{.name = "fullname",
-          .cell = [](const Line& line) { return code_cell(shortened(line.row->fullname)); },
+          .cell = [](const Line& line) { return code_cell(text::shortened(line.row->fullname)); },
           .is_figure = false},
     Field{.name = "device",
-          .cell = [](const Line& line) { return code_cell(shortened(line.run->name, 60)); },
+          .cell = [](const Line& line) { return code_cell(text::shortened(line.run->name, 60)); },
           .is_figure = false},
     Field{.name = "verdict", .cell = verdict, .is_figure = false},
     Field{.name = "min", .cell = seconds<&Timing::min>},

@@ -7,21 +7,14 @@
 #include <ranges>
 #include <vector>
 
-#include "lib/progress/printable.hpp"
+#include "lib/text/printable.hpp"
+#include "lib/text/text.hpp"
 
 namespace rlbench::report {
 namespace {
 
 /// GitHub's parser does not recognise a span opened by more than 80 backticks.
 constexpr std::size_t max_backticks = 32;
-
-std::string replaced(std::string_view text, char old, std::string_view replacement) {
-  std::string result;
-  for (const char& character : text) {
-    result += character == old ? replacement : std::string_view(&character, 1);
-  }
-  return result;
-}
 
 /// Backticks that outnumber every run in `text`, which is changed if a run is too long for that.
 std::string fence_for(std::string& text, std::size_t at_least) {
@@ -32,7 +25,7 @@ std::string fence_for(std::string& text, std::size_t at_least) {
     longest = std::max(longest, run);
   }
   if (longest >= max_backticks) {
-    text = replaced(text, '`', "\\x60");
+    text = text::replaced(text, "`", "\\x60");
     longest = 0;
   }
   return std::string(std::max(longest + 1, at_least), '`');
@@ -48,26 +41,15 @@ bool is_plain(std::string_view word) {
 
 }  // namespace
 
-std::string shortened(std::string_view text, std::size_t bytes) {
-  auto line = progress::printable(text.substr(0, bytes + 4));
-  if (line.size() <= bytes) {
-    return line;
-  }
-  while (bytes > 0 && (static_cast<unsigned char>(line[bytes]) & 0xC0U) == 0x80U) {
-    --bytes;
-  }
-  return line.substr(0, bytes) + "…";
-}
-
 std::string code_span(std::string_view text) {
-  auto content = text.empty() ? " " : progress::printable(text);
+  auto content = text.empty() ? " " : text::printable(text);
   const auto fence = fence_for(content, 1);
   // A reader strips one space from each end, which lets the text start or end with a backtick.
   const bool padded = fence.size() > 1 || content.starts_with(' ');
   return fmt::format("{0}{1}{2}{1}{0}", fence, padded ? " " : "", content);
 }
 
-std::string code_cell(std::string_view text) { return replaced(code_span(text), '|', "\\|"); }
+std::string code_cell(std::string_view text) { return text::replaced(code_span(text), "|", "\\|"); }
 
 std::string prose(std::string_view text) {
   std::vector<std::string> words;
@@ -84,7 +66,7 @@ std::string prose(std::string_view text) {
 }
 
 std::string code_block(std::string_view text, std::string_view language) {
-  auto content = fmt::to_string(fmt::join(progress::printable_lines(text), "\n"));
+  auto content = fmt::to_string(fmt::join(text::printable_lines(text), "\n"));
   const auto fence = fence_for(content, 3);
   return fmt::format("{0}{1}\n{2}\n{0}\n", fence, language, content);
 }

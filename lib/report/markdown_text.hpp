@@ -3,14 +3,10 @@
 // Users' text in GitHub Markdown. Backslashes do not stop mentions, references or bare links, so
 // whatever could be more than text goes into code spans.
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 
 namespace rlbench::report {
-
-/// Printable, and cut to about `bytes` with an ellipsis.
-[[nodiscard]] std::string shortened(std::string_view text, std::size_t bytes = 300);
 
 [[nodiscard]] std::string code_span(std::string_view text);
 

@@ -6,16 +6,16 @@
 #include <span>
 #include <vector>
 
-#include "lib/profile/frame.hpp"
-#include "lib/progress/printable.hpp"
 #include "lib/report/markdown_text.hpp"
 #include "lib/report/quantities.hpp"
 #include "lib/report/table.hpp"
+#include "lib/text/abbreviated.hpp"
+#include "lib/text/printable.hpp"
 
 namespace rlbench::report {
 namespace {
 
-constexpr std::size_t name_bytes = 120;
+constexpr std::size_t function_bytes = 120;
 constexpr std::size_t object_bytes = 40;
 
 struct Entry {
@@ -28,7 +28,7 @@ struct Entry {
   std::string object;
 };
 
-std::vector<Entry> entries_of(const compare::Profile& sampled, std::size_t most) {
+std::vector<Entry> entries_of(const model::Profile& sampled, std::size_t most) {
   double call = 0;
   for (const auto& stack : sampled.stacks) {
     call += stack.seconds_per_call.base;
@@ -38,18 +38,18 @@ std::vector<Entry> entries_of(const compare::Profile& sampled, std::size_t most)
   for (const auto& function :
        std::span(sampled.functions).first(std::min(sampled.functions.size(), most))) {
     const auto [base, head] = function.seconds_per_call;
-    entries.push_back({.name = profile::abbreviated(function.name, name_bytes),
+    entries.push_back({.name = text::abbreviated(function.name, function_bytes),
                        .base = time(base),
                        .head = time(head),
                        .growth = (head > base ? "+" : "") + time(head - base),
                        .share = call > 0 ? change_text(100 * (head - base) / call) : "",
-                       .object = profile::abbreviated(function.object, object_bytes)});
+                       .object = text::abbreviated(function.object, object_bytes)});
   }
   return entries;
 }
 
 /// Follows the benchmark's name. It holds none of the file's own words.
-std::string caption(const compare::Profile& sampled, bool per_item) {
+std::string caption(const model::Profile& sampled, bool per_item) {
   const auto samples = fmt::format("{} and {} samples", sampled.samples.base, sampled.samples.head);
   if (sampled.functions.empty()) {
     return fmt::format(
@@ -63,11 +63,11 @@ std::string caption(const compare::Profile& sampled, bool per_item) {
 
 }  // namespace
 
-std::string terminal_profile(const compare::Row& row, const Style& style) {
+std::string terminal_profile(const model::Row& row, const Style& style) {
   if (!row.profile) {
     return {};
   }
-  std::vector<std::vector<Statement>> rows;
+  std::vector<std::vector<StyledText>> rows;
   for (const auto& entry : entries_of(*row.profile, listed_functions)) {
     rows.push_back({{.text = entry.name},
                     {.text = entry.base},
@@ -82,12 +82,12 @@ std::string terminal_profile(const compare::Row& row, const Style& style) {
                                     {.title = "growth"},
                                     {.title = "of a call", .expendable = 1},
                                     {.title = "in", .align_right = false, .expendable = 3}};
-  return progress::printable(
+  return text::printable(
              fmt::format("Profile of {}: {}", row.fullname, caption(*row.profile, row.per_item))) +
          '\n' + (rows.empty() ? "" : table(columns, rows, style));
 }
 
-std::string markdown_profile(const compare::Row& row, const std::string& name,
+std::string markdown_profile(const model::Row& row, const std::string& name,
                              std::size_t most_functions) {
   if (!row.profile) {
     return {};
@@ -99,10 +99,10 @@ std::string markdown_profile(const compare::Row& row, const std::string& name,
         "| :-- | --: | --: | --: | --: | :-- |\n";
   }
   for (const auto& entry : entries_of(*row.profile, most_functions)) {
-    text +=
-        fmt::format("| {} | {} | {} | {} | {} | {} |\n",
-                    code_cell(shortened(entry.name, name_bytes)), entry.base, entry.head,
-                    entry.growth, entry.share, code_cell(shortened(entry.object, object_bytes)));
+    text += fmt::format("| {} | {} | {} | {} | {} | {} |\n",
+                        code_cell(text::shortened(entry.name, function_bytes)), entry.base,
+                        entry.head, entry.growth, entry.share,
+                        code_cell(text::shortened(entry.object, object_bytes)));
   }
   return text;
 }

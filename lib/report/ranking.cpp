@@ -5,13 +5,13 @@
 #include <string_view>
 #include <tuple>
 
-#include "lib/compare/gate.hpp"
-#include "lib/report/wording.hpp"
+#include "lib/model/pass_fail.hpp"
+#include "lib/report/messages.hpp"
 
 namespace rlbench::report {
 namespace {
 
-using compare::Verdict;
+using model::Verdict;
 
 /// Lower is worse, and is kept longer.
 auto rank_of(const Line& line) {
@@ -34,10 +34,10 @@ Group group_of(const Line& line) {
   if (row.verdict == Verdict::improvement) {
     return Group::improved;
   }
-  return verdict_of(row).tone == Tone::doubtful ? Group::doubtful : Group::folded;
+  return verdict_of(row).severity == Severity::doubtful ? Group::doubtful : Group::folded;
 }
 
-std::vector<Line> worst_first(std::span<const Run> runs) {
+std::vector<Line> worst_first(std::span<const model::Run> runs) {
   std::multimap<decltype(rank_of(Line{})), Line> ranked;
   for (const auto& run : runs) {
     std::map<std::string_view, int> uses;

@@ -6,13 +6,13 @@
 #include <array>
 #include <utility>
 
-#include "lib/progress/columns.hpp"
-#include "lib/progress/printable.hpp"
+#include "lib/text/columns.hpp"
+#include "lib/text/printable.hpp"
 
 namespace rlbench::report {
 namespace {
 
-using Cells = std::vector<Statement>;
+using Cells = std::vector<StyledText>;
 
 constexpr std::size_t gap = 2;
 /// Columns are given up until names of this length fit beside the rest.
@@ -22,9 +22,7 @@ constexpr std::size_t max_name_width = 80;
 /// A longer last cell runs over, rather than cost every row a column.
 constexpr std::size_t max_last_width = 12;
 
-std::size_t width_of(const Statement& cell) {
-  return progress::columns(progress::printable(cell.text));
-}
+std::size_t width_of(const StyledText& cell) { return text::columns(text::printable(cell.text)); }
 
 /// 0 for a column that is left out.
 std::vector<std::size_t> widths_of(const std::vector<Column>& columns,
@@ -63,7 +61,7 @@ std::vector<std::size_t> widths_of(const std::vector<Column>& columns,
 
 std::string line_of(const Cells& cells, const std::vector<Column>& columns,
                     const std::vector<std::size_t>& widths, const Style& style) {
-  auto line = painted(cells[0], style);
+  auto line = colourize(cells[0], style);
   const auto name_width = width_of(cells[0]);
   line += name_width > widths[0] ? '\n' + std::string(widths[0], ' ')
                                  : std::string(widths[0] - name_width, ' ');
@@ -71,7 +69,7 @@ std::string line_of(const Cells& cells, const std::vector<Column>& columns,
     if (widths[i] > 0) {
       const auto padding = widths[i] - std::min(widths[i], width_of(cells[i]));
       line.append(gap + (columns[i].align_right ? padding : 0), ' ');
-      line += painted(cells[i], style);
+      line += colourize(cells[i], style);
       line.append(columns[i].align_right ? 0 : padding, ' ');
     }
   }
@@ -81,13 +79,13 @@ std::string line_of(const Cells& cells, const std::vector<Column>& columns,
 
 }  // namespace
 
-std::string painted(const Statement& statement, const Style& style) {
+std::string colourize(const StyledText& styled, const Style& style) {
   static constexpr std::array colours{"", "32", "33", "1;31"};
-  auto text = progress::printable(statement.text);
-  if (!style.colour || statement.tone == Tone::plain || text.empty()) {
+  auto text = text::printable(styled.text);
+  if (!style.colour || styled.severity == Severity::plain || text.empty()) {
     return text;
   }
-  return fmt::format("\x1b[{}m{}\x1b[0m", colours.at(std::to_underlying(statement.tone)), text);
+  return fmt::format("\x1b[{}m{}\x1b[0m", colours.at(std::to_underlying(styled.severity)), text);
 }
 
 std::string table(const std::vector<Column>& columns, const std::vector<Cells>& rows,

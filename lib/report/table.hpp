@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "lib/report/messages.hpp"
 #include "lib/report/terminal.hpp"
-#include "lib/report/wording.hpp"
 
 namespace rlbench::report {
 
@@ -17,13 +17,13 @@ struct Column {
   int expendable = 0;
 };
 
-/// One line of printable text, in its tone's colour if the style has colour.
-[[nodiscard]] std::string painted(const Statement& statement, const Style& style);
+/// One line of printable text, in its severity's colour if the style has colour.
+[[nodiscard]] std::string colourize(const StyledText& styled, const Style& style);
 
 /// The first column holds names, which are never cut: one that does not fit gets a line to itself.
 /// A column that is empty in every row is left out.
 [[nodiscard]] std::string table(const std::vector<Column>& columns,
-                                const std::vector<std::vector<Statement>>& rows,
+                                const std::vector<std::vector<StyledText>>& rows,
                                 const Style& style);
 
 }  // namespace rlbench::report

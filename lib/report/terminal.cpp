@@ -6,25 +6,24 @@
 #include <cstdlib>
 #include <ranges>
 
-#include "lib/progress/columns.hpp"
-#include "lib/progress/printable.hpp"
+#include "lib/report/messages.hpp"
 #include "lib/report/profile_list.hpp"
 #include "lib/report/quantities.hpp"
 #include "lib/report/table.hpp"
-#include "lib/report/wording.hpp"
-#include "lib/results/statistics.hpp"
+#include "lib/stats/summary.hpp"
+#include "lib/text/columns.hpp"
+#include "lib/text/printable.hpp"
 
 namespace rlbench::report {
 namespace {
 
-using compare::Comparison;
-using compare::Side;
+using model::Comparison;
 
 /// Enough for a short stack trace. comparison.json has all that was kept.
 constexpr std::size_t output_lines = 20;
 
 /// Escaped whole, since two harmless pieces can join into a workflow command.
-std::string line(std::string_view text) { return progress::printable(text) + '\n'; }
+std::string line(std::string_view text) { return text::printable(text) + '\n'; }
 
 std::string verdict_table(const Comparison& comparison, const Style& style) {
   // base, head, change, interval, pairs, memory
@@ -35,7 +34,7 @@ std::string verdict_table(const Comparison& comparison, const Style& style) {
   }
   columns.push_back({.title = "verdict", .align_right = false});
 
-  std::vector<std::vector<Statement>> rows;
+  std::vector<std::vector<StyledText>> rows;
   for (const auto& row : comparison.rows) {
     auto& cells = rows.emplace_back();
     cells.push_back({.text = row.fullname});
@@ -51,7 +50,7 @@ std::string row_notes(const Comparison& comparison) {
   std::string text;
   for (const auto& row : comparison.rows) {
     const auto notes = notes_on(row, comparison);
-    const auto output = progress::printable_lines(row.output.value_or(""));
+    const auto output = text::printable_lines(row.output.value_or(""));
     if (!notes.empty() || !output.empty()) {
       text += line(row.fullname);
     }
@@ -77,7 +76,7 @@ std::string profiles(const Comparison& comparison, const Style& style) {
 }  // namespace
 
 Style style_for(int descriptor) {
-  const auto width = progress::terminal_width(descriptor);
+  const auto width = text::terminal_width(descriptor);
   const char* no_colour = ::secure_getenv("NO_COLOR");
   return {.colour = width && (no_colour == nullptr || *no_colour == '\0'), .width = width};
 }
@@ -98,16 +97,23 @@ std::string terminal(const Comparison& comparison, const Style& style) {
                            row_notes(comparison), profiles(comparison, style), general_notes}) {
     text += part.empty() ? part : part + '\n';
   }
-  return text + painted(headline(comparison), style) + '\n';
+  return text + colourize(headline(comparison), style) + '\n';
 }
 
-std::string terminal(std::span<const results::Measured> benchmarks, const Style& style) {
-  if (benchmarks.empty()) {
-    return "No benchmark was measured.\n";
+std::string terminal(std::span<const model::Run> runs, const std::string& title,
+                     const Style& style) {
+  auto text = title.empty() ? "" : line(title) + '\n';
+  for (const auto& run : runs) {
+    text += &run == runs.data() ? "" : "\n";
+    text += (runs.size() == 1 ? "" : line("run:  " + run.name)) + terminal(run.comparison, style);
   }
-  std::vector<std::vector<Statement>> rows;
+  return text;
+}
+
+std::string terminal(std::span<const model::Measured> benchmarks, const Style& style) {
+  std::vector<std::vector<StyledText>> rows;
   for (const auto& benchmark : benchmarks) {
-    const auto stats = results::statistics(benchmark.data);
+    const auto stats = stats::summarise(benchmark.data);
     auto throughput = benchmark.items ? rate_text(*benchmark.items * stats.ops) : "";
     if (throughput.ends_with("/s")) {
       throughput.insert(throughput.size() - 2, ' ' + benchmark.item_unit.value_or("items"));

@@ -12,7 +12,7 @@ class OutputTail {
  public:
   OutputTail();
 
-  /// For the benchmark's stdout and stderr.
+  /// The descriptor for the benchmark's stdout and stderr.
   [[nodiscard]] int write_end() const { return pipe_.write.get(); }
   /// Readable when `drain` has work to do.
   [[nodiscard]] int read_end() const { return pipe_.read.get(); }

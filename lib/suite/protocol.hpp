@@ -14,18 +14,17 @@ namespace rlbench::suite::protocol {
 
 inline constexpr int version = 1;
 
-[[nodiscard]] std::string list_request(const Conditions& conditions);
-[[nodiscard]] std::string setup_request(const std::string& fullname, const Conditions& conditions);
+[[nodiscard]] std::string list_request(const RunOptions& options);
+[[nodiscard]] std::string setup_request(const std::string& fullname, const RunOptions& options);
 [[nodiscard]] std::string prepare_request();
-[[nodiscard]] std::string round_request(std::int64_t iterations, bool want_digest,
-                                        bool sliced = false);
+[[nodiscard]] std::string round_request(const RoundRequest& request);
 [[nodiscard]] std::string finish_request();
 
 struct Hello {
   std::vector<std::string> capabilities;
 };
 struct Listing {
-  std::vector<Benchmark> benchmarks;
+  std::vector<model::Benchmark> benchmarks;
   /// Why it cannot use the device.
   std::optional<std::string> unfit;
 };
@@ -44,7 +43,8 @@ struct Fault {
 /// A type that a later worker added, to be passed over.
 struct Unknown {};
 
-using Reply = std::variant<Hello, Listing, Ready, Prepared, Round, Findings, Skip, Fault, Unknown>;
+using Reply = std::variant<Hello, Listing, Ready, Prepared, model::Round, model::BenchmarkMetadata,
+                           Skip, Fault, Unknown>;
 
 [[nodiscard]] Reply parse_reply(std::string_view line);
 

@@ -1,10 +1,10 @@
 #pragma once
 
-// The one interface behind which every kind of suite is measured.
+// The one interface behind which every kind of suite is measured. In: a [[suite]] and the build
+// that it runs in, from which its kind (kinds/table.hpp) makes a Suite. Out: the benchmarks that
+// the Suite lists, and a Runner for each side of a pair, which runs one round at a time.
 
 #include <cstdint>
-#include <filesystem>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -14,22 +14,10 @@
 
 #include "lib/devices/assignment.hpp"
 #include "lib/error/error.hpp"
-#include "lib/process/command.hpp"
-#include "lib/process/interrupt.hpp"
+#include "lib/model/samples.hpp"
 #include "lib/process/tree.hpp"
-#include "lib/suite/config.hpp"
 
 namespace rlbench::suite {
-
-struct Benchmark {
-  std::string fullname;
-  std::string name;
-  std::optional<std::string> group;
-  std::optional<std::string> param;
-  std::vector<std::string> tags;
-  /// Why it cannot run here, if that is known without setting it up.
-  std::optional<std::string> skipped;
-};
 
 /// The benchmark crashed, hung or misbehaved. Other benchmarks can still be measured.
 class Failure : public std::runtime_error {
@@ -37,7 +25,7 @@ class Failure : public std::runtime_error {
   Failure(const std::string& reason, const std::string& output)
       : std::runtime_error(reason), output_(output) {}
 
-  /// The end of what it printed.
+  /// The end of what the benchmark printed.
   [[nodiscard]] std::string output() const { return output_.what(); }
 
  private:
@@ -50,27 +38,33 @@ class Skipped : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The worker would ignore the devices that it is assigned.
-class Unfit : public Error {
+/// The whole suite cannot run as it is configured, or on the devices that it is assigned.
+class CannotRun : public Error {
  public:
   using Error::Error;
 };
 
 /// What both sides of a pair are told.
-struct Conditions {
+struct RunOptions {
   std::uint64_t seed = 0;
   devices::Assignment assignment;
-  /// For the set-up, and for each round.
+  /// The limit on the set-up, and on each round.
   double timeout_seconds = 240;
+  /// Variables for the processes, which yield to those that the user has set.
+  process::Environment variables;
+
+  /// The Failure for `what`, such as "a round", taking longer than the timeout.
+  [[nodiscard]] Failure timed_out(std::string_view what, const std::string& output) const;
 };
 
 /// What a program that times its own loop took when it was tried.
-struct Pace {
+struct CalibratedTiming {
   double seconds_per_call = 0;
-  /// The whole process, with its start and its set-up.
+  /// The time of the whole process, with its start and its set-up.
   double seconds_per_run = 0;
-  /// The calls in a run, if the benchmark does not let rlbench choose.
-  std::optional<std::int64_t> fixed_calls;
+  /// The calls that fill a run, and whether the benchmark insists on that number.
+  std::int64_t calls = 1;
+  bool fixed = false;
   bool threaded = false;
 };
 
@@ -84,41 +78,29 @@ struct Traits {
   bool single_call = false;
   /// Every round is a new process, so nothing warms up or leaks from one to the next.
   bool process_per_round = false;
-  /// It queues work on a device, which a freeze does not stop.
-  bool offloads = false;
-  std::optional<Pace> pace;
-  /// Starting it can take seconds, which make longer pairs worth their time.
+  /// A freeze does not stop all of it: work that it queued on a device, or its own clock.
+  bool runs_while_frozen = false;
+  std::optional<CalibratedTiming> calibrated;
+  /// Starting its process can take seconds, which make longer pairs worth their time.
   bool slow_start = false;
 };
 
-/// What a benchmark says about itself once it has ended.
-struct Findings {
-  /// Replaces the listed one.
-  std::optional<std::string> group;
-  /// JSON objects, for the result files.
-  std::optional<std::string> params;
-  std::optional<std::string> extra_info;
-  std::vector<std::string> warnings;
+struct RoundRequest {
+  std::int64_t iterations = 1;
+  bool want_digest = false;
+  /// The round will be frozen now and then, and timed from outside.
+  bool sliced = false;
 };
 
-/// What one round took. Kinds that cannot tell CPU time and delay leave them 0, and `slept` true.
-struct Round {
-  double seconds = 0;
-  double cpu_seconds = 0;
-  /// Time spent ready to run but kept off a core, summed over the threads.
-  double delay_seconds = 0;
-  /// Whether any thread may have given up its core of its own accord.
-  bool slept = true;
-  /// It ended with processes still running, whose remaining work was not timed.
-  bool cut_short = false;
-  std::optional<std::string> digest;
-  /// A GPU goes on while its thread is kept off a core, so no delay can be taken off the time.
-  bool on_gpu = false;
-  /// The most memory that the benchmark has held on its GPUs so far.
-  std::optional<std::int64_t> peak_device_bytes;
+/// What is known of a benchmark only once it has ended.
+struct Finished {
+  /// The highest resident size that its ended processes had.
+  std::int64_t peak_bytes = 0;
+  model::BenchmarkMetadata metadata;
 };
 
-/// Runs the rounds of one benchmark, and owns its processes. Methods throw Failure or Skipped.
+/// Owns one side's processes, which serve a benchmark from `set_up` to `finish`. Methods throw
+/// Failure or Skipped.
 class Runner {
  public:
   Runner() = default;
@@ -128,19 +110,16 @@ class Runner {
   Runner& operator=(Runner&&) = delete;
   virtual ~Runner() = default;
 
-  [[nodiscard]] virtual Traits traits() const = 0;
+  [[nodiscard]] virtual Traits set_up(const model::Benchmark& benchmark) = 0;
 
   /// Does the untimed set-up of the next round.
-  virtual void prepare() = 0;
-
-  /// Says that all later rounds will be frozen now and then, and timed from outside.
-  virtual void expect_slicing() {}
+  virtual void prepare() {}
 
   /// Starts a round and returns at once.
-  virtual void begin(std::int64_t iterations, bool want_digest) = 0;
+  virtual void begin(const RoundRequest& request) = 0;
 
   /// The round, or nothing if it is still under way at the deadline.
-  [[nodiscard]] virtual std::optional<Round> await(process::Clock::time_point deadline) = 0;
+  [[nodiscard]] virtual std::optional<model::Round> await(process::Clock::time_point deadline) = 0;
 
   /// The processes that exist now; null when there are none.
   [[nodiscard]] virtual const process::Tree* tree() const = 0;
@@ -151,15 +130,9 @@ class Runner {
   /// The end of what the benchmark has printed.
   [[nodiscard]] virtual std::string output() = 0;
 
-  /// Lets the benchmark clean up. Returns the highest resident size that its ended processes had.
-  virtual std::int64_t finish() = 0;
-
-  /// After `finish`.
-  [[nodiscard]] virtual Findings findings() const { return {}; }
+  /// Lets the benchmark clean up.
+  virtual Finished finish() = 0;
 };
-
-/// Completes the start of a benchmark. Throws Failure or Skipped.
-using Launch = std::move_only_function<std::unique_ptr<Runner>()>;
 
 /// One [[suite]] at one built revision.
 class Suite {
@@ -171,26 +144,24 @@ class Suite {
   Suite& operator=(Suite&&) = delete;
   virtual ~Suite() = default;
 
-  /// Throws Unfit.
-  [[nodiscard]] virtual std::vector<Benchmark> list(const Conditions& conditions) const = 0;
+  /// The suite's benchmarks. Throws CannotRun, Failure or Skipped.
+  [[nodiscard]] virtual std::vector<model::Benchmark> list(const RunOptions& options) = 0;
 
-  /// Sets the benchmark up in fresh processes.
-  [[nodiscard]] virtual std::unique_ptr<Runner> start(const Benchmark& benchmark,
-                                                      const Conditions& conditions) const = 0;
-
-  /// As `start`, in two steps. The first returns at once, and may leave the processes loading their
-  /// code, which both sides can do together. The arguments must outlive the second.
-  [[nodiscard]] virtual Launch launch(const Benchmark& benchmark,
-                                      const Conditions& conditions) const {
-    return [&, this] { return start(benchmark, conditions); };
-  }
+  /// A runner for `benchmark`. This returns at once, and may leave fresh processes loading their
+  /// code, which both sides can do together.
+  [[nodiscard]] virtual std::unique_ptr<Runner> start(const model::Benchmark& benchmark,
+                                                      const RunOptions& options) = 0;
 };
 
-[[nodiscard]] std::unique_ptr<Suite> open(const SuiteConfig& config,
-                                          const std::filesystem::path& checkout,
-                                          const process::Environment& environment);
+/// A benchmark at one built revision.
+struct BuiltBenchmark {
+  Suite* suite = nullptr;
+  std::string suite_name;
+  model::Benchmark benchmark;
+  bool may_slice = true;
+};
 
-/// The reason for a Failure by timeout; `what` is "set-up" or "a round".
-[[nodiscard]] std::string timed_out(std::string_view what, const Conditions& conditions);
+/// One benchmark at both revisions, or at the one that has it.
+using BuiltSides = Sides<std::optional<BuiltBenchmark>>;
 
 }  // namespace rlbench::suite

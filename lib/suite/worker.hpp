@@ -33,10 +33,10 @@ class Worker {
 
   /// As `receive`, but a reply that takes longer than the timeout is a Failure too.
   template <typename Expected>
-  Expected expect(const Conditions& conditions, std::string_view what = "set-up") {
-    auto reply = receive<Expected>(process::after(conditions.timeout_seconds));
+  Expected expect(const RunOptions& options, std::string_view what = "set-up") {
+    auto reply = receive<Expected>(process::after(options.timeout_seconds));
     if (!reply) {
-      throw Failure(timed_out(what, conditions), output());
+      throw options.timed_out(what, output());
     }
     return *std::move(reply);
   }

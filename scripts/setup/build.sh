@@ -16,11 +16,11 @@ asks_for_help() {
   return 1
 }
 
-# install_environment FILE STAGE: makes FILE's environment if needed, claims it, and sets
+# install_environment FILE STAGE: makes FILE's environment if needed, leases it, and sets
 # rlbench_prefix.
 install_environment() {
   locate_environment "$1"
-  claim "$rlbench_prefix" "installing this environment"
+  lease "$rlbench_prefix" "installing this environment"
   is_complete "$rlbench_prefix" && return
   local rlbench_log
   rlbench_log=$(mktemp "$rlbench_prefix.log.XXXXXX") || exit 2
@@ -33,19 +33,19 @@ install_environment() {
   trap - EXIT
 }
 
-# choose_build_in FILE PRESET [CMAKE OPTIONS]: claims the environment of FILE and the folder that
+# choose_build_in FILE PRESET [CMAKE OPTIONS]: leases the environment of FILE and the folder that
 # this checkout has for those options, and sets rlbench_entry. Changes no exported variable.
 choose_build_in() {
   open_cache
   install_environment "$rlbench_checkout/$1" "Installing the dependencies"
   shift
   rlbench_options=(--preset "$@")
-  rlbench_claims=("$rlbench_claim")
+  rlbench_leases=("$rlbench_lease")
   rlbench_entry=$rlbench_cache/launcher/$(
     printf '%s\n' "$rlbench_checkout" "$rlbench_prefix" "$@" | entry_name
   )
-  claim "$rlbench_entry" "building this checkout"
-  rlbench_claims+=("$rlbench_claim")
+  lease "$rlbench_entry" "building this checkout"
+  rlbench_leases+=("$rlbench_lease")
 }
 
 # choose_build PRESET [CMAKE OPTIONS]
@@ -77,7 +77,7 @@ remove_orphans() {
   local link
   for link in "$rlbench_cache"/launcher/*/src; do
     if [[ -L $link && ! -e $link && -f ${link%/src}.rlbench-gate ]]; then
-      (enter "${link%/src}" && flock -xn "$rlbench_claim" &&
+      (enter "${link%/src}" && flock -xn "$rlbench_lease" &&
         rm -rf -- "${link%/src}"{,.rlbench-use,.rlbench-gate})
     fi
   done
@@ -85,7 +85,7 @@ remove_orphans() {
 
 # The sources are reached through a link beside the build folder. The compiler then sees the same
 # relative paths as in a revision's build, wherever the checkout is, and ccache serves them all.
-configure_in_gate() {
+configure_under_lock() {
   local log=$rlbench_entry/configure.log
   if [[ -f $rlbench_entry/.rlbench-complete && -s $rlbench_entry/build/build.ninja &&
     -s $rlbench_entry/build/CMakeCache.txt && -L $rlbench_entry/src ]]; then
@@ -103,11 +103,11 @@ configure_in_gate() {
 # build_target TARGET STAGE, after use_toolchain.
 build_target() {
   local log=$rlbench_entry/build.log stamp=$rlbench_entry/built
-  claim "$CCACHE_DIR" "deleting the compiler cache"
+  lease "$CCACHE_DIR" "deleting the compiler cache"
   enter "$rlbench_entry" "building this checkout" || exit 2
   # Not the caller's folder: CMake would spell paths by way of any link in it.
   cd -- "$rlbench_cache" || exit 2
-  configure_in_gate
+  configure_under_lock
   # A program written since the last build ended is cut short or damaged, yet ninja would keep it.
   if [[ -d $rlbench_entry/build/bin && -f $stamp ]]; then
     find "$rlbench_entry/build/bin" -type f -newer "$stamp" -delete
@@ -116,7 +116,7 @@ build_target() {
     ninja -C "$rlbench_entry/build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$1" ||
     die_with_log "the build of rlbench failed" "$log"
   : >"$stamp"
-  exec {rlbench_gate}>&-
+  exec {rlbench_lock}>&-
   cd -- "$OLDPWD" || exit 2
 }
 

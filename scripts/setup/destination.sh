@@ -26,5 +26,5 @@ run_on_build() {
   local log=$rlbench_entry/install.log
   enter "$rlbench_entry" "building this checkout" || exit 2
   follow "$1" "$log" "${@:3}" || die_with_log "$2" "$log"
-  exec {rlbench_gate}>&-
+  exec {rlbench_lock}>&-
 }

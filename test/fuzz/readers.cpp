@@ -8,15 +8,15 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
-#include "lib/compare/saved.hpp"
 #include "lib/error/error.hpp"
 #include "lib/files/descriptor.hpp"
+#include "lib/formats/comparison_json.hpp"
+#include "lib/formats/result_file.hpp"
 #include "lib/history/data.hpp"
-#include "lib/report/comparison_json.hpp"
 #include "lib/report/markdown.hpp"
 #include "lib/report/terminal.hpp"
-#include "lib/results/read.hpp"
 #include "lib/suite/protocol.hpp"
+#include "lib/verdict/saved.hpp"
 
 namespace rlbench::fuzz {
 namespace {
@@ -39,14 +39,14 @@ auto attempt(const std::string& file, Read read) -> std::optional<decltype(read(
   }
 }
 
-void show(const compare::Comparison& comparison) {
-  promise(nlohmann::json::accept(report::comparison_json(comparison)), "comparison.json is JSON");
+void show(const model::Comparison& comparison) {
+  promise(nlohmann::json::accept(formats::comparison_json(comparison)), "comparison.json is JSON");
   promise(!report::terminal(comparison, {}).contains('\x1b'), "the table holds no escape");
   promise(report::markdown(comparison).starts_with("### "), "the report has its first line");
 }
 
 /// Holds the reader to a second parser.
-void check_against_tree(const results::SavedFile& saved) {
+void check_against_tree(const model::SavedFile& saved) {
   const auto tree = nlohmann::json::parse(saved.json);
   const auto& entries = tree.at("benchmarks");
   if (entries.empty() || !entries.front().contains("stats")) {
@@ -62,7 +62,7 @@ void check_against_tree(const results::SavedFile& saved) {
   }
 }
 
-history::Entry entry_of(std::vector<results::Saved> benchmarks) {
+history::CommitResults entry_of(std::vector<model::Saved> benchmarks) {
   return {.suite = "CPU Benchmark Results",
           .commit = {.id = "new", .time = "2026-01-01T12:00:00Z"},
           .benchmarks = std::move(benchmarks)};
@@ -71,17 +71,19 @@ history::Entry entry_of(std::vector<results::Saved> benchmarks) {
 }  // namespace
 
 bool read_results(const std::string& bytes) {
-  const auto saved = attempt("a.json", [&] { return results::parse(bytes, "a.json"); });
+  const auto saved = attempt("a.json", [&] { return formats::parse_results(bytes, "a.json"); });
   if (!saved) {
     return false;
   }
   check_against_tree(*saved);
-  promise(results::parse(saved->json, "a.json").json == saved->json, "the copy reads the same");
-  if (const auto comparison = attempt(
-          "a.json", [&] { return compare::compare_saved({.base = *saved, .head = *saved}, {}); })) {
+  promise(formats::parse_results(saved->json, "a.json").json == saved->json,
+          "the copy reads the same");
+  if (const auto comparison = attempt("a.json", [&] {
+        return verdict::compare_saved({.base = *saved, .head = *saved}, {}, {});
+      })) {
     for (const auto& row : comparison->rows) {
       promise(row.change_pct.value_or(0) == 0, "a file equals itself");
-      promise(row.verdict != compare::Verdict::ok || std::isnormal(row.ops.head.value_or(0)),
+      promise(row.verdict != model::Verdict::ok || std::isnormal(row.ops.head.value_or(0)),
               "only a speed passes");
     }
     show(*comparison);
@@ -110,7 +112,7 @@ bool read_history(const std::string& bytes) {
 bool read_reply(const std::string& bytes) {
   namespace protocol = suite::protocol;
   const auto reply = protocol::parse_reply(bytes);
-  if (const auto* round = std::get_if<suite::Round>(&reply)) {
+  if (const auto* round = std::get_if<model::Round>(&reply)) {
     promise(std::isnormal(round->seconds) && round->seconds > 0, "a round has a time");
     promise(round->cpu_seconds >= 0 && round->delay_seconds >= 0 &&
                 std::isfinite(round->cpu_seconds + round->delay_seconds) &&
@@ -121,7 +123,7 @@ bool read_reply(const std::string& bytes) {
     promise(std::isnormal(items) && items > 0, "items can be divided by");
   } else if (const auto* listing = std::get_if<protocol::Listing>(&reply)) {
     promise(
-        std::ranges::none_of(listing->benchmarks, &std::string::empty, &suite::Benchmark::fullname),
+        std::ranges::none_of(listing->benchmarks, &std::string::empty, &model::Benchmark::fullname),
         "a benchmark has a name");
   } else if (const auto* fault = std::get_if<protocol::Fault>(&reply)) {
     promise(!fault->reason.empty() && fault->reason.size() < 1000, "a fault is brief");
@@ -134,7 +136,7 @@ bool read_comparison(const std::string& bytes) {
   const files::Descriptor memory(::memfd_create("comparison", MFD_CLOEXEC));
   promise(::write(memory.get(), bytes.data(), bytes.size()) == std::ssize(bytes), "it is written");
   const auto file = "/proc/self/fd/" + std::to_string(memory.get());
-  const auto comparison = attempt(file, [&] { return report::read_comparison(file); });
+  const auto comparison = attempt(file, [&] { return formats::read_comparison(file); });
   if (comparison) {
     show(*comparison);
   }

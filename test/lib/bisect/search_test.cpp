@@ -1,5 +1,3 @@
-#include "lib/bisect/search.hpp"
-
 #include <rapidcheck.h>
 
 #include <algorithm>
@@ -8,7 +6,8 @@
 #include <random>
 #include <set>
 
-#include "lib/compare/estimator.hpp"
+#include "lib/bisect/search.hpp"
+#include "lib/stats/estimator.hpp"
 
 namespace rlbench::bisect {
 namespace {
@@ -35,7 +34,7 @@ struct Run {
 };
 
 Run search(const History& history) {
-  Evidence evidence{.last = history.last};
+  Measurements evidence{.last = history.last};
   std::set<std::size_t> built;
   Run run;
   while (run.orderly) {
@@ -55,7 +54,7 @@ Run search(const History& history) {
     auto& values = evidence.log_ratios[span];
     double value = history.error(span, values.size());
     for (const auto& [commit, change] : history.changes) {
-      value += span.older < commit && commit <= span.newer ? compare::from_percent(change) : 0;
+      value += span.older < commit && commit <= span.newer ? stats::from_percent(change) : 0;
     }
     values.push_back(value);
     run.orderly = run.orderly && values.size() <= 40;
@@ -118,7 +117,7 @@ TEST_CASE("a midpoint whose first pairs put it on the wrong side is put right") 
   const bool holds = rc::check([] {
     const auto culprit = between(1, 32);
     const auto liar = 8 * between(1, 3);
-    const double lie = compare::from_percent(-12) * (liar < culprit ? 1 : -1);
+    const double lie = stats::from_percent(-12) * (liar < culprit ? 1 : -1);
     const auto run =
         search({.changes = {{culprit, -12}}, .error = [&](Span span, std::size_t pair) {
                   return span == Span{.newer = liar} && pair < 2 ? lie : 0;
@@ -160,7 +159,7 @@ TEST_CASE("a commit under the threshold is named when it holds most of the loss"
 
 TEST_CASE("a step that its direct measurement denies is not confirmed") {
   const auto run = search({.changes = {{20, -12}}, .error = [](Span span, std::size_t) {
-                             return span.older == 0 ? 0 : -compare::from_percent(-12);
+                             return span.older == 0 ? 0 : -stats::from_percent(-12);
                            }});
   CHECK(run.finding.outcome == Outcome::unclear);
 }
@@ -210,7 +209,7 @@ TEST_CASE("the search ends, and keeps to its promises, whatever it is told") {
 }
 
 TEST_CASE("what is narrowed down so far leaves out a commit that one pair cannot place") {
-  const Evidence evidence{
+  const Measurements evidence{
       .last = 32,
       .log_ratios = {
           {{.newer = 32}, std::vector(5, -0.1)}, {{.newer = 16}, {0, 0}}, {{.newer = 24}, {-0.1}}}};

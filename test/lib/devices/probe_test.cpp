@@ -1,6 +1,6 @@
-#include "lib/devices/probe.hpp"
-
 #include <catch2/catch_test_macros.hpp>
+
+#include "lib/devices/probe.hpp"
 
 namespace rlbench::devices {
 

@@ -1,5 +1,3 @@
-#include "lib/devices/selection.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -11,6 +9,7 @@
 #include <vector>
 
 #include "lib/devices/assignment.hpp"
+#include "lib/devices/selection.hpp"
 
 namespace rlbench::devices {
 namespace {
@@ -47,7 +46,7 @@ constexpr std::array<Line, 16> table{{
 }};
 // NOLINTEND(modernize-use-designated-initializers)
 
-std::string answer(const Request& request, Role role, std::size_t visible) {
+std::string answer(const GpuRequest& request, Role role, std::size_t visible) {
   const auto selection = select(request, role, visible);
   if (!selection) {
     return "error";
@@ -61,10 +60,10 @@ TEST_CASE("each role gets the devices of the table, whatever the other role asks
   const Role role = GENERATE(Role::driver, Role::worker);
   const double other = GENERATE(0.0, 2.0, 100.0);
   for (const Line& line : table) {
-    const Request request{.num_gpus = role == Role::driver ? line.requested : other,
-                          .num_gpus_per_worker = role == Role::worker ? line.requested : other,
-                          .fake_gpus = line.fake,
-                          .local = line.local};
+    const GpuRequest request{.num_gpus = role == Role::driver ? line.requested : other,
+                             .num_gpus_per_worker = role == Role::worker ? line.requested : other,
+                             .fake_gpus = line.fake,
+                             .local = line.local};
     for (const auto& [visible, expected] : std::views::zip(visible_counts, line.answers)) {
       CAPTURE(role, other, line.requested, line.local, line.fake, visible);
       CHECK(answer(request, role, visible) == expected);

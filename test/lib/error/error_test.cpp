@@ -1,6 +1,6 @@
-#include "lib/error/error.hpp"
-
 #include <catch2/catch_test_macros.hpp>
+
+#include "lib/error/error.hpp"
 
 namespace rlbench {
 

@@ -1,9 +1,9 @@
-#include "lib/error/nearest.hpp"
-
 #include <rapidcheck.h>
 
 #include <catch2/catch_test_macros.hpp>
 #include <vector>
+
+#include "lib/error/nearest.hpp"
 
 namespace rlbench {
 

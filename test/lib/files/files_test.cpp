@@ -1,5 +1,3 @@
-#include "lib/files/files.hpp"
-
 #include <sys/resource.h>
 
 #include <catch2/catch_test_macros.hpp>
@@ -8,6 +6,7 @@
 #include <iterator>
 
 #include "lib/error/error.hpp"
+#include "lib/files/files.hpp"
 
 namespace rlbench::files {
 

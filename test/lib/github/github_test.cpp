@@ -59,22 +59,22 @@ TEST_CASE("a comment fits, whatever a folder holds") {
       comparison.loosened.push_back({.setting = std::to_string(i) + huge});
     }
     for (const std::size_t count : {1U, 2U}) {
-      const std::vector runs(count, report::Run{.name = huge, .comparison = comparison});
+      const std::vector runs(count, model::Run{.name = huge, .comparison = comparison});
       const auto comment = report_comment(runs, {.title = huge}, {});
       CHECK(comment.body.size() <= max_comment_bytes);
       CHECK(comment.body.contains("**failed**"));
       CHECK(marker_in(comment.body) == comment.marker);
     }
   }
-  const std::vector crowd(2000, report::Run{.comparison = report::example()});
+  const std::vector crowd(2000, model::Run{.comparison = report::example()});
   CHECK(report_comment(crowd, {}, {}).body.size() <= max_comment_bytes);
 }
 
 TEST_CASE("a step gets at most ten errors, the worst first") {
-  compare::Comparison comparison;
+  model::Comparison comparison;
   for (int i = 0; i < 30; ++i) {
     comparison.rows.push_back({.fullname = std::to_string(i),
-                               .verdict = compare::Verdict::regression,
+                               .verdict = model::Verdict::regression,
                                .change_pct = -10 - i,
                                .threshold_pct = 5});
   }

@@ -1,5 +1,3 @@
-#include "lib/history/data.hpp"
-
 #include <rapidcheck.h>
 
 #include <catch2/catch_test_macros.hpp>
@@ -8,13 +6,14 @@
 #include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
 #include "lib/history/alert.hpp"
+#include "lib/history/data.hpp"
 
 namespace rlbench::history {
 namespace {
 
 std::string fixture() { return files::read(RLBENCH_TEST_DIR "/fixtures/formats/history-data.js"); }
 
-Entry entry_with(double ops, std::optional<double> items = {}) {
+CommitResults entry_with(double ops, std::optional<double> items = {}) {
   return {.suite = "CPU Benchmark Results",
           .commit = {.id = "3"},
           .benchmarks = {{.fullname = "envs::test_simple", .ops = ops, .items = items}}};

@@ -1,8 +1,9 @@
-#include "lib/profile/frame.hpp"
-
 #include <rapidcheck.h>
 
 #include <catch2/catch_test_macros.hpp>
+
+#include "lib/profile/frame.hpp"
+#include "lib/text/abbreviated.hpp"
 
 namespace rlbench::profile {
 
@@ -37,12 +38,12 @@ TEST_CASE("a Python function is named without its checkout") {
 
 TEST_CASE("a long name loses parameters, then inner template arguments, then its start") {
   const std::string name = "ns::run<map<string, long>, f(int, char)>::operator<<";
-  CHECK(abbreviated(name, name.size()) == name);
-  CHECK(abbreviated(name, 50) == "ns::run<map<string, long>, f(...)>::operator<<");
-  CHECK(abbreviated(name, 40) == "ns::run<map<...>, f(...)>::operator<<");
-  CHECK(abbreviated(name, 30) == "ns::run<...>::operator<<");
-  CHECK(abbreviated(name, 13) == "...operator<<");
-  CHECK(abbreviated("aééé", 6) == "...é");
+  CHECK(text::abbreviated(name, name.size()) == name);
+  CHECK(text::abbreviated(name, 50) == "ns::run<map<string, long>, f(...)>::operator<<");
+  CHECK(text::abbreviated(name, 40) == "ns::run<map<...>, f(...)>::operator<<");
+  CHECK(text::abbreviated(name, 30) == "ns::run<...>::operator<<");
+  CHECK(text::abbreviated(name, 13) == "...operator<<");
+  CHECK(text::abbreviated("aééé", 6) == "...é");
 }
 
 TEST_CASE("any name is abbreviated to the length asked for, and only if it is longer") {
@@ -50,7 +51,7 @@ TEST_CASE("any name is abbreviated to the length asked for, and only if it is lo
     const auto name =
         *rc::gen::container<std::string>(rc::gen::elementOf(std::string("<>().a\xa9")));
     const auto bytes = *rc::gen::inRange<std::size_t>(3, 40);
-    const auto result = abbreviated(name, bytes);
+    const auto result = text::abbreviated(name, bytes);
     RC_ASSERT(result.size() <= bytes);
     RC_ASSERT((result == name) == (name.size() <= bytes));
   });

@@ -1,16 +1,17 @@
-#include "lib/profile/prune.hpp"
-
 #include <rapidcheck.h>
 
 #include <catch2/catch_test_macros.hpp>
 
+#include "lib/profile/prune.hpp"
+#include "lib/profile/trace.hpp"
+
 namespace rlbench::profile {
 namespace {
 
-using Stacks = std::vector<compare::StackCost>;
+using Stacks = std::vector<model::StackCost>;
 
-compare::Sides<double> total_of(const Stacks& stacks) {
-  compare::Sides<double> total;
+Sides<double> total_of(const Stacks& stacks) {
+  Sides<double> total;
   for (const auto& stack : stacks) {
     total.base += stack.seconds_per_call.base;
     total.head += stack.seconds_per_call.head;

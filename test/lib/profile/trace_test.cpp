@@ -1,10 +1,10 @@
-#include "lib/profile/trace.hpp"
-
 #include <rapidcheck.h>
 
 #include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <ranges>
+
+#include "lib/profile/trace.hpp"
 
 namespace rlbench::profile {
 namespace {

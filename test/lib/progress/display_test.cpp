@@ -1,9 +1,9 @@
-#include "lib/progress/display.hpp"
-
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <limits>
 #include <string>
+
+#include "lib/progress/display.hpp"
 
 namespace rlbench::progress {
 namespace {

@@ -2,17 +2,17 @@
 
 #include <string>
 
-#include "lib/report/comparison_json.hpp"
+#include "lib/model/comparison.hpp"
 
 namespace rlbench::report {
 
 inline constexpr auto example_file = RLBENCH_TEST_DIR "/fixtures/formats/comparison-schema-1.json";
 
 /// A comparison that uses every field.
-inline compare::Comparison example() { return read_comparison(example_file); }
+inline model::Comparison example() { return read_comparison(example_file); }
 
 /// The example with `text` wherever a user's words can appear.
-inline compare::Comparison example_saying(const std::string& text) {
+inline model::Comparison example_saying(const std::string& text) {
   auto comparison = example();
   comparison.label = {.base = text, .head = text};
   comparison.device = text;

@@ -1,9 +1,9 @@
-#include "lib/report/markdown.hpp"
-
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "lib/report/markdown.hpp"
 #include "lib/report/markdown_text.hpp"
+#include "lib/text/printable.hpp"
 #include "test/lib/report/example.hpp"
 
 namespace rlbench::report {
@@ -27,8 +27,8 @@ TEST_CASE("Markdown starts with the verdict and puts the worst rows first") {
 
 TEST_CASE(
     "improvements come before inconclusive rows, the rest is folded, and the command is last") {
-  using compare::Verdict;
-  const auto text = markdown(compare::Comparison{
+  using model::Verdict;
+  const auto text = markdown(model::Comparison{
       .rows = {{.fullname = "same", .verdict = Verdict::ok},
                {.fullname = "unsure", .verdict = Verdict::inconclusive},
                {.fullname = "gone", .verdict = Verdict::removed},
@@ -50,7 +50,7 @@ TEST_CASE(
 }
 
 TEST_CASE("the title and the columns can be chosen, and short names that collide are written out") {
-  const compare::Comparison comparison{
+  const model::Comparison comparison{
       .rows = {{.name = "x", .fullname = "a::x", .head_timing = {.median = 0.002, .rounds = 200}},
                {.name = "x", .fullname = "b::x"},
                {.name = "y", .fullname = "b::y"}}};
@@ -67,15 +67,15 @@ TEST_CASE("the title and the columns can be chosen, and short names that collide
 }
 
 TEST_CASE("a row without pairs has an empty cell for them") {
-  const compare::Comparison comparison{
+  const model::Comparison comparison{
       .rows = {{.fullname = "none"}, {.fullname = "two", .pair_changes_pct = {1, 2}}}};
   CHECK_THAT(markdown(comparison, {.columns = {"pairs"}}),
              ContainsSubstring("| `none` | inconclusive |  |\n| `two` | inconclusive | 2 |\n"));
 }
 
 TEST_CASE("a text is shortened between characters") {
-  CHECK(shortened("aéé", 4) == "aé…");
-  CHECK(shortened("aéé", 5) == "aéé");
+  CHECK(text::shortened("aéé", 4) == "aé…");
+  CHECK(text::shortened("aéé", 5) == "aéé");
 }
 
 TEST_CASE("a code span holds whatever it is given") {

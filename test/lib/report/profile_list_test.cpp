@@ -1,12 +1,10 @@
-#include "lib/report/profile_list.hpp"
-
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <nlohmann/json.hpp>
 
 #include "lib/files/files.hpp"
-#include "lib/report/comparison_json.hpp"
 #include "lib/report/markdown.hpp"
+#include "lib/report/profile_list.hpp"
 
 namespace rlbench::report {
 namespace {
@@ -17,12 +15,12 @@ using nlohmann::json;
 constexpr auto profiled_file =
     RLBENCH_TEST_DIR "/fixtures/formats/comparison-schema-1-profile.json";
 
-compare::Row row_with(const std::string& function, std::size_t times) {
-  const compare::FunctionCost cost{
+model::Row row_with(const std::string& function, std::size_t times) {
+  const model::FunctionCost cost{
       .name = function, .object = function, .seconds_per_call = {.head = 1}};
   return {.fullname = "work",
-          .verdict = compare::Verdict::regression,
-          .profile = compare::Profile{.event = function, .functions = std::vector(times, cost)}};
+          .verdict = model::Verdict::regression,
+          .profile = model::Profile{.event = function, .functions = std::vector(times, cost)}};
 }
 
 }  // namespace
@@ -80,8 +78,8 @@ TEST_CASE("a function's name stays text") {
 }
 
 TEST_CASE("profiles give way before rows do in a report that is too long") {
-  const compare::Comparison comparison{.rows =
-                                           std::vector(100, row_with(std::string(5000, '|'), 50))};
+  const model::Comparison comparison{.rows =
+                                         std::vector(100, row_with(std::string(5000, '|'), 50))};
   const auto text = markdown(comparison, {.max_bytes = 20'000});
   CHECK(text.size() <= 20'000);
   CHECK_THAT(text, ContainsSubstring("| function |") &&

@@ -1,13 +1,12 @@
-#include "lib/report/terminal.hpp"
-
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <limits>
 #include <ranges>
 
+#include "lib/report/messages.hpp"
 #include "lib/report/quantities.hpp"
-#include "lib/report/wording.hpp"
+#include "lib/report/terminal.hpp"
 #include "test/lib/report/example.hpp"
 
 namespace rlbench::report {
@@ -95,7 +94,7 @@ TEST_CASE("the headline says passed only when something was decided") {
   CHECK_THAT(headline(comparison).text, StartsWith("Passed, as --fail-on allows: 1 regression"));
   comparison.rows = {comparison.rows.at(2)};
   CHECK(headline(comparison).text == "Nothing decided: 1 inconclusive");
-  comparison.rows[0].verdict = compare::Verdict::ok;
+  comparison.rows[0].verdict = model::Verdict::ok;
   CHECK(headline(comparison).text == "Passed: 1 ok");
   comparison.interrupted = true;
   CHECK(headline(comparison).text == "Interrupted: 1 ok");
@@ -105,20 +104,20 @@ TEST_CASE("more memory fails a benchmark whose speed is ok") {
   auto comparison = example();
   comparison.rows = {
       {.fullname = "a",
-       .verdict = compare::Verdict::ok,
-       .memory = compare::MemoryRow{.verdict = compare::Verdict::regression,
-                                    .peak_bytes = {.base = 1 << 27, .head = 1 << 28}}}};
+       .verdict = model::Verdict::ok,
+       .memory = model::MemoryRow{.verdict = model::Verdict::regression,
+                                  .peak_bytes = {.base = 1 << 27, .head = 1 << 28}}}};
   CHECK_THAT(terminal(comparison, {}), ContainsSubstring("+100.0%  ok, more memory") &&
                                            ContainsSubstring("from 128.0 MiB to 256.0 MiB") &&
                                            ContainsSubstring("Failed: 1 memory regression\n"));
 }
 
 TEST_CASE("one side's table gives time, spread, throughput and memory") {
-  const std::vector<results::Measured> benchmarks{{.fullname = "envs::a",
-                                                   .data = {0.001, 0.002, 0.003},
-                                                   .items = 100,
-                                                   .item_unit = "frames",
-                                                   .peak_rss_bytes = 1 << 20}};
+  const std::vector<model::Measured> benchmarks{{.fullname = "envs::a",
+                                                 .data = {0.001, 0.002, 0.003},
+                                                 .items = 100,
+                                                 .item_unit = "frames",
+                                                 .peak_rss_bytes = 1 << 20}};
   CHECK(lines_of(terminal(benchmarks, {})).at(2) ==
         "envs::a    2.000 ms  50.0%  2.000 ms  500.0/s  50.00k frames/s       3  1.000 MiB");
 }

@@ -1,15 +1,17 @@
-#include "lib/suite/protocol.hpp"
-
 #include <rapidcheck.h>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <cmath>
 
+#include "lib/suite/protocol.hpp"
+
 namespace rlbench::suite::protocol {
 
 TEST_CASE("fields and messages that a later worker adds are passed over") {
-  CHECK(std::get<Round>(parse_reply(R"({"type":"result","seconds":2,"joules":9})")).seconds == 2);
+  CHECK(
+      std::get<model::Round>(parse_reply(R"({"type":"result","seconds":2,"joules":9})")).seconds ==
+      2);
   CHECK(std::holds_alternative<Unknown>(parse_reply(R"({"type":"weather"})")));
   CHECK(std::holds_alternative<Hello>(
       parse_reply(R"({"type":"hello","protocol":1,"capabilities":["time-travel"]})")));
@@ -38,7 +40,7 @@ TEST_CASE("huge names and deep nesting are refused in a few words") {
 }
 
 TEST_CASE("a worker's last words are objects and warnings of bounded size") {
-  const auto findings = std::get<Findings>(
+  const auto findings = std::get<model::BenchmarkMetadata>(
       parse_reply(R"({"type":"finished","params":{"n":[1]},"warnings":["one\ntwo"]})"));
   CHECK(findings.params == R"({"n":[1]})");
   CHECK_FALSE(findings.extra_info);
@@ -55,7 +57,7 @@ TEST_CASE("a damaged line never yields a round that cannot be judged") {
     line[*rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, line.size()))] =
         *rc::gen::elementOf(std::string("09-e\"{}[],:\xff"));
     const auto reply = parse_reply(line);
-    if (const auto* round = std::get_if<Round>(&reply)) {
+    if (const auto* round = std::get_if<model::Round>(&reply)) {
       RC_ASSERT(round->seconds > 0 && std::isfinite(round->seconds));
     }
   }));

@@ -1,1 +1,0 @@
-rlbench_library(bisect PUBLIC rlbench::project rlbench::report)

@@ -1,0 +1,66 @@
+#include <utility>
+
+#include "lib/commands/publish.hpp"
+#include "lib/commands/results.hpp"
+#include "lib/formats/result_file.hpp"
+#include "lib/github/event.hpp"
+#include "lib/project/project.hpp"
+#include "lib/verdict/saved.hpp"
+
+namespace rlbench::commands {
+namespace {
+
+/// The work tree's rlbench.toml, and that of the CI event's base if there is one.
+config::PolicySources policy_sources(const Context& context, std::vector<std::string>& warnings) {
+  const auto own = project::nearby_config();
+  config::PolicySources sources{.work_tree = own.value_or(config::Config{}).policy,
+                                .inside_actions = context.github.inside_actions};
+  if (!own || !sources.inside_actions || !github::is_about_a_change(context.github)) {
+    return sources;
+  }
+  try {
+    auto change = github::change_of(context.github);
+    change.from_merge_base = false;
+    const auto revisions = git::fetch_change(change, cache::Cache::open(), context.progress);
+    project::Project project(revisions.repository, {}, context.progress);
+    sources.sides = {.base = project.load(revisions.base).policy, .head = own->policy};
+  } catch (const Error& error) {
+    sources.target = config::Policy{};
+    warnings.push_back(
+        std::string("base's rlbench.toml cannot be read, so its thresholds do not count: ") +
+        error.what());
+  }
+  return sources;
+}
+
+}  // namespace
+
+int compare_files(const CompareOptions& options, const Context& context) {
+  for (const auto& [given, refusal] :
+       {std::pair{!options.record.empty(), "--record needs revisions: saved results hold no pairs"},
+        {options.benchmarks_from.has_value(),
+         "--benchmarks-from needs revisions: saved results are measured already"},
+        {options.profile, "--profile needs revisions: saved results hold nothing to run"}}) {
+    if (given) {
+      throw Error(refusal, "leave it out");
+    }
+  }
+  std::vector<std::string> warnings;
+  const auto policy = config::effective_policy(policy_sources(context, warnings), options.policy);
+  Sides<model::SavedFile> saved{.base = formats::read_results(options.names.base),
+                                .head = formats::read_results(options.names.head)};
+  auto comparison = verdict::compare_saved(
+      saved, options.benchmarks.selection, policy,
+      options.statistic == "median" ? verdict::Statistic::median : verdict::Statistic::ops);
+  comparison.warnings.append_range(warnings);
+  comparison.arguments = {options.names.base, options.names.head};
+  auto cache = cache::Cache::open();
+  publish(comparison, {.base = std::move(saved.base.json), .head = std::move(saved.head.json)},
+          options, cache, context);
+  if (options.output.empty()) {
+    cache.trim();
+  }
+  return status_of(comparison);
+}
+
+}  // namespace rlbench::commands

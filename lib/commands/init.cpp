@@ -1,0 +1,117 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "lib/commands/commands.hpp"
+#include "lib/files/files.hpp"
+#include "lib/git/repository.hpp"
+#include "lib/suite/kinds/table.hpp"
+#include "lib/text/text.hpp"
+
+namespace rlbench::commands {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view workflow_name = ".github/workflows/rlbench.yml";
+
+/// Writes a new file. Returns false, and changes nothing, when there is anything of that name.
+bool create(const fs::path& root, std::string_view name, const std::string& content,
+            const Context& context) {
+  const auto file = root / name;
+  if (fs::exists(fs::symlink_status(file))) {
+    context.say(fmt::format("Kept {}, which exists.", name));
+    return false;
+  }
+  files::make_directories(file.parent_path());
+  const auto action = fmt::format("write '{}'", file.string());
+  std::ofstream output(file, std::ios::noreplace);
+  if (!output) {
+    throw os_error(action);
+  }
+  if (!(output << content).flush()) {
+    const int cause = errno;
+    fs::remove(file);
+    throw os_error(action, cause);
+  }
+  context.say(fmt::format("Wrote {}.", name));
+  return true;
+}
+
+/// A workflow that has the action as a step; empty if none has.
+std::string workflow_among(const suite::Files& files) {
+  for (const auto& [path, content] : files) {
+    if (path.starts_with(".github/workflows/") &&
+        std::ranges::any_of(text::split(content, '\n'), [](const std::string& line) {
+          return line.contains("/rlbench@") && line.find("uses:") < line.find('#');
+        })) {
+      return path;
+    }
+  }
+  return {};
+}
+
+void say_what_was_found(const suite::ProjectScan& scan, const suite::DetectedConfig& detected,
+                        const Context& context) {
+  for (const auto& suite : detected.suites) {
+    context.say(fmt::format("Found the suite '{}', of kind {}, in {}.", suite.name, suite.kind,
+                            fmt::join(suite.benchmarks, ", ")));
+  }
+  if (detected.suites.empty()) {
+    context.say("Found no suite for pytest-benchmark, Google Benchmark or rlbench's harness.");
+  }
+  if (scan.unnameable > 0) {
+    context.say(
+        fmt::format("Passed over files whose names are not printable text: {}.", scan.unnameable));
+  }
+}
+
+}  // namespace
+
+int init(const InitOptions& options, const Context& context) {
+  const auto& action = options.action;
+  const auto repository = git::Repository::discover(fs::current_path());
+  const auto listed =
+      repository.git().output({"ls-files", "-z", "--cached", "--others", "--exclude-standard"});
+  const auto scan = suite::scan_project(repository.root(), text::split(listed, '\0'));
+  suite::DetectedConfig detected;
+  for (const auto* kind : suite::kinds) {
+    if (kind->detect != nullptr) {
+      kind->detect(scan.files, detected);
+    }
+  }
+  const auto config = init::config_text(detected);
+  const auto workflow = init::workflow_text(detected, action);
+  say_what_was_found(scan, detected, context);
+
+  std::vector<std::string> steps;
+  if (create(repository.root(), config::file_name, config, context)) {
+    if (detected.suites.empty()) {
+      steps.emplace_back("In rlbench.toml, uncomment the [[suite]] and give it your commands.");
+    }
+    steps.append_range(detected.notes);
+  }
+  steps.emplace_back(
+      "'rlbench list' shows the benchmarks, and 'rlbench compare HEAD' judges your edits.");
+  if (const auto existing = workflow_among(scan.files); !existing.empty()) {
+    context.say(fmt::format("Kept {}, which runs rlbench.", existing));
+  } else if (create(repository.root(), workflow_name, workflow, context)) {
+    if (action == init::placeholder_action) {
+      steps.push_back(fmt::format(
+          "In the workflow, replace {} with the repository and revision of rlbench that you use.",
+          action));
+    }
+    steps.emplace_back(
+        "Check that the workflow installs all that your benchmarks need, and commit the files.");
+  }
+  context.say("");
+  context.say("Next:");
+  for (const auto& step : steps) {
+    context.say("- " + step);
+  }
+  return exit_passed;
+}
+
+}  // namespace rlbench::commands

@@ -1,8 +1,0 @@
-#pragma once
-
-namespace rlbench::compare {
-
-/// The value that Student's t exceeds with probability `alpha`.
-[[nodiscard]] double student_critical_value(double degrees_of_freedom, double alpha);
-
-}  // namespace rlbench::compare

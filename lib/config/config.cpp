@@ -1,0 +1,266 @@
+#include "lib/config/config.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <utility>
+
+#include "lib/error/error.hpp"
+#include "lib/error/nearest.hpp"
+#include "lib/files/files.hpp"
+#include "lib/text/text.hpp"
+
+namespace rlbench::config {
+namespace {
+
+using Names = std::vector<std::string>;
+
+/// "rlbench.toml:12"
+std::string where(const toml::source_region& region) {
+  return fmt::format("{}:{}", region.path ? *region.path : "", region.begin.line);
+}
+
+void check_keys(const toml::table& table, const Names& known, std::string_view otherwise) {
+  for (const auto& [key, value] : table) {
+    if (!std::ranges::contains(known, key.str())) {
+      throw Error(
+          fmt::format("{}: unknown key '{}'", where(key.source()), key.str()),
+          suggest(key.str(), known,
+                  fmt::format("the keys here are {}{}", fmt::join(known, ", "), otherwise)));
+    }
+  }
+}
+
+std::string text_of(const toml::node& node, std::string_view key) {
+  auto text = node.value_exact<std::string>();
+  if (!text || text->empty() || text->contains('\0')) {
+    throw Error(fmt::format("{}: '{}' needs some text", where(node.source()), key),
+                fmt::format("write it in quotes: {} = \"...\"", key));
+  }
+  return *std::move(text);
+}
+
+std::optional<std::string> optional_text(const toml::table& table, std::string_view key) {
+  const auto* node = table.get(key);
+  if (node == nullptr || node->value_exact<std::string>() == "") {
+    return std::nullopt;
+  }
+  return text_of(*node, key);
+}
+
+std::string required_text(const toml::table& table, std::string_view key) {
+  const auto* node = table.get(key);
+  if (node == nullptr) {
+    throw Error(fmt::format("{}: this [[suite]] has no '{}'", where(table.source()), key),
+                "every suite needs name, kind and run");
+  }
+  return text_of(*node, key);
+}
+
+/// A number as it would be typed on the command line.
+std::string number_text(const toml::node& node, std::string_view key) {
+  if (const auto number = node.value<double>()) {
+    return fmt::format("{}", *number);
+  }
+  if (const auto text = node.value_exact<std::string>()) {
+    return *text;
+  }
+  throw Error(fmt::format("{}: '{}' needs a number", where(node.source()), key),
+              "write it like 5 or 2.5; put a pattern that holds dots in quotes");
+}
+
+const toml::table& table_at(const toml::table& root, std::string_view key) {
+  static const toml::table empty;
+  const auto* node = root.get(key);
+  if (node != nullptr && !node->is_table()) {
+    throw Error(fmt::format("{}: '{}' must be a table", where(node->source()), key),
+                fmt::format("start it with a line [{}]", key));
+  }
+  return node == nullptr ? empty : *node->as_table();
+}
+
+std::string kind_of(const toml::table& table, std::span<const std::string> kinds) {
+  auto kind = required_text(table, "kind");
+  if (!std::ranges::contains(kinds, kind)) {
+    throw Error(fmt::format("{}: this version of rlbench has no kind '{}'",
+                            where(table.get("kind")->source()), kind),
+                suggest(kind, kinds, fmt::format("the kinds are {}", fmt::join(kinds, ", "))));
+  }
+  return kind;
+}
+
+bool slice_of(const toml::table& table) {
+  const auto* node = table.get("slice");
+  if (node != nullptr && !node->is_boolean()) {
+    throw Error(fmt::format("{}: 'slice' needs true or false", where(node->source())),
+                "write it without quotes");
+  }
+  return node == nullptr || node->value_or(true);
+}
+
+std::optional<Names> benchmarks_of(const toml::table& table) {
+  constexpr const char* hint = "list paths from the repository's root: benchmarks = [\"bench/\"]";
+  const auto* node = table.get("benchmarks");
+  if (node == nullptr) {
+    return std::nullopt;
+  }
+  if (!node->is_array()) {
+    throw Error(fmt::format("{}: 'benchmarks' needs a list", where(node->source())), hint);
+  }
+  Names paths;
+  for (const auto& element : *node->as_array()) {
+    const auto text = element.value_exact<std::string>().value_or("");
+    auto path = std::filesystem::path(text + "/").lexically_normal().string();
+    if (path.starts_with('/') || path == "." || path == ".." || path.starts_with("../") ||
+        path.contains('\0')) {
+      throw Error(fmt::format("{}: 'benchmarks' needs parts of the repository, not '{}'",
+                              where(element.source()), text),
+                  hint);
+    }
+    path.pop_back();
+    paths.push_back(std::move(path));
+  }
+  return paths;
+}
+
+std::vector<PatternThreshold> pattern_thresholds(const toml::table& table) {
+  std::map<toml::source_position, PatternThreshold> by_position;
+  for (const auto& [key, value] : table) {
+    const auto source = where(key.source());
+    by_position.emplace(key.source().begin,
+                        PatternThreshold{.pattern = Pattern(std::string(key.str()), source),
+                                         .pct = parse_threshold(number_text(value, key), source)});
+  }
+  std::vector<PatternThreshold> thresholds;
+  thresholds.reserve(by_position.size());
+  for (auto& [position, threshold] : by_position) {
+    thresholds.push_back(std::move(threshold));
+  }
+  return thresholds;
+}
+
+Policy policy_of(const toml::table& root) {
+  Policy policy;
+  if (const auto* node = root.get("threshold")) {
+    policy.threshold_pct = parse_threshold(number_text(*node, "threshold"), where(node->source()));
+  }
+  if (const auto* node = root.get("memory_threshold")) {
+    policy.memory.threshold_pct =
+        parse_percent(number_text(*node, "memory_threshold"), where(node->source()));
+  }
+  if (const auto* node = root.get("memory_floor_mib")) {
+    policy.memory.floor_mib = node->value_or(-1.0);
+    if (!std::isfinite(policy.memory.floor_mib) || policy.memory.floor_mib < 0) {
+      throw Error(
+          fmt::format("{}: 'memory_floor_mib' needs a number, 0 or more", where(node->source())),
+          "write it like memory_floor_mib = 2");
+    }
+  }
+  policy.thresholds = pattern_thresholds(table_at(root, "thresholds"));
+  for (const auto& [key, value] : table_at(root, "aliases")) {
+    policy.aliases.emplace(key.str(), text_of(value, key));
+  }
+  return policy;
+}
+
+std::vector<SuiteConfig> suites_of(const toml::table& root, std::span<const std::string> kinds) {
+  const auto* node = root.get("suite");
+  if (node == nullptr) {
+    return {};
+  }
+  if (!node->is_array_of_tables()) {
+    throw Error(fmt::format("{}: 'suite' must be a list of tables", where(node->source())),
+                "start each suite with a line [[suite]], in double brackets");
+  }
+  std::vector<SuiteConfig> suites;
+  for (const auto& element : *node->as_array()) {
+    const auto& table = *element.as_table();
+    check_keys(
+        table,
+        {"name", "kind", "build", "run", "environment", "cuda_environment", "slice", "benchmarks"},
+        "; settings for all suites go above the first [[suite]]");
+    const auto inherited = [&](std::string_view key) {
+      // A suite with an environment of its own is not given the others' variant of theirs.
+      return optional_text(table.contains(key) || table.contains("environment") ? table : root,
+                           key);
+    };
+    SuiteConfig suite{.name = required_text(table, "name"),
+                      .kind = kind_of(table, kinds),
+                      .build = optional_text(table, "build").value_or(""),
+                      .run = required_text(table, "run"),
+                      .environment = inherited("environment"),
+                      .cuda_environment = inherited("cuda_environment"),
+                      .slice = slice_of(table),
+                      .benchmarks = benchmarks_of(table)};
+    if (std::ranges::contains(suites, suite.name, &SuiteConfig::name)) {
+      throw Error(fmt::format("{}: two suites are called '{}'", where(table.source()), suite.name),
+                  "rename one of them");
+    }
+    suites.push_back(std::move(suite));
+  }
+  return suites;
+}
+
+}  // namespace
+
+Config parse_config(std::string_view text, const std::string& source,
+                    std::span<const std::string> kinds) {
+  if (text.contains('\0')) {
+    throw Error(fmt::format("{} is not UTF-8 text", source), "save it as UTF-8, as TOML requires");
+  }
+  try {
+    const auto root = toml::parse(text, source);
+    check_keys(root,
+               {"threshold", "thresholds", "memory_threshold", "memory_floor_mib", "aliases",
+                "environment", "cuda_environment", "suite"},
+               "; a suite's keys go below a line [[suite]]");
+    return {.policy = policy_of(root), .suites = suites_of(root, kinds)};
+  } catch (const toml::parse_error& error) {
+    throw Error(fmt::format("{}:{}: {}", source, error.source().begin.line, error.description()),
+                "mend that line; text, and a number with a % sign, goes in quotes");
+  }
+}
+
+std::optional<Config> read_config(const std::optional<std::filesystem::path>& root,
+                                  std::span<const std::string> kinds) {
+  if (!root || !std::filesystem::exists(*root / file_name)) {
+    return std::nullopt;
+  }
+  return parse_config(files::read(*root / file_name), std::string(file_name), kinds);
+}
+
+std::optional<std::filesystem::path> nearby_work_tree() {
+  for (auto folder = std::filesystem::current_path();; folder = folder.parent_path()) {
+    if (std::error_code unreadable; std::filesystem::exists(folder / ".git", unreadable)) {
+      return folder;
+    }
+    if (folder == folder.parent_path()) {
+      return std::nullopt;
+    }
+  }
+}
+
+double parse_percent(std::string_view text, std::string_view source) {
+  const auto number = text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0));
+  const double value = text::to_number<double>(text::trimmed(number, " ")).value_or(0);
+  if (!std::isfinite(value) || value <= 0) {
+    throw Error(fmt::format("{}: '{}' is not a percentage above 0", source, text),
+                "write it like 5, 2.5 or 2.5%");
+  }
+  return value;
+}
+
+double parse_threshold(std::string_view text, std::string_view source) {
+  const double value = parse_percent(text, source);
+  if (value >= 100) {
+    throw Error(fmt::format("{}: no benchmark can lose '{}' percent of its ops", source, text),
+                "use a threshold below 100 (50 means half the speed), or --fail-on never");
+  }
+  return value;
+}
+
+}  // namespace rlbench::config

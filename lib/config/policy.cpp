@@ -1,0 +1,48 @@
+#include "lib/config/policy.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace rlbench::config {
+
+double Policy::threshold_for(const std::string& fullname) const {
+  const auto match = std::ranges::find_if(
+      thresholds, [&](const auto& threshold) { return threshold.pattern.found_in(fullname); });
+  return match == thresholds.end() ? threshold_pct : match->pct;
+}
+
+std::vector<std::string> EffectivePolicy::flags_to_repeat() const {
+  const auto& own = written ? written->head : used;
+  std::vector<std::string> words;
+  // No flag can say what patterns do.
+  if (!flags.threshold_pct && used.thresholds.empty() &&
+      (used.threshold_pct != own.threshold_pct || !own.thresholds.empty())) {
+    words = {"--threshold", fmt::to_string(used.threshold_pct)};
+  }
+  if (!flags.memory_threshold_pct && used.memory.threshold_pct != own.memory.threshold_pct) {
+    words.insert(words.end(), {"--memory-threshold", fmt::to_string(used.memory.threshold_pct)});
+  }
+  return words;
+}
+
+EffectivePolicy effective_policy(const PolicySources& sources, const PolicyFlags& flags) {
+  const auto sides = sources.sides.value_or(Sides<Policy>{});
+  auto used = sources.work_tree.value_or(sides.head);
+  const bool base_counts = sources.inside_actions && (sources.sides || sources.target);
+  if (base_counts) {
+    // The change that renames a benchmark is the one that brings its alias.
+    auto aliases = std::exchange(used, sources.target.value_or(sides.base)).aliases;
+    aliases.merge(used.aliases);
+    used.aliases = std::move(aliases);
+  }
+  if (flags.threshold_pct) {
+    used.threshold_pct = *flags.threshold_pct;
+    used.thresholds.clear();
+  }
+  used.memory.threshold_pct = flags.memory_threshold_pct.value_or(used.memory.threshold_pct);
+  return {.used = used, .by_old_names = base_counts, .flags = flags, .written = sources.sides};
+}
+
+}  // namespace rlbench::config

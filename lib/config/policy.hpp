@@ -1,0 +1,74 @@
+#pragma once
+
+// What counts as a regression, and whose word on that is taken.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/config/pattern.hpp"
+#include "lib/model/comparison.hpp"
+
+namespace rlbench::config {
+
+struct PatternThreshold {
+  Pattern pattern;
+  double pct = 0;
+};
+
+/// The rise in peak memory that is a regression.
+struct MemoryLimit {
+  double threshold_pct = 10;
+  /// A smaller change of the peak never counts, whatever its share.
+  double floor_mib = 2;
+};
+
+/// What one rlbench.toml says about judging.
+struct Policy {
+  double threshold_pct = 5;
+  /// The patterns in the file's order; the first that matches counts.
+  std::vector<PatternThreshold> thresholds;
+  MemoryLimit memory;
+  /// Old fullname to new fullname.
+  std::map<std::string, std::string> aliases;
+
+  [[nodiscard]] double threshold_for(const std::string& fullname) const;
+};
+
+/// What the command line says about judging.
+struct PolicyFlags {
+  std::optional<double> threshold_pct;
+  std::optional<double> memory_threshold_pct;
+  std::vector<Pattern> accepted;
+  model::FailOn fail_on;
+};
+
+/// The copies of rlbench.toml that a comparison can see.
+struct PolicySources {
+  std::optional<Policy> work_tree;
+  std::optional<Sides<Policy>> sides;
+  /// The copy at the tip of the branch that head is to join, which then speaks for base.
+  std::optional<Policy> target;
+  bool inside_actions = false;
+};
+
+/// The policy that a comparison is judged by.
+struct EffectivePolicy {
+  Policy used;
+  /// The thresholds are base's, so a renamed benchmark has that of its old name.
+  bool by_old_names = false;
+  PolicyFlags flags;
+  /// What each side's own copy says, where both are known.
+  std::optional<Sides<Policy>> written;
+
+  /// The flags to add to those given, for head's checkout to be judged by this policy.
+  [[nodiscard]] std::vector<std::string> flags_to_repeat() const;
+};
+
+/// The one rule for whose thresholds count: the flags', then the work tree's, then head's. Inside
+/// GitHub Actions base's take the files' place, so that a change cannot loosen its own gate.
+[[nodiscard]] EffectivePolicy effective_policy(const PolicySources& sources,
+                                               const PolicyFlags& flags);
+
+}  // namespace rlbench::config

@@ -1,1 +1,0 @@
-rlbench_library(doctor PUBLIC rlbench::compare PRIVATE rlbench::devices rlbench::harness rlbench::project)

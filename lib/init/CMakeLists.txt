@@ -1,1 +1,0 @@
-rlbench_library(init PUBLIC rlbench::revision)

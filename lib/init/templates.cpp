@@ -1,0 +1,104 @@
+#include "lib/init/templates.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "lib/error/error.hpp"
+#include "lib/text/text.hpp"
+
+namespace rlbench::init {
+namespace {
+
+constexpr std::string_view config_start =
+    "# The loss of speed, in percent, that is a regression.\n"
+    "threshold = 5\n";
+
+constexpr std::string_view command_template = R"(
+# One benchmark, whose round is one run of `run`. Both commands go to sh in a revision's checkout.
+# [[suite]]
+# name = "work"
+# kind = "command"
+# build = 'cc -O2 work.c -o "$RLBENCH_BUILD_DIR/work"'
+# run = '"$RLBENCH_BUILD_DIR/work"'
+)";
+
+constexpr std::string_view workflow_start = R"(name: Benchmarks
+on:
+  pull_request:
+    types: [opened, reopened, synchronize, labeled, unlabeled]
+permissions:
+  contents: read
+  pull-requests: write
+concurrency:
+  group: benchmarks-${{ github.ref }}
+  cancel-in-progress: true
+jobs:
+  compare:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+)";
+
+constexpr std::string_view python_step = R"(      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+)";
+
+/// The text holds no control character but newlines.
+std::string toml_text(const std::string& text) {
+  if (text.contains('\n')) {
+    return text.contains("'''") ? fmt::format("\"\"\"\n{}\n\"\"\"", text::escaped(text, R"(\")"))
+                                : fmt::format("'''\n{}\n'''", text);
+  }
+  return text.contains('"') && !text.contains('\'')
+             ? fmt::format("'{}'", text)
+             : fmt::format("\"{}\"", text::escaped(text, R"(\")"));
+}
+
+/// With backslashes rather than quotes, inside which GitHub would still expand ${{ }}.
+std::string workflow_word(const std::string& word) {
+  return text::escaped(word, R"( !"#$&'()*;<>?[\]`{|}~)");
+}
+
+void check_action(const std::string& action) {
+  const auto slash = action.find('/');
+  const auto at = action.find('@');
+  if (!text::is_plain(action, "_-./@") || std::ranges::count(action, '@') != 1 ||
+      std::isalnum(static_cast<unsigned char>(action.front())) == 0 || slash >= at - 1 ||
+      action.ends_with('@')) {
+    throw Error(fmt::format("--action '{}' is not a repository and a revision", action),
+                fmt::format("write it like {}", placeholder_action));
+  }
+}
+
+}  // namespace
+
+std::string config_text(const suite::DetectedConfig& detected) {
+  std::string text(config_start);
+  for (const auto& suite : detected.suites) {
+    std::vector<std::string> paths;
+    std::ranges::transform(suite.benchmarks, std::back_inserter(paths), toml_text);
+    text += fmt::format("\n[[suite]]\nname = {}\nkind = {}\n{}run = {}\nbenchmarks = [{}]\n",
+                        toml_text(suite.name), toml_text(suite.kind),
+                        suite.build.empty() ? "" : "build = " + toml_text(suite.build) + '\n',
+                        toml_text(suite.run), fmt::join(paths, ", "));
+  }
+  return text.append(detected.suites.empty() ? command_template : "");
+}
+
+std::string workflow_text(const suite::DetectedConfig& detected, const std::string& action) {
+  check_action(action);
+  std::string text(workflow_start);
+  text += detected.python ? python_step : "";
+  text += detected.installs.empty() ? "" : "      - run: |\n";
+  for (auto words : detected.installs) {
+    std::ranges::transform(words, words.begin(), workflow_word);
+    text += fmt::format("          {}\n", fmt::join(words, " "));
+  }
+  return text + fmt::format("      - uses: {}\n", action);
+}
+
+}  // namespace rlbench::init

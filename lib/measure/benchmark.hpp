@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "lib/measure/pair.hpp"
+#include "lib/stats/rule.hpp"
+
+namespace rlbench::measure {
+
+/// One benchmark's way from its first pair to its verdict. Where one side lacks the benchmark or
+/// has stopped, the other is measured alone: it must still work, and goes in its result file.
+class BenchmarkMeasurement {
+ public:
+  /// `processes_alone` is how many processes a side gets when it is measured alone.
+  BenchmarkMeasurement(suite::BuiltSides built, stats::RuleParameters rule,
+                       std::size_t processes_alone = 1);
+
+  /// Measures one more pair, or notes why a side stopped.
+  void measure_next_pair(suite::RunOptions options, Machine& machine);
+
+  /// How many more pairs there will be at the least; 0 when the measurement is over.
+  [[nodiscard]] std::size_t pairs_left() const;
+
+  /// The mean time that a pair has taken; nothing before the first.
+  [[nodiscard]] std::optional<double> seconds_per_pair() const;
+
+  /// Whether the sides' work in a call differs, and is counted in different units.
+  [[nodiscard]] bool units_clash() const;
+
+  [[nodiscard]] const suite::BuiltSides& built() const { return built_; }
+  [[nodiscard]] const stats::RuleParameters& rule() const { return rule_; }
+  [[nodiscard]] const model::BenchmarkSamples& samples() const { return samples_; }
+
+ private:
+  [[nodiscard]] bool takes_part(Side side) const { return built_[side] && !samples_.stopped[side]; }
+
+  suite::BuiltSides built_;
+  stats::RuleParameters rule_;
+  std::size_t processes_alone_;
+  PairSetup setup_;
+  model::BenchmarkSamples samples_;
+  bool decided_ = false;
+  double seconds_ = 0;
+};
+
+}  // namespace rlbench::measure

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <random>
+#include <span>
+#include <vector>
+
+#include "lib/process/tasks.hpp"
+#include "lib/suite/suite.hpp"
+
+namespace rlbench::measure {
+
+/// The clock, the kernel and chance, as measuring uses them. Tests put a fake in its place.
+class Machine {
+ public:
+  Machine() = default;
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  Machine(Machine&&) = delete;
+  Machine& operator=(Machine&&) = delete;
+  virtual ~Machine() = default;
+
+  /// The time, in seconds from the steady clock's start.
+  [[nodiscard]] virtual double now() const {
+    return process::Seconds(process::Clock::now().time_since_epoch()).count();
+  }
+
+  [[nodiscard]] virtual std::vector<int> cores() const { return process::allowed_cores(); }
+
+  /// Whether rlbench was continued, as after Ctrl-Z, since the last call.
+  virtual bool was_resumed() { return process::was_resumed(); }
+
+  virtual void set_frozen(const suite::Runner& runner, bool frozen) {
+    if (const auto* tree = runner.tree()) {
+      tree->set_frozen(frozen);
+    }
+  }
+
+  /// Every thread of the runner's processes, starting with those of the first process.
+  [[nodiscard]] virtual std::vector<process::Task> tasks_of(const suite::Runner& runner) const {
+    return runner.tree() == nullptr ? std::vector<process::Task>()
+                                    : process::tasks_under(runner.tree()->id());
+  }
+
+  [[nodiscard]] virtual process::Memory memory_of(std::span<const process::Task> tasks) const {
+    return process::memory_of(tasks);
+  }
+
+  [[nodiscard]] virtual double cpu_seconds_of(const process::Task& task) const {
+    return process::times_of(task.process, task.thread).running_seconds;
+  }
+
+  std::mt19937_64 random{std::random_device{}()};
+};
+
+}  // namespace rlbench::measure

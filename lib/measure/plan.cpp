@@ -1,0 +1,73 @@
+#include "lib/measure/plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace rlbench::measure {
+namespace {
+
+constexpr double long_round_seconds = 0.05;
+constexpr double warm_up_seconds = 0.015;
+// A stall is seen only if it recurs within one process's rounds.
+constexpr double usual_rounds = 40;
+// Per side: more rounds while they cost less than starting the processes, fewer past the most.
+constexpr double least_seconds = 0.25;
+constexpr double most_seconds = usual_rounds * long_round_seconds;
+constexpr double most_rounds = 128;
+// Rounds cost less than another pair would: each side gets this share of a slow start's time.
+constexpr double share_of_start = 0.25;
+constexpr double most_seconds_for_start = 10;
+constexpr double most_warm_up_rounds = 8;
+// Each run of a self-timed program is a fresh process, so a few average out what biases one.
+constexpr double most_runs = 12;
+
+/// Equal counts spread a round's fixed cost equally, unless one side would then take far longer.
+Sides<std::int64_t> equalised(std::int64_t base, std::int64_t head) {
+  const auto [fewer, more] = std::minmax(base, head);
+  return {.base = more <= 4 * fewer ? more : base, .head = more <= 4 * fewer ? more : head};
+}
+
+std::int64_t calls_to_fill_a_round(double seconds_per_call) {
+  return std::llround(std::clamp(std::ceil(shortest_round_seconds / seconds_per_call), 1.0, 1e9));
+}
+
+}  // namespace
+
+Plan make_plan(Sides<double> seconds_per_call, bool single_call, double start_seconds,
+               Sides<std::int64_t> batch) {
+  Plan plan;
+  // Until the end, a batch counts as one call.
+  for (const Side side : both_sides) {
+    seconds_per_call[side] *= static_cast<double>(batch[side]);
+  }
+  if (!single_call) {
+    plan.iterations = equalised(calls_to_fill_a_round(seconds_per_call.base),
+                                calls_to_fill_a_round(seconds_per_call.head));
+  }
+  const double round = std::max(seconds_per_call.base * static_cast<double>(plan.iterations.base),
+                                seconds_per_call.head * static_cast<double>(plan.iterations.head));
+  const double for_start = std::min(share_of_start * start_seconds, most_seconds_for_start);
+  const double rounds =
+      std::min({std::max(usual_rounds, std::max(least_seconds, for_start) / round),
+                std::max(most_seconds, for_start) / round, most_rounds});
+  plan.rounds = std::max(2, 2 * static_cast<int>(rounds / 2));
+  plan.warm_up_rounds =
+      static_cast<int>(std::min(std::ceil(warm_up_seconds / round), most_warm_up_rounds));
+  plan.long_rounds = round > long_round_seconds;
+  for (const Side side : both_sides) {
+    plan.iterations[side] *= batch[side];
+  }
+  return plan;
+}
+
+Plan plan_self_timed(const Sides<suite::CalibratedTiming>& timings) {
+  Plan plan{.iterations = equalised(timings.base.calls, timings.head.calls), .warm_up_rounds = 0};
+  for (const Side side : both_sides) {
+    plan.iterations[side] = timings[side].fixed ? timings[side].calls : plan.iterations[side];
+  }
+  const double run = std::max(timings.base.seconds_per_run, timings.head.seconds_per_run);
+  plan.rounds = std::max(2, 2 * static_cast<int>(std::min(most_runs, most_seconds / run) / 2));
+  return plan;
+}
+
+}  // namespace rlbench::measure

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+
+#include "lib/suite/suite.hpp"
+
+namespace rlbench::measure {
+
+/// The shape of every pair of one benchmark.
+struct Plan {
+  /// Calls per round.
+  Sides<std::int64_t> iterations{.base = 1, .head = 1};
+  int warm_up_rounds = 1;
+  /// The recorded rounds of each side: an even number, for ABBA blocks.
+  int rounds = 2;
+  /// Rounds are long enough for the machine's speed to drift from one to the next.
+  bool long_rounds = false;
+};
+
+/// A round shorter than this repeats its call: timers and cold caches would dominate it.
+inline constexpr double shortest_round_seconds = 0.002;
+
+/// The plan for calls of that length. `single_call` is whether either side forbids repeating the
+/// call. `start_seconds` is what starting a pair costs, where that is worth more rounds. A side's
+/// iterations are a multiple of its `batch`.
+[[nodiscard]] Plan make_plan(Sides<double> seconds_per_call, bool single_call,
+                             double start_seconds = 0,
+                             Sides<std::int64_t> batch = {.base = 1, .head = 1});
+
+/// The plan for programs that time their own loop: a few blocks of short runs, never sliced.
+[[nodiscard]] Plan plan_self_timed(const Sides<suite::CalibratedTiming>& timings);
+
+}  // namespace rlbench::measure

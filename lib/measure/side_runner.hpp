@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+
+#include "lib/measure/machine.hpp"
+#include "lib/measure/sliced_round.hpp"
+#include "lib/measure/thread_states.hpp"
+
+namespace rlbench::measure {
+
+/// One side failed or skipped, which ends the pair.
+class SideStopped : public std::runtime_error {
+ public:
+  SideStopped(Side which, const suite::Failure& cause)
+      : std::runtime_error(cause.what()), side(which), failure(cause) {}
+  SideStopped(Side which, const suite::Skipped& cause) : std::runtime_error(cause), side(which) {}
+
+  Side side;
+  /// The failure, unless it was a skip.
+  std::optional<suite::Failure> failure;
+};
+
+/// Runs one side of one pair, and gathers its samples. The side's processes are frozen except
+/// during these methods, which throw SideStopped.
+class SideRunner {
+ public:
+  /// Sets the benchmark up in `runner`.
+  SideRunner(Side side, std::unique_ptr<suite::Runner> runner, const model::Benchmark& benchmark,
+             const suite::RunOptions& options, Machine& machine);
+
+  [[nodiscard]] Side side() const { return side_; }
+  [[nodiscard]] const suite::Traits& traits() const { return traits_; }
+  [[nodiscard]] const ThreadStateSampler& threads() const { return threads_; }
+
+  void confine(std::span<const int> cores) { runner_->confine(cores); }
+
+  /// Runs a whole round that is not recorded, watching what its threads do.
+  model::Round run_unrecorded(std::int64_t iterations) { return whole_round(iterations, true); }
+
+  /// Sets the number of calls in each recorded round.
+  void start_recording(std::int64_t iterations);
+
+  /// Runs and records a whole round.
+  void run_round();
+
+  /// Runs a recorded round, starting one if need be, for a while. Returns whether it ended.
+  bool run_slice(double seconds);
+
+  [[nodiscard]] model::SideSamples finish();
+
+ private:
+  template <typename Action>
+  auto thawed(Action action);
+
+  model::Round whole_round(std::int64_t iterations, bool watched);
+  std::optional<model::Round> watch(double deadline);
+  void record(const model::Round& round);
+  void note_memory();
+
+  Side side_;
+  std::unique_ptr<suite::Runner> runner_;
+  const suite::RunOptions* options_;
+  Machine* machine_;
+  suite::Traits traits_;
+  ThreadStateSampler threads_;
+  model::SideSamples samples_;
+  bool first_call_ = true;
+  std::int64_t previous_peak_ = 0;
+  std::optional<SlicedRound> sliced_;
+};
+
+}  // namespace rlbench::measure

@@ -1,0 +1,106 @@
+#pragma once
+
+// Raw measurements: what verdicts are computed from, and what recordings hold.
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "lib/model/sides.hpp"
+
+namespace rlbench::model {
+
+/// A benchmark as its suite lists it.
+struct Benchmark {
+  std::string fullname;
+  std::string name;
+  std::optional<std::string> group;
+  std::optional<std::string> param;
+  std::vector<std::string> tags;
+  /// Why it cannot run here, if that is known without setting it up.
+  std::optional<std::string> skipped;
+};
+
+/// What a benchmark says about itself once it has ended.
+struct BenchmarkMetadata {
+  /// A group that replaces the listed one.
+  std::optional<std::string> group;
+  /// JSON objects, for the result files.
+  std::optional<std::string> params;
+  std::optional<std::string> extra_info;
+  std::vector<std::string> warnings;
+};
+
+/// What one round took. Kinds that cannot tell CPU time and delay leave them 0, and `slept` true.
+struct Round {
+  double seconds = 0;
+  double cpu_seconds = 0;
+  /// Time spent ready to run but kept off a core, summed over the threads.
+  double delay_seconds = 0;
+  /// Whether any thread may have given up its core of its own accord.
+  bool slept = true;
+  /// The round ended with processes still running, whose remaining work was not timed.
+  bool cut_short = false;
+  std::optional<std::string> digest;
+  /// A GPU goes on while its thread is kept off a core, so no delay can be taken off the time.
+  bool on_gpu = false;
+  /// The most memory that the benchmark has held on its GPUs so far.
+  std::optional<std::int64_t> peak_device_bytes;
+};
+
+/// One side of one pair.
+struct SideSamples {
+  /// Calls per round.
+  std::int64_t iterations = 1;
+  /// The rounds in run order. Round i of one side ran next to round i of the other.
+  std::vector<Round> rounds;
+  std::optional<double> items;
+  std::optional<std::string> item_unit;
+  std::optional<std::string> digest;
+  std::int64_t peak_bytes = 0;
+  /// Private memory after the warm-up and after each round. Empty when each round is a process.
+  std::vector<std::int64_t> private_bytes;
+  bool process_per_round = false;
+  BenchmarkMetadata metadata;
+};
+
+/// One fresh process of each side. A side that did not take part has no rounds.
+struct PairSamples {
+  Sides<SideSamples> sides;
+  /// Either side runs several threads at once, so both had all the cores.
+  bool parallel = false;
+  /// How many cores each side could use.
+  int cores = 1;
+  /// The sides took turns within rounds, and `seconds` is the time each was allowed to run.
+  bool sliced = false;
+
+  [[nodiscard]] bool both_ran() const {
+    return !sides.base.rounds.empty() && !sides.head.rounds.empty();
+  }
+};
+
+/// Why one side of a benchmark has no figures.
+struct FailureOrSkip {
+  bool failed = false;
+  std::string reason;
+  /// The end of what a benchmark that failed had printed.
+  std::string output;
+};
+
+/// All that was measured of one benchmark.
+struct BenchmarkSamples {
+  /// Head's name for the benchmark, or base's if head removed it.
+  std::string fullname;
+  Sides<std::optional<Benchmark>> listed;
+  /// The pairs in run order. Those in which a side ran alone come last.
+  std::vector<PairSamples> pairs;
+  Sides<std::optional<FailureOrSkip>> stopped;
+  std::set<std::string> warnings;
+};
+
+/// Why measuring ended.
+enum class StopReason : std::uint8_t { finished, out_of_budget, interrupted };
+
+}  // namespace rlbench::model

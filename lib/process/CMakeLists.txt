@@ -1,1 +1,0 @@
-rlbench_library(process PUBLIC rlbench::files)

@@ -1,1 +1,0 @@
-rlbench_library(profile PUBLIC rlbench::compare PRIVATE rlbench::revision)

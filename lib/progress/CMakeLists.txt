@@ -1,1 +1,0 @@
-rlbench_library(progress PRIVATE fmt::fmt boost_headers)

@@ -1,1 +1,0 @@
-rlbench_library(project PUBLIC rlbench::compare rlbench::revision)

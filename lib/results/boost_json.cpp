@@ -1,2 +1,0 @@
-// Boost.JSON's compiled part. On its own, it is built once.
-#include <boost/json/src.hpp>

@@ -1,0 +1,120 @@
+#include "lib/stats/estimator.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+#include <utility>
+
+namespace rlbench::stats {
+namespace {
+
+// Tuned by replaying recordings of the threaded workloads; docs/accuracy.md has the figures.
+constexpr double ambient_disturbance = 0.05;
+constexpr double calm_disturbance = 0.2;
+constexpr double quiet_share = 0.8;
+
+/// Totals, not medians: a stall that recurs is part of a benchmark's speed.
+double total_log_ratio(const model::PairSamples& pair) {
+  Sides<double> total;
+  for (const Side side : both_sides) {
+    for (const auto& round : pair.sides[side].rounds) {
+      total[side] += net_seconds(round, pair.parallel);
+    }
+  }
+  return std::log(total.base / total.head);
+}
+
+/// At most how many cores other programs took from a round, on average. Its threads also queue
+/// behind each other, but other programs can have had only the core time that it left unused.
+double disturbance(const model::Round& round, int cores) {
+  return std::max(0.0, std::min(round.delay_seconds / round.seconds,
+                                cores - (round.cpu_seconds / round.seconds)));
+}
+
+struct Weighted {
+  double value = 0;
+  double weight = 0;
+};
+
+double weighted_median(std::vector<Weighted> entries) {
+  std::ranges::sort(entries, {}, &Weighted::value);
+  // From both ends, so that exchanging the sides changes only the sign.
+  const auto halfway = [](auto&& ordered) {
+    double left = 0;
+    for (const auto& entry : ordered) {
+      left += entry.weight / 2;
+    }
+    return std::ranges::find_if(ordered,
+                                [&](const Weighted& entry) { return (left -= entry.weight) <= 0; })
+        ->value;
+  };
+  return (halfway(entries) + halfway(entries | std::views::reverse)) / 2;
+}
+
+/// What a disturbance costs threads that wait for each other cannot be subtracted. Totals, which
+/// see stalls, then serve only on a quiet machine; on a busy one, the typical ratio of adjacent
+/// rounds does, trusting the calm ones most.
+double parallel_log_ratio(const model::PairSamples& pair) {
+  Sides<double> calm_total;
+  double calm_count = 0;
+  std::vector<Weighted> ratios;
+  for (const auto& [base, head] : std::views::zip(pair.sides.base.rounds, pair.sides.head.rounds)) {
+    const double on_base = disturbance(base, pair.cores);
+    const double on_head = disturbance(head, pair.cores);
+    ratios.push_back({.value = std::log(base.seconds / head.seconds),
+                      .weight = 1 / (ambient_disturbance + on_base + on_head)});
+    if (std::max(on_base, on_head) < calm_disturbance) {
+      calm_total.base += base.seconds;
+      calm_total.head += head.seconds;
+      ++calm_count;
+    }
+  }
+  return calm_count >= quiet_share * static_cast<double>(ratios.size())
+             ? std::log(calm_total.base / calm_total.head)
+             : weighted_median(std::move(ratios));
+}
+
+}  // namespace
+
+double net_seconds(const model::Round& round, bool parallel) {
+  if (parallel || round.on_gpu || round.cpu_seconds <= 0) {
+    return round.seconds;
+  }
+  const double running = std::min(round.cpu_seconds, round.seconds);
+  // A round that never slept was either running or held back: by the run queue, which we see, or
+  // by a hypervisor or a CPU quota, which we do not.
+  return round.slept ? std::max(round.seconds - round.delay_seconds, running) : running;
+}
+
+bool work_changed(const model::PairSamples& pair) {
+  return work_changed(pair.sides.base, pair.sides.head);
+}
+
+double log_ratio(const model::PairSamples& pair) {
+  const auto work = [per_item = work_changed(pair)](const model::SideSamples& side) {
+    return static_cast<double>(side.iterations) * (per_item ? side.items.value_or(1) : 1);
+  };
+  // The turns of sliced rounds already share out the disturbances.
+  return (pair.parallel && !pair.sliced ? parallel_log_ratio(pair) : total_log_ratio(pair)) +
+         std::log(work(pair.sides.head) / work(pair.sides.base));
+}
+
+std::vector<double> log_ratios(const model::BenchmarkSamples& samples) {
+  std::vector<double> values;
+  for (const auto& pair : samples.pairs) {
+    if (pair.both_ran()) {
+      values.push_back(log_ratio(pair));
+    }
+  }
+  return values;
+}
+
+double to_percent(double log_ratio) {
+  // Keeps the end of a very wide interval finite.
+  constexpr double largest = 30;
+  return 100 * std::expm1(std::min(log_ratio, largest));
+}
+
+double from_percent(double change_pct) { return std::log1p(change_pct / 100); }
+
+}  // namespace rlbench::stats

@@ -1,0 +1,42 @@
+#pragma once
+
+// In: the rounds of a pair. Out: one number for the pair, from which rule.hpp decides. Everything
+// in this folder is a pure function, so recordings and simulations can stand in for measuring.
+
+#include <vector>
+
+#include "lib/model/samples.hpp"
+#include "lib/stats/summary.hpp"
+
+namespace rlbench::stats {
+
+/// A round's wall time, less the time that other programs kept it off its core. That can be told
+/// only when one thread runs at a time; a parallel round keeps its wall time.
+[[nodiscard]] double net_seconds(const model::Round& round, bool parallel);
+
+/// Whether two sides, measured or saved, say that they do different amounts of work in a call.
+template <typename Work>
+[[nodiscard]] bool work_changed(const Work& base, const Work& head) {
+  return base.items && head.items && base.items != head.items;
+}
+[[nodiscard]] bool work_changed(const model::PairSamples& pair);
+
+/// Whether the work changed in such a way that one side's cannot be scaled to the other's.
+template <typename Work>
+[[nodiscard]] bool units_clash(const Work& base, const Work& head) {
+  return work_changed(base, head) &&
+         (base.item_unit != head.item_unit || !is_usable(base.items.value_or(0)) ||
+          !is_usable(head.items.value_or(0)));
+}
+
+/// The pair's evidence: log(head ops / base ops), per item when the work changed.
+[[nodiscard]] double log_ratio(const model::PairSamples& pair);
+
+/// The log ratio of each pair in which both sides ran.
+[[nodiscard]] std::vector<double> log_ratios(const model::BenchmarkSamples& samples);
+
+/// Converts between a log ratio and a change in percent.
+[[nodiscard]] double to_percent(double log_ratio);
+[[nodiscard]] double from_percent(double change_pct);
+
+}  // namespace rlbench::stats

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lib/suite/detection/scan.hpp"
+
+namespace rlbench::suite {
+
+/// A C++ library for benchmarks, and the kind of suite that a program which uses it is.
+struct CmakeLibrary {
+  std::string kind;
+  std::string header;
+  /// The library's names in target_link_libraries.
+  std::vector<std::string> targets;
+};
+
+/// Adds a suite for each CMake program that uses the library.
+void detect_cmake_programs(const CmakeLibrary& library, const Files& files,
+                           DetectedConfig& detected);
+
+/// Whether any CMakeLists.txt calls find_package for `package`.
+[[nodiscard]] bool finds_cmake_package(const Files& files, const std::string& package);
+
+}  // namespace rlbench::suite

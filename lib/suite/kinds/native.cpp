@@ -1,0 +1,71 @@
+// kind = "native": a program that speaks the worker protocol, as those built on the harness do.
+
+#include <algorithm>
+#include <utility>
+
+#include "lib/suite/detection/cmake.hpp"
+#include "lib/suite/kinds/table.hpp"
+#include "lib/suite/protocol.hpp"
+#include "lib/suite/worker_suite.hpp"
+
+namespace rlbench::suite {
+namespace {
+
+void check_capabilities(const protocol::Hello& hello, const devices::Assignment& assignment) {
+  if (assignment.gpu && !std::ranges::contains(hello.capabilities, "cuda")) {
+    throw CannotRun("a GPU was asked for, but its worker was built without CUDA kernels",
+                    "use --device cpu; or build it with nvcc on PATH, and let its main() return "
+                    "rlbench::serve({.cuda = true})");
+  }
+  if (const auto placement = assignment.placement();
+      placement && !std::ranges::contains(hello.capabilities, "placement")) {
+    throw CannotRun(
+        "its worker is too old for the placement '" + *placement + "'",
+        "leave out --local, --num-gpus and --num-gpus-per-worker, or use a later revision");
+  }
+}
+
+class NativeSuite final : public Suite {
+ public:
+  explicit NativeSuite(process::Command command)
+      : program_{.command = std::move(command),
+                 .if_silent = "a native suite's main() must return rlbench::serve()"} {}
+
+  std::vector<model::Benchmark> list(const RunOptions& options) override {
+    auto listing = list_benchmarks(program_, options, check_capabilities);
+    if (const auto& reason = listing.unfit) {
+      throw CannotRun("its worker cannot use the GPU: " + *reason,
+                      "mend that, or use --device cpu");
+    }
+    return std::move(listing.benchmarks);
+  }
+
+  std::unique_ptr<Runner> start(const model::Benchmark& /*benchmark*/,
+                                const RunOptions& options) override {
+    return worker_runner(program_, options);
+  }
+
+ private:
+  WorkerProgram program_;
+};
+
+std::unique_ptr<Suite> open_native(const config::SuiteConfig& config, const BuildContext& build) {
+  return std::make_unique<NativeSuite>(build.shell_command(config.run));
+}
+
+void detect_native(const Files& files, DetectedConfig& detected) {
+  detect_cmake_programs(
+      {.kind = "native", .header = "rlbench/harness.hpp", .targets = {"rlbench::harness"}}, files,
+      detected);
+  if (finds_cmake_package(files, "rlbench")) {
+    detected.notes.emplace_back(
+        "find_package(rlbench) needs an installed rlbench on CMAKE_PREFIX_PATH, in the workflow "
+        "too; FetchContent does not.");
+  }
+}
+
+}  // namespace
+
+const Kind native_kind{.name = "native", .open = open_native, .detect = detect_native};
+
+}  // namespace rlbench::suite

@@ -1,0 +1,49 @@
+#pragma once
+
+// The kinds of suite. Each is defined in the file of its name, and entered in the table below.
+
+#include <array>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/config/config.hpp"
+#include "lib/suite/detection/scan.hpp"
+#include "lib/suite/suite.hpp"
+
+namespace rlbench::suite {
+
+/// The build that a suite runs in.
+struct BuildContext {
+  std::filesystem::path checkout;
+  std::filesystem::path build_directory;
+  process::Environment environment;
+
+  /// The command that runs `script` in the checkout.
+  [[nodiscard]] process::Command shell_command(const std::string& script) const;
+};
+
+struct Kind {
+  /// The value of `kind` in rlbench.toml.
+  std::string_view name;
+  std::unique_ptr<Suite> (*open)(const config::SuiteConfig&, const BuildContext&) = nullptr;
+  /// For --benchmarks-from: the paths that `run` may be taking its benchmarks from.
+  std::vector<std::string> (*benchmark_paths)(std::string_view run) = nullptr;
+  /// For init: adds the project's suites of this kind.
+  void (*detect)(const Files&, DetectedConfig&) = nullptr;
+};
+
+extern const Kind command_kind, google_benchmark_kind, native_kind, pytest_kind;
+
+/// Every kind, in the order in which init looks for them.
+inline constexpr std::array kinds{&pytest_kind, &google_benchmark_kind, &native_kind,
+                                  &command_kind};
+
+[[nodiscard]] std::vector<std::string> kind_names();
+
+/// The kind of a suite that was parsed with those names.
+[[nodiscard]] const Kind& kind_of(const config::SuiteConfig& config);
+
+}  // namespace rlbench::suite

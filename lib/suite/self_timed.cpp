@@ -1,0 +1,173 @@
+#include "lib/suite/self_timed.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <random>
+#include <utility>
+
+#include "lib/files/files.hpp"
+#include "lib/process/tasks.hpp"
+#include "lib/suite/command_runner.hpp"
+
+namespace rlbench::suite {
+namespace {
+
+// Enough to be timed well, and to take about as long as a program needs to start.
+constexpr double run_seconds = 0.005;
+// The most that every version of Google Benchmark runs.
+constexpr double most_calls = 1e9;
+constexpr double thread_sample_seconds = 0.001;
+
+/// What the first runs of a benchmark showed.
+struct Calibration {
+  Traits traits{.process_per_round = true, .runs_while_frozen = true};
+  /// The benchmark has never been seen with a second thread or process.
+  bool alone = true;
+};
+
+class SelfTimedRunner final : public Runner {
+ public:
+  SelfTimedRunner(const SelfTimedProgram& program, std::optional<Calibration>& known,
+                  RunOptions options)
+      : program_(&program), known_(&known), options_(std::move(options)), random_(options_.seed) {}
+
+  Traits set_up(const model::Benchmark& benchmark) override {
+    request_ = {.fullname = benchmark.fullname, .results = folder_.path() / "results"};
+    calibration_ = known_->has_value() ? known_->value() : known_->emplace(calibrate());
+    peak_bytes_ = 0;
+    random_.seed(options_.seed);
+    return calibration_.traits;
+  }
+
+  void begin(const RoundRequest& request) override {
+    const auto& calibrated = calibration_.traits.calibrated;
+    request_.calls = request.iterations;
+    request_.seconds =
+        calibrated ? static_cast<double>(request_.calls) * calibrated->seconds_per_call : 1e-9;
+    auto command = program_->command(request_, options_);
+    // A program may turn address randomisation off. This at least moves the stack from run to run,
+    // so that one lucky alignment does not favour a side in every pair.
+    command.environment["RLBENCH_PADDING"] = std::string(random_() % 4096, ' ');
+    std::filesystem::remove(request_.results);
+    run_ = command_runner(command, options_);
+    run_->confine(cores_);
+    run_->begin({});
+  }
+
+  std::optional<model::Round> await(process::Clock::time_point deadline) override {
+    auto& alone = calibration_.alone;
+    do {
+      if (const auto whole =
+              run_->await(std::min(deadline, process::after(thread_sample_seconds)))) {
+        peak_bytes_ = std::max(peak_bytes_, run_->finish().peak_bytes);
+        latest_ = program_->read(request_, output());
+        latest_run_seconds_ = whole->seconds;
+        return round_of(latest_, static_cast<double>(request_.calls), *whole, alone);
+      }
+      alone = alone && process::tasks_under(run_->tree()->id()).size() <= 1;
+    } while (process::Clock::now() < deadline);
+    return std::nullopt;
+  }
+
+  [[nodiscard]] const process::Tree* tree() const override { return run_ ? run_->tree() : nullptr; }
+  void confine(std::span<const int> cores) override { cores_.assign_range(cores); }
+  std::string output() override { return run_ ? run_->output() : ""; }
+  Finished finish() override { return {.peak_bytes = peak_bytes_}; }
+
+ private:
+  /// Runs the benchmark with ever more calls, until they take long enough to tell its pace.
+  Calibration calibrate() {
+    const auto fixed = program_->fixed_calls(request_.fullname);
+    std::optional<double> first_items;
+    for (std::int64_t calls = 1;;) {
+      begin({.iterations = calls});
+      const auto round = await(process::after(options_.timeout_seconds));
+      if (!round) {
+        throw options_.timed_out("a round", output());
+      }
+      const double seconds = round->seconds - (latest_.threaded ? 0 : round->delay_seconds);
+      const double per_call = std::max(seconds / static_cast<double>(calls), shortest_call_seconds);
+      const std::int64_t wanted =
+          std::llround(std::clamp(std::ceil(run_seconds / per_call), 1.0, most_calls));
+      calibration_.traits.calibrated = {.seconds_per_call = per_call,
+                                        .seconds_per_run = latest_run_seconds_,
+                                        .calls = fixed.value_or(wanted),
+                                        .fixed = fixed.has_value(),
+                                        .threaded = latest_.threaded};
+      first_items = calls == 1 ? latest_.items : first_items;
+      if (fixed || wanted <= 2 * calls) {
+        break;
+      }
+      calls = std::min(wanted, 1000 * calls);
+    }
+    // A count that depends on the number of calls is not the work of one.
+    if (latest_.items == first_items) {
+      calibration_.traits.items = latest_.items;
+      calibration_.traits.item_unit = latest_.item_unit;
+    }
+    return calibration_;
+  }
+
+  const SelfTimedProgram* program_;
+  std::optional<Calibration>* known_;
+  RunOptions options_;
+  std::mt19937_64 random_;
+  Calibration calibration_;
+  std::vector<int> cores_;
+  files::TemporaryDirectory folder_;
+  LoopRequest request_;
+  std::unique_ptr<Runner> run_;
+  LoopTiming latest_;
+  double latest_run_seconds_ = 0;
+  std::int64_t peak_bytes_ = 0;
+};
+
+class SelfTimedSuite final : public Suite {
+ public:
+  explicit SelfTimedSuite(SelfTimedProgram program) : program_(std::move(program)) {}
+
+  std::vector<model::Benchmark> list(const RunOptions& options) override {
+    return program_.list(options);
+  }
+
+  std::unique_ptr<Runner> start(const model::Benchmark& benchmark,
+                                const RunOptions& options) override {
+    return std::make_unique<SelfTimedRunner>(program_, known_[benchmark.fullname], options);
+  }
+
+ private:
+  SelfTimedProgram program_;
+  /// Each benchmark is calibrated once, since that costs runs of the program.
+  std::map<std::string, std::optional<Calibration>> known_;
+};
+
+}  // namespace
+
+std::unique_ptr<Suite> self_timed_suite(SelfTimedProgram program) {
+  return std::make_unique<SelfTimedSuite>(std::move(program));
+}
+
+model::Round round_of(const LoopTiming& loop, double calls, const model::Round& whole, bool alone) {
+  model::Round round{.seconds = calls * loop.seconds_per_call};
+  if (loop.own_clock) {
+    return round;
+  }
+  round.cpu_seconds = calls * loop.cpu_seconds_per_call;
+  round.slept = whole.slept;
+  const double off_core = std::max(0.0, round.seconds - round.cpu_seconds);
+  const double share_by_time = whole.delay_seconds * round.seconds / whole.seconds;
+  if (loop.threaded) {
+    round.delay_seconds = share_by_time;
+  } else if (!alone) {
+    // The loop may have waited for another's work, which its own CPU time does not show.
+    round.delay_seconds = std::min(share_by_time, off_core);
+  } else if (whole.delay_seconds > 0) {
+    // It was either asleep or held back, and is taken to have been so as the process was.
+    round.delay_seconds = off_core * whole.delay_seconds /
+                          std::max(whole.delay_seconds, whole.seconds - whole.cpu_seconds);
+  }
+  return round;
+}
+
+}  // namespace rlbench::suite

@@ -1,0 +1,60 @@
+#pragma once
+
+// The adapter for programs that time their own loops. A call is an iteration of the loop, and a
+// round is one run of the program. A kind says how to ask for a run and how to read its result; the
+// adapter finds the number of calls, runs the program and takes other programs' delays off the
+// time.
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/suite/suite.hpp"
+
+namespace rlbench::suite {
+
+/// One run of one benchmark's loop.
+struct LoopRequest {
+  std::string fullname;
+  std::int64_t calls = 1;
+  /// How long that many calls should take, for a program that can be told only a time.
+  double seconds = 0;
+  /// A file for the program to write its results in.
+  std::filesystem::path results;
+};
+
+/// What a run says of its loop.
+struct LoopTiming {
+  double seconds_per_call = 0;
+  double cpu_seconds_per_call = 0;
+  /// The time is on a clock of the benchmark's own, which nothing can be taken off.
+  bool own_clock = false;
+  bool threaded = false;
+  std::optional<double> items;
+  std::optional<std::string> item_unit;
+};
+
+struct SelfTimedProgram {
+  std::function<std::vector<model::Benchmark>(const RunOptions&)> list;
+  std::function<process::Command(const LoopRequest&, const RunOptions&)> command;
+  /// Reads a run's results, given the end of its output. Throws Failure or Skipped.
+  std::function<LoopTiming(const LoopRequest&, const std::string& output)> read;
+  /// The number of calls, for a benchmark that does not let rlbench choose.
+  std::function<std::optional<std::int64_t>(std::string_view fullname)> fixed_calls;
+};
+
+/// A small part of a clock cycle: a loop that is faster than this was removed by the compiler.
+inline constexpr double shortest_call_seconds = 1e-12;
+
+[[nodiscard]] std::unique_ptr<Suite> self_timed_suite(SelfTimedProgram program);
+
+/// The round of `calls` iterations at the pace that a run reported. Delay is known only for the
+/// `whole` process, of which the loop is a part. `alone` is whether it had just one thread.
+[[nodiscard]] model::Round round_of(const LoopTiming& loop, double calls, const model::Round& whole,
+                                    bool alone);
+
+}  // namespace rlbench::suite

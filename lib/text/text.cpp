@@ -1,0 +1,76 @@
+#include "lib/text/text.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <ranges>
+
+namespace rlbench::text {
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> pieces;
+  for (const auto piece : std::views::split(text, separator)) {
+    if (!piece.empty()) {
+      pieces.emplace_back(piece.begin(), piece.end());
+    }
+  }
+  return pieces;
+}
+
+std::string trimmed(std::string_view text, std::string_view ends) {
+  return std::string(text.substr(0, text.find_last_not_of(ends) + 1));
+}
+
+std::string replaced(std::string_view text, std::string_view old, std::string_view replacement) {
+  std::string result;
+  for (auto at = text.find(old); at != std::string_view::npos; at = text.find(old)) {
+    result.append(text.substr(0, at)).append(replacement);
+    text.remove_prefix(at + old.size());
+  }
+  return result.append(text);
+}
+
+std::string escaped(std::string_view text, std::string_view special) {
+  std::string result;
+  for (const char letter : text) {
+    result.append(special.contains(letter) ? 1 : 0, '\\').push_back(letter);
+  }
+  return result;
+}
+
+std::string lower(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
+  return text;
+}
+
+std::string upper(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::toupper(c); });
+  return text;
+}
+
+bool is_plain(std::string_view text, std::string_view others) {
+  return std::ranges::all_of(text, [&](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || others.contains(letter);
+  });
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
+}
+
+std::string without_credentials(std::string_view text) {
+  std::string result;
+  for (auto scheme = text.find("://"); scheme != std::string_view::npos;
+       scheme = text.find("://")) {
+    result += text.substr(0, scheme + 3);
+    text.remove_prefix(scheme + 3);
+    auto address = text.substr(0, text.find_first_of(" \t\r\n'\""));
+    text.remove_prefix(address.size());
+    if (const auto at = address.rfind('@'); at != std::string_view::npos) {
+      address.remove_prefix(at + 1);
+    }
+    result += address.substr(0, address.find('?'));
+  }
+  return result.append(text);
+}
+
+}  // namespace rlbench::text

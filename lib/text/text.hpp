@@ -1,0 +1,49 @@
+#pragma once
+
+// Strings in, strings out: splitting, quoting, escaping, measuring and hashing. Every folder may
+// use these, so none of them knows of processes, git or benchmarks.
+
+#include <charconv>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rlbench::text {
+
+/// The pieces of `text` between separators, less the empty ones.
+[[nodiscard]] std::vector<std::string> split(std::string_view text, char separator);
+
+/// `text` less the characters of `ends` at its end.
+[[nodiscard]] std::string trimmed(std::string_view text, std::string_view ends);
+
+/// `text` with `replacement` wherever it has `old`, which is not empty.
+[[nodiscard]] std::string replaced(std::string_view text, std::string_view old,
+                                   std::string_view replacement);
+
+/// `text` with a backslash before each character of `special`.
+[[nodiscard]] std::string escaped(std::string_view text, std::string_view special);
+
+/// `text` with its ASCII letters in one case.
+[[nodiscard]] std::string lower(std::string text);
+[[nodiscard]] std::string upper(std::string text);
+
+/// Whether `text` holds only ASCII letters, digits and the characters of `others`.
+[[nodiscard]] bool is_plain(std::string_view text, std::string_view others);
+
+/// "1 suite", "2 suites".
+[[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
+
+/// The number that the whole of `text` spells, if it spells one.
+template <typename Number>
+[[nodiscard]] std::optional<Number> to_number(std::string_view text) {
+  Number number{};
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
+  return failure == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+/// `text` less the user names, passwords and queries of the URLs in it.
+[[nodiscard]] std::string without_credentials(std::string_view text);
+
+}  // namespace rlbench::text

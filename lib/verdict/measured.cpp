@@ -1,0 +1,101 @@
+#include "lib/verdict/measured.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "lib/stats/estimator.hpp"
+#include "lib/verdict/memory.hpp"
+#include "lib/verdict/row.hpp"
+
+namespace rlbench::verdict {
+namespace {
+
+SideFigures measured_figures(const model::BenchmarkSamples& samples, Side side) {
+  SideFigures figures{.name = samples.listed[side].value_or(model::Benchmark{}).name,
+                      .stopped = samples.stopped[side]};
+  if (const auto result = result_of(samples, side)) {
+    figures.ops = 1 / stats::mean(result->data);
+    figures.timing = stats::timing_of(result->data, result->iterations);
+    // A pair whose units clash ends the measuring, so it is the last.
+    figures.items = samples.pairs.back().sides[side].items;
+    figures.item_unit = samples.pairs.back().sides[side].item_unit;
+  }
+  return figures;
+}
+
+/// Whether equal seeds gave different digests; nothing without digests.
+std::optional<bool> results_changed(std::span<const model::PairSamples> pairs) {
+  std::optional<bool> changed;
+  for (const auto& pair : pairs) {
+    const auto& [base, head] = pair.sides;
+    if (base.digest && head.digest && !stats::work_changed(pair)) {
+      changed = changed.value_or(false) || base.digest != head.digest;
+    }
+  }
+  return changed;
+}
+
+}  // namespace
+
+model::Row judge_samples(const model::BenchmarkSamples& samples, const stats::RuleParameters& rule,
+                         const config::MemoryLimit& memory, model::StopReason stop) {
+  Match match{.rule = rule};
+  Sides<SideFigures> figures;
+  for (const Side side : both_sides) {
+    match.fullname[side] = samples.listed[side].value_or(model::Benchmark{}).fullname;
+    figures[side] = measured_figures(samples, side);
+  }
+  auto row = classify(match, figures);
+  if (row.verdict != model::Verdict::inconclusive) {
+    return row;
+  }
+  const auto log_ratios = stats::log_ratios(samples);
+  const auto decided = stats::judge(log_ratios, rule);
+  if (!log_ratios.empty()) {
+    const auto judgement = decided ? *decided : stats::undecided(log_ratios, rule);
+    row.verdict = judgement.verdict;
+    row.change_pct = judgement.change_pct;
+    row.interval_pct = judgement.interval_pct;
+    row.pairs_needed = judgement.pairs_needed;
+    std::ranges::transform(log_ratios, std::back_inserter(row.pair_changes_pct), stats::to_percent);
+    row.per_item = std::ranges::any_of(samples.pairs,
+                                       [](const auto& pair) { return stats::work_changed(pair); });
+    row.memory = judge_memory(samples.pairs, memory);
+    row.results_changed = results_changed(samples.pairs);
+  }
+  if (!decided) {
+    row.reason =
+        stop == model::StopReason::interrupted ? "the run was interrupted" : "the --budget ran out";
+  } else if (row.verdict == model::Verdict::inconclusive) {
+    row.reason = "the noise is too large to place it on either side of the threshold";
+  }
+  return row;
+}
+
+std::optional<model::Measured> result_of(const model::BenchmarkSamples& samples, Side side) {
+  const auto& listed = samples.listed[side];
+  if (!listed || samples.stopped[side] || samples.pairs.empty()) {
+    return std::nullopt;
+  }
+  const auto& first = samples.pairs.front().sides[side];
+  model::Measured result{.group = first.metadata.group ? first.metadata.group : listed->group,
+                         .name = listed->name,
+                         .fullname = listed->fullname,
+                         .param = listed->param,
+                         .iterations = first.iterations,
+                         .items = first.items,
+                         .item_unit = first.item_unit,
+                         .peak_rss_bytes = typical_peak(samples.pairs, side),
+                         .peak_device_bytes = typical_device_peak(samples.pairs, side),
+                         .params = first.metadata.params,
+                         .extra_info = first.metadata.extra_info};
+  for (const auto& pair : samples.pairs) {
+    for (const auto& round : pair.sides[side].rounds) {
+      result.data.push_back(stats::net_seconds(round, pair.parallel) /
+                            static_cast<double>(pair.sides[side].iterations));
+    }
+  }
+  return result;
+}
+
+}  // namespace rlbench::verdict

@@ -1,0 +1,205 @@
+#include <array>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <csignal>
+#include <tuple>
+
+#include "lib/builds/build.hpp"
+#include "lib/process/interrupt.hpp"
+#include "test/sandbox/sandbox.hpp"
+
+namespace rlbench::builds {
+
+namespace fs = std::filesystem;
+using Catch::Matchers::ContainsSubstring;
+
+namespace {
+
+constexpr const char* copy_command = R"(cp a.txt "$RLBENCH_BUILD_DIR/out")";
+constexpr const char* held_command =
+    R"(echo x >> "$TOP/count"; until test -e "$TOP/go"; do sleep 0.02; done)";
+
+}  // namespace
+
+TEST_CASE("a build is reused until its files, command, flags or compiler change") {
+  Sandbox box;
+  box.shell("mkdir ../bin && echo old > ../bin/cc && chmod +x ../bin/cc");
+  const ScopedVariable path("PATH", (box.top() / "bin:").string() + process::variable("PATH"));
+  const auto first = box.build(copy_command).directory();
+  CHECK(files::read(first / "out") == "one\n");
+  box.shell("git commit --allow-empty -m again");
+  CHECK(box.build(copy_command).directory() == first);
+  CHECK(box.progress.outcome == "cached");
+
+  const auto check_new = [&](const Build& other) {
+    CHECK(box.progress.outcome == "done");
+    CHECK(other.directory().string().size() == first.string().size());
+  };
+  check_new(box.build(""));
+  box.shell("echo two > a.txt");
+  check_new(box.build(copy_command));
+  box.shell("echo newer > ../bin/cc");
+  check_new(box.build(copy_command));
+  const ScopedVariable flags("CXXFLAGS", "-O1");
+  check_new(box.build(copy_command));
+}
+
+TEST_CASE("a build sees no secret and no enclosing repository") {
+  Sandbox box;
+  box.cache = cache::Cache(box.root() / "cache", 0);
+  const ScopedVariable token("GITHUB_TOKEN", "hunter2");
+  const ScopedVariable git("GIT_DIR", (box.root() / ".git").string());
+  const auto built = box.build("! git rev-parse --git-dir && test -z \"$GITHUB_TOKEN\"");
+  CHECK_FALSE(built.environment().contains("GITHUB_TOKEN"));
+  CHECK(built.environment().at("RLBENCH_CACHE_DIR") == box.cache.root().string());
+}
+
+TEST_CASE("a damaged build is made again") {
+  Sandbox box;
+  const auto folder = box.build(copy_command).directory();
+  box.shell(GENERATE("rm out", ": > out", "chmod +x out", "echo two > ../src/a.txt", "rm -r ../src",
+                     "touch -r out ../t && echo two > out && touch -r ../t out",
+                     "truncate -s 40 ../.rlbench-complete", "rm ../.rlbench-complete"),
+            folder);
+  const auto again = box.build(copy_command);
+  CHECK(box.progress.outcome != "cached");
+  CHECK(files::read(again.directory() / "out") == "one\n");
+  CHECK(files::read(again.checkout() / "a.txt") == "one\n");
+}
+
+TEST_CASE("new times and new files are not damage") {
+  Sandbox box;
+  box.shell("touch -d @1000000000 out && touch extra", box.build(copy_command).directory());
+  box.build(copy_command);
+  CHECK(box.progress.outcome == "cached");
+}
+
+TEST_CASE("a build that changed while in use is not deleted under its user") {
+  Sandbox box;
+  const auto used = box.build(copy_command);
+  box.shell("echo mine > out", used.directory());
+  CHECK(files::read(box.build(copy_command).directory() / "out") == "one\n");
+  CHECK(files::read(used.directory() / "out") == "mine\n");
+}
+
+TEST_CASE("a failed build shows the end of its log, keeps the rest, and never counts") {
+  Sandbox box;
+  const auto fail = [&] { box.build(R"(seq 1000; printf '::stop::\033[31mred\n'; exit 3)"); };
+  const auto error = error_of(fail);
+  CHECK_THAT(error.what(), ContainsSubstring("exited with status 3") &&
+                               ContainsSubstring("\n  | 1000\n  | \\::stop::red") &&
+                               !ContainsSubstring("900"));
+  box.cache.trim();
+  CHECK(files::read(error.hint().substr(error.hint().find('/'))).starts_with("1\n2\n"));
+  CHECK_THROWS_AS(fail(), Error);
+}
+
+TEST_CASE("a build that fills the disk says so and gives the space back") {
+  Sandbox box;
+  CHECK_THAT(complaint_of([&] { box.build("LC_ALL=C cat a.txt > /dev/full"); }),
+             ContainsSubstring("ran out of disk space"));
+  CHECK(fs::is_empty(box.cache.root() / cache::part::builds));
+}
+
+TEST_CASE("progress comes from the lines of ninja and make") {
+  Sandbox box;
+  box.build("echo '[1/4] Building'; echo '[9/2] nonsense'; echo '[1/0]'");
+  CHECK(box.progress.last_done == 0.25);
+  box.build("echo '[ 50%] Building'");
+  CHECK(box.progress.last_done == 0.5);
+}
+
+// Hidden: the next test runs it in a second process.
+TEST_CASE("the other run", "[.]") {
+  const fs::path top = process::variable("TOP");
+  REQUIRE_FALSE(top.empty());
+  cache::Cache cache(top / "the cache", 0);
+  const auto repository = git::Repository::discover(".");
+  progress::Progress silent;
+  std::ignore = build(cache, git::Snapshot(repository, repository.work_tree(), cache),
+                      {.command = held_command}, "head", silent);
+}
+
+TEST_CASE("of two runs at once, one builds and the other waits for it") {
+  Sandbox box;
+  const ScopedVariable top("TOP", box.top().string());
+  const process::Tree other(
+      {.arguments = {fs::read_symlink("/proc/self/exe"), "the other run"}, .directory = box.root()},
+      {});
+  std::array<pollfd, 1> ended{{{.fd = other.exit_descriptor(), .events = POLLIN}}};
+  while (!fs::exists(box.top() / "count")) {
+    REQUIRE_FALSE(process::wait_for(ended, process::after(0.01)));
+  }
+  SECTION("and uses the result") {
+    CHECK(box.cache.clear(true).in_use.size() >= 2);
+    box.progress.on_note = [&] { files::write_atomically(box.top() / "go", ""); };
+    box.build(held_command);
+    CHECK(box.progress.outcome == "cached");
+    CHECK(files::read(box.top() / "count") == "x\n");
+  }
+  SECTION("and takes over if it is killed") {
+    box.progress.on_note = [&] {
+      ::kill(other.id(), SIGKILL);
+      REQUIRE(process::wait_for(ended, process::after(60)));
+      files::write_atomically(box.top() / "go", "");
+    };
+    box.build(held_command);
+    CHECK(box.progress.outcome == "done");
+  }
+  CHECK_THAT(box.progress.notes, ContainsSubstring("Waiting for another run"));
+}
+
+TEST_CASE("ccache serves one revision from the build of another") {
+  if (process::find_program("ccache", process::current_environment()).empty()) {
+    SKIP("ccache is not on PATH");
+  }
+  Sandbox box;
+  const std::string command = R"(source=$PWD/f.c && cd "$RLBENCH_BUILD_DIR" &&
+      $CMAKE_C_COMPILER_LAUNCHER cc -g -c "$source" && ccache --print-stats > stats)";
+  box.shell("echo 'int f(void) { return 1; }' > f.c");
+  box.build(command);
+  box.shell("echo two > a.txt");
+  CHECK_THAT(files::read(box.build(command).directory() / "stats"),
+             ContainsSubstring("\ncache_miss\t1\n"));
+}
+
+TEST_CASE("ccache does not serve one conda environment from the headers of another") {
+  if (process::find_program("ccache", process::current_environment()).empty()) {
+    SKIP("ccache is not on PATH");
+  }
+  Sandbox box;
+  const files::TemporaryDirectory envs;
+  const ScopedVariable folder("ENVS", envs.path().string());
+  // Files this new would keep ccache from trusting its record of them.
+  box.shell(R"(printf '#include <pin.h>\nint main(void) { return PIN; }\n' > f.c && cd "$ENVS" &&
+      printf '#!/bin/sh\nexec cc -isystem "$CONDA_PREFIX" "$@"\n' > gcc && chmod +x gcc &&
+      for pin in 3 4; do mkdir $pin && echo "#define PIN $pin" > $pin/pin.h; done &&
+      touch -d yesterday */pin.h)");
+  const std::string command = R"(ccache "$ENVS/gcc" -c f.c && cc f.o && ./a.out; echo $? > pin)";
+  for (const std::string pin : {"3", "4"}) {
+    const ScopedVariable prefix("CONDA_PREFIX", (envs.path() / pin).string());
+    CHECK(files::read(box.build(command).checkout() / "pin") == pin + "\n");
+  }
+}
+
+TEST_CASE("a build runs in its conda environment, which stays while the build is in use") {
+  Sandbox box;
+  const ScopedVariable path("PATH",
+                            RLBENCH_TEST_DIR "/scripts/installer:" + process::variable("PATH"));
+  const std::string command = R"(greet | grep -x hello && test "$HOOKED" = yes)";
+  {
+    const auto built = box.build(command, "hello");
+    box.cache.clear(true);
+    CHECK(fs::exists(fs::path(built.environment().at("CONDA_PREFIX")) / "bin/greet"));
+    CHECK(box.build(command, "hello").directory() == built.directory());
+    CHECK_THROWS_AS(box.build(command, "goodbye"), Error);
+  }
+  box.cache.clear(true);
+  CHECK(fs::is_empty(box.cache.root() / cache::part::environments));
+  CHECK_THAT(
+      complaint_of([&] { box.build(command, "unsolvable"); }),
+      ContainsSubstring("\n  | nothing provides it") && ContainsSubstring("hint: the whole log"));
+}
+
+}  // namespace rlbench::builds

@@ -1,0 +1,98 @@
+#pragma once
+
+// A machine whose clock moves only while a benchmark runs, and benchmarks that do as they are told.
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "lib/measure/machine.hpp"
+
+namespace rlbench::measure {
+
+/// How one side of a fake benchmark behaves.
+struct Behaviour {
+  double seconds_per_call = 0.01;
+  /// Every second process is slower by this share, and the others faster.
+  double noise = 0;
+  /// The state of each of its threads during a round.
+  std::string threads = "R";
+  /// It waits for the wall clock in a loop, so that it gets on while it is frozen.
+  bool spins = false;
+  /// It sleeps only once it is sliced, which its unrecorded rounds cannot show.
+  bool sleeps_when_sliced = false;
+  bool fails_when_sliced = false;
+  /// The process, counted from 1, in which it fails or skips.
+  int fails_in = 0;
+  int skips_in = 0;
+  std::optional<double> items;
+  std::optional<std::string> item_unit;
+};
+
+class FakeMachine final : public Machine {
+ public:
+  FakeMachine() { random.seed(1); }
+
+  [[nodiscard]] double now() const override { return seconds; }
+  [[nodiscard]] std::vector<int> cores() const override { return {0, 1}; }
+  bool was_resumed() override { return ++resume_checks == resumed_at_check; }
+  void set_frozen(const suite::Runner& runner, bool frozen) override;
+  [[nodiscard]] std::vector<process::Task> tasks_of(const suite::Runner& runner) const override;
+  [[nodiscard]] process::Memory memory_of(std::span<const process::Task> /*tasks*/) const override {
+    return {};
+  }
+  [[nodiscard]] double cpu_seconds_of(const process::Task& /*task*/) const override { return 0; }
+
+  double seconds = 0;
+  int resume_checks = 0;
+  int resumed_at_check = 0;
+  /// The time at which waiting raises Interrupted.
+  double interrupt_at = 1e9;
+  /// The runners that are not frozen, and the most that there have been at once.
+  std::vector<const suite::Runner*> thawed;
+  std::size_t most_thawed = 0;
+  /// The label of each process that was set up, and of each round as it began.
+  std::string set_ups;
+  std::string rounds;
+  /// How often a runner was thawed after another.
+  int switches = 0;
+  const suite::Runner* last_thawed = nullptr;
+};
+
+/// One side of a benchmark. `label` stands for it in the machine's records.
+class FakeSuite final : public suite::Suite {
+ public:
+  FakeSuite(FakeMachine& on, char letter, Behaviour how = {})
+      : machine(&on), label(letter), behaviour(std::move(how)) {}
+
+  std::vector<model::Benchmark> list(const suite::RunOptions& /*options*/) override {
+    return {{.fullname = "work", .name = "work"}};
+  }
+  std::unique_ptr<suite::Runner> start(const model::Benchmark& benchmark,
+                                       const suite::RunOptions& options) override;
+
+  [[nodiscard]] suite::BuiltBenchmark built() {
+    return {.suite = this, .benchmark = list({}).front()};
+  }
+
+  FakeMachine* machine;
+  char label;
+  Behaviour behaviour;
+  /// The seed of each process that was started, and the cores that the last was confined to.
+  std::vector<std::uint64_t> seeds;
+  std::vector<int> cores;
+};
+
+/// A fake machine with a benchmark on both sides, whose labels are 'b' and 'h'.
+struct TwoSides {
+  [[nodiscard]] suite::BuiltSides built() { return {.base = base.built(), .head = head.built()}; }
+
+  FakeMachine machine;
+  FakeSuite base{machine, 'b'};
+  FakeSuite head{machine, 'h'};
+};
+
+}  // namespace rlbench::measure

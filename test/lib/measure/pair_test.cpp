@@ -1,0 +1,145 @@
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <set>
+
+#include "lib/measure/pair.hpp"
+#include "lib/stats/estimator.hpp"
+#include "test/lib/measure/fakes.hpp"
+
+namespace rlbench::measure {
+namespace {
+
+using Catch::Approx;
+using Catch::Matchers::ContainsSubstring;
+
+struct OnePair : TwoSides {
+  model::PairSamples measure() { return measure_pair(built(), options, setup, machine); }
+
+  /// Gives both sides rounds that are long enough to be sliced.
+  void lengthen_rounds() {
+    base.behaviour.seconds_per_call = head.behaviour.seconds_per_call = 0.2;
+  }
+
+  suite::RunOptions options;
+  PairSetup setup;
+};
+
+double change_in(const model::PairSamples& pair) {
+  return stats::to_percent(stats::log_ratio(pair));
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(OnePair, "a pair measures the change, with one side running at a time") {
+  head.behaviour.seconds_per_call = 0.0125;
+  const auto pair = measure();
+  CHECK(change_in(pair) == Approx(-20));
+  CHECK(pair.sides.base.rounds.size() == 40);
+  CHECK(pair.sides.head.rounds.size() == 40);
+  CHECK_FALSE(pair.sliced);
+  CHECK(machine.most_thawed == 1);
+  CHECK(machine.thawed.empty());
+}
+
+TEST_CASE_METHOD(OnePair, "rounds come in blocks of ABBA and BAAB, in no fixed order") {
+  measure();
+  const auto recorded = machine.rounds.substr(machine.rounds.size() - 80);
+  std::set<std::string> blocks;
+  for (std::size_t at = 0; at < recorded.size(); at += 4) {
+    blocks.insert(recorded.substr(at, 4));
+  }
+  CHECK(blocks == std::set<std::string>{"bhhb", "hbbh"});
+}
+
+TEST_CASE_METHOD(OnePair, "either side may be set up first") {
+  std::set<std::string> orders;
+  for (int i = 0; i < 10; ++i) {
+    machine.set_ups.clear();
+    measure();
+    orders.insert(machine.set_ups);
+  }
+  CHECK(orders == std::set<std::string>{"bh", "hb"});
+}
+
+TEST_CASE_METHOD(OnePair, "a short call is repeated, as often in every later pair") {
+  base.behaviour.seconds_per_call = head.behaviour.seconds_per_call = 3e-6;
+  CHECK(measure().sides.head.iterations == 667);
+  head.behaviour.seconds_per_call = 6e-6;
+  const auto later = measure();
+  CHECK(later.sides.head.iterations == 667);
+  CHECK(change_in(later) == Approx(-50));
+}
+
+TEST_CASE_METHOD(OnePair, "the sides share one core, unless either runs threads at once") {
+  CHECK_FALSE(measure().parallel);
+  CHECK(base.cores.size() == 1);
+  CHECK(base.cores == head.cores);
+  head.behaviour.threads = "RR";
+  const auto pair = measure();
+  CHECK(pair.parallel);
+  CHECK(pair.cores == 2);
+  CHECK(base.cores.empty());
+}
+
+TEST_CASE_METHOD(OnePair, "long rounds are sliced, and charged only with their own slices") {
+  lengthen_rounds();
+  head.behaviour.seconds_per_call = 0.25;
+  const auto pair = measure();
+  REQUIRE(pair.sliced);
+  CHECK(pair.sides.base.rounds.front().seconds == Approx(0.2));
+  CHECK(change_in(pair) == Approx(-20));
+  CHECK(machine.switches > 30 * std::ssize(pair.sides.base.rounds));
+  CHECK(machine.most_thawed == 1);
+}
+
+TEST_CASE_METHOD(OnePair, "rounds are not sliced where a freeze would hide work or is forbidden") {
+  lengthen_rounds();
+  auto sides = built();
+  SECTION("a side sleeps") { head.behaviour.threads = "S"; }
+  SECTION("the work is on a GPU") { options.assignment.gpu = "a card"; }
+  SECTION("slice = false") { sides.base.value().may_slice = false; }
+  CHECK_FALSE(measure_pair(sides, options, setup, machine).sliced);
+  CHECK(head.seeds.size() == 1);
+}
+
+TEST_CASE_METHOD(OnePair, "a sliced pair that proves unsliceable is redone whole") {
+  lengthen_rounds();
+  SECTION("it got on while frozen") { head.behaviour.spins = true; }
+  SECTION("it slept") { head.behaviour.sleeps_when_sliced = true; }
+  const auto pair = measure();
+  CHECK_FALSE(pair.sliced);
+  CHECK(change_in(pair) == Approx(0).margin(1e-3));
+  CHECK(head.seeds.size() == 2);
+  CHECK(setup.warnings.empty());
+  measure();
+  CHECK(head.seeds.size() == 3);
+}
+
+TEST_CASE_METHOD(OnePair,
+                 "a side that fails only while rounds overlap is kept apart, with a warning") {
+  lengthen_rounds();
+  base.behaviour.fails_when_sliced = true;
+  CHECK_FALSE(measure().sliced);
+  REQUIRE(setup.warnings.size() == 1);
+  CHECK_THAT(*setup.warnings.begin(),
+             ContainsSubstring("base exited with status 1 while the sides' rounds overlapped"));
+}
+
+TEST_CASE_METHOD(OnePair, "a pair during which rlbench was suspended is redone") {
+  machine.resumed_at_check = 2;
+  measure();
+  CHECK(head.seeds.size() == 2);
+}
+
+TEST_CASE_METHOD(OnePair, "a round that outlasts the timeout stops its side, whole or sliced") {
+  lengthen_rounds();
+  options.timeout_seconds = 1;
+  SECTION("from the first pair") {}
+  SECTION("in a later pair") { CHECK(measure().sliced); }
+  head.behaviour.seconds_per_call = 5;
+  CHECK_THROWS_WITH(measure(), ContainsSubstring("a round took over 1 s"));
+  CHECK(machine.thawed.empty());
+}
+
+}  // namespace rlbench::measure

@@ -1,0 +1,161 @@
+#include <catch2/catch_test_macros.hpp>
+#include <deque>
+#include <set>
+
+#include "lib/measure/scheduler.hpp"
+#include "lib/verdict/measured.hpp"
+#include "test/lib/measure/fakes.hpp"
+
+namespace rlbench::measure {
+namespace {
+
+using model::StopReason;
+using model::Verdict;
+
+struct Schedule {
+  /// Adds a benchmark whose head has `label`, and whose base has a dot.
+  void add(char label, const std::optional<Behaviour>& base, const std::optional<Behaviour>& head,
+           std::size_t processes_alone = 1) {
+    suite::BuiltSides built;
+    if (base) {
+      built.base = suites.emplace_back(machine, '.', *base).built();
+    }
+    if (head) {
+      built.head = suites.emplace_back(machine, label, *head).built();
+    }
+    benchmarks.emplace_back(built, stats::RuleParameters{}, processes_alone);
+  }
+
+  StopReason run(std::optional<double> budget_seconds = {}) {
+    progress::Progress silent;
+    return stop = measure_all(benchmarks, {}, budget_seconds, machine, silent);
+  }
+
+  [[nodiscard]] model::Row row(std::size_t i = 0) const {
+    return verdict::judge_samples(benchmarks.at(i).samples(), benchmarks.at(i).rule(), {}, stop);
+  }
+  [[nodiscard]] std::size_t pairs(std::size_t i = 0) const {
+    return benchmarks.at(i).samples().pairs.size();
+  }
+
+  const Behaviour steady;
+  FakeMachine machine;
+  std::deque<FakeSuite> suites;
+  std::vector<BenchmarkMeasurement> benchmarks;
+  StopReason stop = StopReason::finished;
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Schedule, "each benchmark gets pairs until it is decided, and no more") {
+  add('a', steady, steady);
+  add('b', steady, Behaviour{.seconds_per_call = 0.02});
+  add('c', steady, Behaviour{.noise = 0.05});
+  add('d', steady, Behaviour{.noise = 0.5});
+  CHECK(run() == StopReason::finished);
+  CHECK(std::vector{pairs(0), pairs(1), pairs(2), pairs(3)} ==
+        std::vector<std::size_t>{5, 5, 10, 40});
+  CHECK(row(0).verdict == Verdict::ok);
+  CHECK(row(1).verdict == Verdict::regression);
+  CHECK(row(2).verdict == Verdict::ok);
+}
+
+TEST_CASE_METHOD(Schedule, "pair n has seed n on both sides") {
+  add('a', steady, steady);
+  run();
+  CHECK(suites.front().seeds == std::vector<std::uint64_t>{1, 2, 3, 4, 5});
+  CHECK(suites.back().seeds == suites.front().seeds);
+}
+
+TEST_CASE_METHOD(Schedule, "benchmarks take turns, in an order that changes") {
+  for (const char label : {'a', 'b', 'c'}) {
+    add(label, steady, steady);
+  }
+  run();
+  std::erase(machine.set_ups, '.');
+  REQUIRE(machine.set_ups.size() == 15);
+  std::set<std::string> orders;
+  for (std::size_t at = 0; at < machine.set_ups.size(); at += 3) {
+    const auto turn = machine.set_ups.substr(at, 3);
+    CHECK(std::ranges::is_permutation(turn, std::string("abc")));
+    orders.insert(turn);
+  }
+  CHECK(orders.size() > 1);
+}
+
+TEST_CASE_METHOD(Schedule, "no pair starts that would outlast the budget") {
+  add('a', steady, steady);
+  CHECK(run(3) == StopReason::out_of_budget);
+  CHECK(pairs() == 3);
+  CHECK(machine.seconds <= 3);
+  CHECK(row().verdict == Verdict::inconclusive);
+  CHECK(row().reason == "the --budget ran out");
+}
+
+TEST_CASE_METHOD(Schedule, "an interrupt keeps the pairs that were finished") {
+  add('a', steady, steady);
+  machine.interrupt_at = 2;
+  CHECK(run() == StopReason::interrupted);
+  CHECK(row().pair_changes_pct.size() == 2);
+  CHECK(row().reason == "the run was interrupted");
+}
+
+TEST_CASE_METHOD(Schedule, "a benchmark that fails on head costs the others nothing") {
+  add('a', steady, Behaviour{.fails_in = 3});
+  add('b', steady, steady);
+  CHECK(run() == StopReason::finished);
+  CHECK(row(0).verdict == Verdict::failed);
+  CHECK(row(0).failed == Sides<bool>{.base = false, .head = true});
+  CHECK(row(0).output == "last words");
+  CHECK(row(1).verdict == Verdict::ok);
+}
+
+TEST_CASE_METHOD(Schedule, "when base fails, head must still show that it works") {
+  add('a', Behaviour{.fails_in = 1}, steady);
+  add('b', Behaviour{.fails_in = 1}, Behaviour{.fails_in = 2});
+  run();
+  CHECK(row(0).failed == Sides<bool>{.base = true, .head = false});
+  CHECK(row(0).ops.head.has_value());
+  CHECK(row(1).failed == Sides<bool>{.base = true, .head = true});
+}
+
+TEST_CASE_METHOD(Schedule, "a skip leaves the benchmark incomparable") {
+  add('a', steady, Behaviour{.skips_in = 1});
+  run();
+  CHECK(row().verdict == Verdict::incomparable);
+  CHECK(row().reason == "skipped on head: no GPU");
+  CHECK(row().ops.base.has_value());
+}
+
+TEST_CASE_METHOD(Schedule, "a benchmark that its listing skips is never started") {
+  FakeSuite suite(machine, 'a');
+  auto built = suite.built();
+  built.benchmark.skipped = "no GPU";
+  benchmarks.emplace_back(suite::BuiltSides{.head = built}, stats::RuleParameters{});
+  run();
+  CHECK(suite.seeds.empty());
+  CHECK(row().reason == "skipped on head: no GPU");
+}
+
+TEST_CASE_METHOD(Schedule, "a benchmark that one side has gets the processes that were asked for") {
+  add('a', std::nullopt, steady, 3);
+  add('b', steady, std::nullopt, 0);
+  run();
+  CHECK(pairs(0) == 3);
+  CHECK(row(0).verdict == Verdict::added);
+  CHECK(pairs(1) == 0);
+  CHECK(row(1).verdict == Verdict::removed);
+}
+
+TEST_CASE_METHOD(Schedule, "work in another unit ends the measuring, and more of it is scaled") {
+  const Behaviour frames{.items = 10, .item_unit = "frames"};
+  add('a', frames, Behaviour{.items = 20, .item_unit = "samples"});
+  add('b', frames, Behaviour{.seconds_per_call = 0.02, .items = 20, .item_unit = "frames"});
+  run();
+  CHECK(pairs(0) == 1);
+  CHECK(row(0).reason == "the work per call changed from 10 frames to 20 samples");
+  CHECK(row(1).verdict == Verdict::ok);
+  CHECK(row(1).per_item);
+}
+
+}  // namespace rlbench::measure

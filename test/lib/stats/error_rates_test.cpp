@@ -1,0 +1,73 @@
+// The decision rule's error rates, by seeded simulation.
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <cmath>
+#include <random>
+#include <string>
+
+#include "lib/stats/simulation.hpp"
+
+namespace rlbench::stats {
+namespace {
+
+constexpr int trials = 10'000;
+
+/// A pair's noise, with mean 0 and standard deviation `size`.
+std::function<double()> noise(const std::string& shape, double size) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the same draws on every run
+  return [shape, size, random = std::mt19937_64(1)] mutable {
+    if (shape == "skewed") {
+      // Head alone meets the long delays: the worst case for false regressions.
+      return size * (1 - std::exponential_distribution()(random));
+    }
+    const double normal = std::normal_distribution()(random);
+    if (shape == "two modes") {
+      // Each process lands in a slow mode one time in five, and stays there.
+      std::bernoulli_distribution slow(0.2);
+      const double base = slow(random) ? 1 : 0;
+      const double head = slow(random) ? 1 : 0;
+      return size * (base - head + (0.1 * normal)) / std::sqrt(0.33);
+    }
+    return size * normal;
+  };
+}
+
+}  // namespace
+
+TEST_CASE("unchanged code passes, with under one false alarm in a thousand") {
+  const std::string shape = GENERATE("normal", "skewed", "two modes");
+  const double size = GENERATE(0.005, 0.02, 0.04);
+  CAPTURE(shape, size);
+  const auto outcomes = simulate(0, noise(shape, size), {.benchmarks = 7}, trials);
+  CHECK(outcomes.regression + outcomes.improvement < 0.001);
+  CHECK(outcomes.inconclusive < 0.01);
+}
+
+TEST_CASE("heavy noise makes unchanged code inconclusive rather than alarming") {
+  const std::string shape = GENERATE("normal", "skewed", "two modes");
+  CAPTURE(shape);
+  const auto outcomes = simulate(0, noise(shape, 0.2), {.benchmarks = 7}, trials);
+  CHECK(outcomes.regression < 0.005);
+  CHECK(outcomes.inconclusive > 0.3);
+}
+
+TEST_CASE("losses of 7% and 10% are flagged, and the interval covers them") {
+  const std::string shape = GENERATE("normal", "skewed", "two modes");
+  const double size = GENERATE(0.005, 0.02);
+  const double loss = GENERATE(7.0, 10.0);
+  CAPTURE(shape, size, loss);
+  const auto outcomes = simulate(-loss, noise(shape, size), {.benchmarks = 7}, trials);
+  CHECK(outcomes.regression > 0.99);
+  CHECK(outcomes.covered > 0.95);
+}
+
+TEST_CASE("a loss right at the threshold seldom passes") {
+  // Student's interval assumes symmetry; docs/measuring.md states both bounds.
+  const auto [shape, bound] = GENERATE(
+      table<std::string, double>({{"normal", 0.05}, {"two modes", 0.05}, {"skewed", 0.2}}));
+  CAPTURE(shape);
+  CHECK(simulate(-5, noise(shape, 0.02), {}, trials).ok < bound);
+}
+
+}  // namespace rlbench::stats

@@ -1,0 +1,33 @@
+#include <catch2/catch_test_macros.hpp>
+
+#include "lib/suite/kinds/table.hpp"
+
+namespace rlbench::suite {
+
+TEST_CASE("every kind in the table can be named in rlbench.toml, and opened") {
+  for (const auto* kind : kinds) {
+    const auto config = config::parse_config(
+        "[[suite]]\nname = 'a'\nrun = 'b'\nkind = '" + std::string(kind->name) + "'", "",
+        kind_names());
+    CHECK(&kind_of(config.suites.at(0)) == kind);
+    CHECK(kind->open != nullptr);
+  }
+}
+
+TEST_CASE("a program takes its shell's place only when nothing follows it") {
+  const auto replaces_shell = [](const std::string& script) {
+    return BuildContext{}.shell_command(script).arguments.back() == "exec " + script;
+  };
+  for (const char* script :
+       {"./work", R"("$RLBENCH_BUILD_DIR/work" 'a;b' 2>&1)", "./work # it's all\n"}) {
+    CAPTURE(script);
+    CHECK(replaces_shell(script));
+  }
+  for (const char* script : {"", "work", "A=/b ./work", "./a; ./b", "./a | ./b", "(./a)",
+                             ">/tmp/a ./b", "./a # it's\n./b", "./a $(./b)"}) {
+    CAPTURE(script);
+    CHECK_FALSE(replaces_shell(script));
+  }
+}
+
+}  // namespace rlbench::suite

@@ -1,0 +1,30 @@
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+
+#include "lib/suite/self_timed.hpp"
+
+namespace rlbench::suite {
+
+using Catch::Approx;
+
+TEST_CASE("a loop's time off its core is delay only as far as the process was held back") {
+  // Ten calls took 8 s, of which their thread ran for 2.
+  const LoopTiming loop{.seconds_per_call = 0.8, .cpu_seconds_per_call = 0.2};
+  const model::Round held_back{.seconds = 16, .cpu_seconds = 8, .delay_seconds = 8};
+  const model::Round asleep{.seconds = 16, .cpu_seconds = 8};
+  CHECK(round_of(loop, 10, held_back, true).seconds == 8);
+  CHECK(round_of(loop, 10, held_back, true).delay_seconds == Approx(6));
+  CHECK(round_of(loop, 10, asleep, true).delay_seconds == 0);
+
+  const model::Round with_worker{.seconds = 16, .cpu_seconds = 15, .delay_seconds = 1};
+  CHECK(round_of(loop, 10, with_worker, false).delay_seconds == Approx(0.5));
+}
+
+TEST_CASE("nothing is taken off manual time") {
+  const LoopTiming loop{.seconds_per_call = 1, .cpu_seconds_per_call = 0.2, .own_clock = true};
+  const auto round = round_of(loop, 10, {.seconds = 16, .delay_seconds = 8, .slept = false}, true);
+  CHECK(round.seconds == 10);
+  CHECK(round.cpu_seconds + round.delay_seconds == 0);
+}
+
+}  // namespace rlbench::suite

@@ -1,0 +1,116 @@
+#include <rapidcheck.h>
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <ranges>
+#include <set>
+
+#include "lib/verdict/comparison.hpp"
+
+namespace rlbench::verdict {
+namespace {
+
+using Names = std::vector<std::string>;
+
+std::vector<model::Benchmark> listed(const Names& names, const Names& tags = {}) {
+  std::vector<model::Benchmark> result;
+  for (const auto& name : names) {
+    result.push_back({.fullname = name, .name = name, .tags = tags});
+  }
+  return result;
+}
+
+/// "base's name>head's name" for each benchmark of the shard.
+Names spelled(const std::vector<Match>& matches) {
+  Names result;
+  for (const auto& match : matches | std::views::filter(&Match::in_shard)) {
+    result.push_back(match.fullname.base + ">" + match.fullname.head);
+  }
+  return result;
+}
+
+}  // namespace
+
+TEST_CASE("an alias joins a removed name to an added one, and never takes a name that lives on") {
+  const Listings listings{.base = listed({"gone", "old", "kept"}), .head = listed({"kept", "new"})};
+  CHECK(spelled(match_benchmarks(listings, {}, {})) == Names{"kept>kept", ">new", "gone>", "old>"});
+  CHECK(spelled(match_benchmarks(listings, {},
+                                 {.used = {.aliases = {{"old", "new"}, {"gone", "kept"}}}})) ==
+        Names{"kept>kept", "old>new", "gone>"});
+}
+
+TEST_CASE("of two aliases to one name, the first in base's order counts") {
+  const auto matches = match_benchmarks({.base = listed({"z", "a"}), .head = listed({"new"})}, {},
+                                        {.used = {.aliases = {{"a", "new"}, {"z", "new"}}}});
+  CHECK(spelled(matches) == Names{"z>new", "a>"});
+  CHECK(matches.front().pick<int>({10, 11}, {20}) ==
+        Sides<std::optional<int>>{.base = 10, .head = 20});
+}
+
+TEST_CASE("a slow benchmark runs only when asked for") {
+  const Listings slow{.base = listed({"a"}, {"slow"}), .head = listed({"a"}, {"slow"})};
+  CHECK_THROWS_WITH(select_benchmarks(slow, {}), Catch::Matchers::ContainsSubstring("tagged slow"));
+  CHECK(spelled(select_benchmarks(slow, {.slow_too = true})) == Names{"a>a"});
+  CHECK(spelled(select_benchmarks(slow, {.patterns = {config::Pattern("a", "")}})) == Names{"a>a"});
+}
+
+TEST_CASE("a change cannot dodge the gate by tagging a benchmark slow") {
+  CHECK(spelled(select_benchmarks({.base = listed({"a"}), .head = listed({"a"}, {"slow"})}, {})) ==
+        Names{"a>a"});
+}
+
+TEST_CASE("a renamed benchmark keeps the threshold of its old name where base's count") {
+  const Listings listings{.base = listed({"old"}), .head = listed({"new"})};
+  const config::Policy used{.thresholds = {{.pattern = config::Pattern("old", ""), .pct = 2}},
+                            .aliases = {{"old", "new"}}};
+  CHECK(match_benchmarks(listings, {}, {.used = used}).at(0).rule.threshold_pct == 5);
+  CHECK(match_benchmarks(listings, {}, {.used = used, .by_old_names = true})
+            .at(0)
+            .rule.threshold_pct == 2);
+}
+
+TEST_CASE("shards get equal shares that make up the whole, and one allowance for false alarms") {
+  CHECK(rc::check([](std::set<std::string> names) {
+    names.erase("");
+    const int count = *rc::gen::inRange(1, 9);
+    std::multiset<std::string> dealt;
+    for (const int index : std::views::iota(1, count + 1)) {
+      const auto share_of = [&](const Names& order) {
+        std::set<std::string> share;
+        for (const auto& match :
+             match_benchmarks({.base = listed(order), .head = listed(order)},
+                              {.shard = {.index = index, .count = count}}, {})) {
+          RC_ASSERT(match.rule.benchmarks == names.size());
+          if (match.in_shard) {
+            share.insert(match.name());
+          }
+        }
+        return share;
+      };
+      const auto share = share_of({names.begin(), names.end()});
+      RC_ASSERT(share == share_of({names.rbegin(), names.rend()}));
+      RC_ASSERT(share.size() - (names.size() / static_cast<std::size_t>(count)) <= 1U);
+      dealt.insert(share.begin(), share.end());
+    }
+    RC_ASSERT(dealt == std::multiset(names.begin(), names.end()));
+  }));
+}
+
+TEST_CASE("a comparison says what head loosens and removes, and which settings did nothing") {
+  const config::Policy head{.thresholds = {{.pattern = config::Pattern("a", ""), .pct = 9},
+                                           {.pattern = config::Pattern("z", ""), .pct = 1}}};
+  const auto policy = config::effective_policy({.sides = Sides<config::Policy>{.head = head}},
+                                               {.accepted = {config::Pattern("a", "")}});
+  const auto matches = match_benchmarks({.base = listed({"a", "b"}), .head = listed({"a"})},
+                                        {.patterns = {config::Pattern("a", "")}}, policy);
+  const auto comparison = with_policy({.rows = {{.fullname = "a"}}}, matches, {}, policy);
+  CHECK(comparison.rows.at(0).accepted);
+  CHECK(comparison.all_fullnames == Names{"a"});
+  CHECK(comparison.also_removed == Names{"b"});
+  CHECK(comparison.loosened ==
+        std::vector<model::Loosening>{
+            {.setting = "threshold", .fullname = "a", .value = {.base = 5, .head = 9}}});
+  CHECK(comparison.warnings == Names{"the threshold pattern 'z' matches no benchmark"});
+}
+
+}  // namespace rlbench::verdict
