@@ -9,7 +9,7 @@
 #include "lib/error/error.hpp"
 #include "workloads/replay/buffer.hpp"
 #include "workloads/trajectories/keys.hpp"
-#include "workloads/trajectories/pile.hpp"
+#include "workloads/trajectories/record_builder.hpp"
 
 namespace rlbench::collectors {
 
@@ -63,12 +63,12 @@ std::optional<Record> Collector::next_transitions() {
 }
 
 std::optional<Record> Collector::next_episodes(std::size_t count) {
-  trajectories::Pile pile;
+  trajectories::RecordBuilder builder;
   std::size_t taken = 0;
   while (taken < count) {
     if (const std::size_t more = std::min(episodes_.ready(), count - taken); more > 0) {
       taken += more;
-      pile.append(episodes_.take(more), static_cast<double>(taken) / static_cast<double>(count));
+      builder.append(episodes_.take(more), static_cast<double>(taken) / static_cast<double>(count));
     } else if (const auto batch = next_transitions()) {
       episodes_.add(*batch);
     } else {
@@ -78,7 +78,7 @@ std::optional<Record> Collector::next_episodes(std::size_t count) {
   if (taken == 0) {
     return std::nullopt;
   }
-  const Record cat = pile.contents();
+  const Record cat = builder.contents();
   return settings_.traj_format == trajectories::Format::padded ? trajectories::pad(cat) : cat;
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "lib/error/error.hpp"
-#include "workloads/replay/arrival.hpp"
+#include "workloads/replay/incoming_frames.hpp"
 #include "workloads/replay/uniform_sampler.hpp"
 
 namespace rlbench::replay {
@@ -31,15 +31,15 @@ std::int64_t Buffer::size() const {
 }
 
 void Buffer::extend(const Record& frames) {
-  const Arrival arrival(frames);
-  if (arrival.frames() == 0) {
+  const IncomingFrames incoming(frames);
+  if (incoming.frames() == 0) {
     return;
   }
   const std::scoped_lock lock(mutex_);
   // Once the sampler has counted the frames, the write must not fail.
-  storage_.prepare(arrival);
-  sampler_->admit(storage_, arrival);
-  storage_.write(arrival);
+  storage_.prepare(incoming);
+  sampler_->before_write(storage_, incoming);
+  storage_.write(incoming);
 }
 
 Record Buffer::sample(std::int64_t count) {

@@ -17,15 +17,15 @@ constexpr std::string_view error_key = "td_error";
 constexpr std::string_view weight_key = "priority_weight";
 
 template <typename Value, typename Stored>
-std::vector<Value> largest_errors(const Arrival& arrival) {
-  const auto errors = arrival.record().values<Stored>(error_key);
-  const std::size_t width = errors.size() / static_cast<std::size_t>(arrival.record().frames());
+std::vector<Value> largest_errors(const IncomingFrames& incoming) {
+  const auto errors = incoming.record().values<Stored>(error_key);
+  const std::size_t width = errors.size() / static_cast<std::size_t>(incoming.record().frames());
   if (width == 0) {
     throw Error("'td_error' has no values", "give it at least one for each frame, or leave it out");
   }
   std::vector<Value> result;
-  result.reserve(static_cast<std::size_t>(arrival.frames()));
-  for (const Run& run : arrival.runs()) {
+  result.reserve(static_cast<std::size_t>(incoming.frames()));
+  for (const Run& run : incoming.runs()) {
     for (std::size_t frame = run.first; frame < run.first + run.count; ++frame) {
       const auto own = errors.subspan(frame * width, width);
       // A NaN is passed on, to be refused.
@@ -37,14 +37,14 @@ std::vector<Value> largest_errors(const Arrival& arrival) {
 }
 
 template <typename Value>
-std::vector<Value> first_priorities(const Arrival& arrival, Value otherwise) {
-  const auto fields = arrival.record().fields();
+std::vector<Value> first_priorities(const IncomingFrames& incoming, Value otherwise) {
+  const auto fields = incoming.record().fields();
   const auto errors = std::ranges::find(fields, error_key, &Field::key);
   if (errors == fields.end()) {
-    return std::vector<Value>(static_cast<std::size_t>(arrival.frames()), otherwise);
+    return std::vector<Value>(static_cast<std::size_t>(incoming.frames()), otherwise);
   }
-  return errors->dtype == Dtype::float64 ? largest_errors<Value, double>(arrival)
-                                         : largest_errors<Value, float>(arrival);
+  return errors->dtype == Dtype::float64 ? largest_errors<Value, double>(incoming)
+                                         : largest_errors<Value, float>(incoming);
 }
 
 }  // namespace
@@ -76,14 +76,15 @@ Record PrioritizedSampler<Value>::sample(const Storage& storage, std::int64_t co
 }
 
 template <typename Value>
-void PrioritizedSampler<Value>::admit(const Storage& storage, const Arrival& arrival) {
-  if (arrival.record().contains(weight_key)) {
+void PrioritizedSampler<Value>::before_write(const Storage& storage,
+                                             const IncomingFrames& incoming) {
+  if (incoming.record().contains(weight_key)) {
     throw Error("cannot store a field called 'priority_weight', since samples add their own",
                 "rename it, or leave it out with Record::without");
   }
   auto& priorities =
       priorities_ ? *priorities_ : priorities_.emplace(storage.capacity(), settings_);
-  priorities.append(first_priorities(arrival, priorities.largest()));
+  priorities.append(first_priorities(incoming, priorities.largest()));
 }
 
 template <typename Value>

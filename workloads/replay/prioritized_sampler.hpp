@@ -19,7 +19,7 @@ class PrioritizedSampler final : public Sampler {
 
   [[nodiscard]] Record sample(const Storage& storage, std::int64_t count,
                               envs::Random& random) override;
-  void admit(const Storage& storage, const Arrival& arrival) override;
+  void before_write(const Storage& storage, const IncomingFrames& incoming) override;
   void clear() override { priorities_.reset(); }
   void update_priority(std::span<const std::int64_t> indices,
                        std::span<const double> priorities) override;

@@ -5,7 +5,7 @@
 
 #include "workloads/envs/random.hpp"
 #include "workloads/record/record.hpp"
-#include "workloads/replay/arrival.hpp"
+#include "workloads/replay/incoming_frames.hpp"
 #include "workloads/replay/storage.hpp"
 
 namespace rlbench::replay {
@@ -25,7 +25,7 @@ class Sampler {
                                       envs::Random& random) = 0;
 
   /// These frames, at least one, are about to be written. To refuse them, throw before any change.
-  virtual void admit(const Storage& /*storage*/, const Arrival& /*arrival*/) {}
+  virtual void before_write(const Storage& /*storage*/, const IncomingFrames& /*incoming*/) {}
 
   /// Forgets earlier samples, so that the seed alone decides the following ones.
   virtual void restart() {}

@@ -52,7 +52,7 @@ template <typename Value, Reduction Kind>
 SegmentTree<Value, Kind>::SegmentTree(std::int64_t size)
     : size_(size),
       capacity_(capacity_for(size)),
-      pages_(2 * static_cast<std::size_t>(capacity_) * sizeof(Value)) {
+      memory_(2 * static_cast<std::size_t>(capacity_) * sizeof(Value)) {
   if constexpr (Kind == Reduction::min) {
     for (int height = 0; height <= root_height(); ++height) {
       const auto used = level(height);

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "workloads/replay/pages.hpp"
+#include "workloads/replay/mapped_memory.hpp"
 
 namespace rlbench::replay {
 
@@ -55,7 +55,7 @@ class SegmentTree {
     requires(Kind == Reduction::sum);
 
  private:
-  [[nodiscard]] Value* tree() const { return reinterpret_cast<Value*>(pages_.data()); }
+  [[nodiscard]] Value* tree() const { return reinterpret_cast<Value*>(memory_.data()); }
   /// The nodes at this height above the leaves that cover at least one of them.
   [[nodiscard]] std::span<Value> level(int height) const;
   [[nodiscard]] int root_height() const;
@@ -67,7 +67,7 @@ class SegmentTree {
   std::int64_t capacity_;
   // Up to half of the nodes cover no leaf. They are never written, so memory grows with the size
   // rather than with the capacity.
-  Pages pages_;
+  MappedMemory memory_;
 };
 
 template <typename Value>

@@ -59,8 +59,8 @@ SliceSampler::SliceSampler(std::int64_t slices, std::string id_key)
   }
 }
 
-void SliceSampler::admit(const Storage& storage, const Arrival& arrival) {
-  const Record& record = arrival.record();
+void SliceSampler::before_write(const Storage& storage, const IncomingFrames& incoming) {
+  const Record& record = incoming.record();
   const auto ids = if_present<std::int64_t>(record, id_key_);
   std::array<std::span<const bool>, flag_keys.size()> flags;
   std::ranges::transform(flag_keys, flags.begin(),
@@ -70,12 +70,12 @@ void SliceSampler::admit(const Storage& storage, const Arrival& arrival) {
     throw Error(fmt::format("the frames have neither '{}' nor '{}'", id_key_, done_key),
                 "add one of them, so that slices stay within an episode");
   }
-  const bool separate_runs = ids.empty() && arrival.runs().size() > 1;
+  const bool separate_runs = ids.empty() && incoming.runs().size() > 1;
   if (separate_runs) {
     open_id_.reset();
   }
   std::int64_t position = storage.written();
-  for (const Run& run : arrival.runs()) {
+  for (const Run& run : incoming.runs()) {
     for (std::size_t frame = run.first; frame < run.first + run.count; ++frame) {
       const std::int64_t id = ids.empty() ? 0 : ids[frame];
       if (open_id_ != id) {

@@ -22,7 +22,7 @@ class SliceSampler final : public Sampler {
 
   [[nodiscard]] Record sample(const Storage& storage, std::int64_t count,
                               envs::Random& random) override;
-  void admit(const Storage& storage, const Arrival& arrival) override;
+  void before_write(const Storage& storage, const IncomingFrames& incoming) override;
   void clear() override;
 
  private:

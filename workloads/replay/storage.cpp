@@ -13,7 +13,7 @@
 
 #include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
-#include "workloads/replay/pages.hpp"
+#include "workloads/replay/mapped_memory.hpp"
 
 namespace rlbench::replay {
 namespace {
@@ -90,8 +90,8 @@ Storage Storage::mapped(std::int64_t capacity, const std::filesystem::path& fold
 
 std::int64_t Storage::size() const { return std::min(written_, capacity_); }
 
-void Storage::prepare(const Arrival& arrival) {
-  const auto given = arrival.record().fields();
+void Storage::prepare(const IncomingFrames& incoming) {
+  const auto given = incoming.record().fields();
   const auto difference = mismatch(fields(), given);
   if (!difference) {
     return;
@@ -99,31 +99,31 @@ void Storage::prepare(const Arrival& arrival) {
   if (written_ > 0) {
     throw Error(*difference, "write the same fields every time, or clear the buffer first");
   }
-  if (arrival.record().contains("index")) {
+  if (incoming.record().contains("index")) {
     throw Error("cannot store a field called 'index', since samples name their slots in it",
                 "rename it, or leave it out with Record::without");
   }
   slots_ = {};  // Frees the old room first.
-  slots_ = Record(
-      {capacity_}, {given.begin(), given.end()}, [this](const Field& /*field*/, std::size_t size) {
-        const auto pages =
-            folder_ ? std::make_shared<Pages>(size, *folder_) : std::make_shared<Pages>(size);
-        return std::shared_ptr<std::byte>(pages, pages->data());
-      });
+  slots_ = Record({capacity_}, {given.begin(), given.end()},
+                  [this](const Field& /*field*/, std::size_t size) {
+                    const auto memory = folder_ ? std::make_shared<MappedMemory>(size, *folder_)
+                                                : std::make_shared<MappedMemory>(size);
+                    return std::shared_ptr<std::byte>(memory, memory->data());
+                  });
 }
 
-void Storage::write(const Arrival& arrival) {
-  if (arrival.frames() == 0) {
+void Storage::write(const IncomingFrames& incoming) {
+  if (incoming.frames() == 0) {
     return;
   }
-  prepare(arrival);
+  prepare(incoming);
   const auto slots = static_cast<std::size_t>(capacity_);
   for (const Field& field : fields()) {
     const auto ring = slots_.bytes(field.key);
-    const auto source = arrival.record().bytes(field.key);
+    const auto source = incoming.record().bytes(field.key);
     const std::size_t size = ring.size() / slots;
     std::size_t offset = static_cast<std::size_t>(written_) % slots * size;
-    for (const Run& run : arrival.runs()) {
+    for (const Run& run : incoming.runs()) {
       for (auto rest = source.subspan(run.first * size, run.count * size); !rest.empty();) {
         const std::size_t part = std::min(rest.size(), ring.size() - offset);
         std::memcpy(&ring[offset], rest.data(), part);
@@ -132,7 +132,7 @@ void Storage::write(const Arrival& arrival) {
       }
     }
   }
-  written_ += arrival.frames();
+  written_ += incoming.frames();
 }
 
 Record Storage::read(std::span<const std::int64_t> indices, std::span<const Field> extra) const {

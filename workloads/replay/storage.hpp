@@ -6,7 +6,7 @@
 #include <span>
 
 #include "workloads/record/record.hpp"
-#include "workloads/replay/arrival.hpp"
+#include "workloads/replay/incoming_frames.hpp"
 
 namespace rlbench::replay {
 
@@ -39,9 +39,9 @@ class Storage {
 
   /// Does all of `write` that can fail: allocates if the storage is empty, and otherwise throws
   /// unless the frames have its fields, in any order.
-  void prepare(const Arrival& arrival);
+  void prepare(const IncomingFrames& incoming);
 
-  void write(const Arrival& arrival);
+  void write(const IncomingFrames& incoming);
 
   /// Copies filled slots to a new record, which also has their "index" and the `extra` fields.
   /// Those start uninitialised.

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "lib/error/error.hpp"
+#include "workloads/trajectories/frame_range.hpp"
 #include "workloads/trajectories/keys.hpp"
-#include "workloads/trajectories/piece.hpp"
 
 namespace rlbench::trajectories {
 namespace {
@@ -83,13 +83,13 @@ void Assembler::add(const Record& batch) {
 
 Record Assembler::take(std::size_t most) {
   const auto end = complete_.begin() + static_cast<std::ptrdiff_t>(std::min(most, ready()));
-  std::vector<Piece> pieces;
+  std::vector<FrameRange> ranges;
   for (const Episode& episode : std::ranges::subrange(complete_.begin(), end)) {
     for (const Part& part : episode) {
-      pieces.push_back({.source = part.batch.get(), .first = part.first, .count = part.count});
+      ranges.push_back({.source = part.batch.get(), .first = part.first, .count = part.count});
     }
   }
-  Record cat = join(pieces, fields_);
+  Record cat = join(ranges, fields_);
   complete_.erase(complete_.begin(), end);
   return cat;
 }

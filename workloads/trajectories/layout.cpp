@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "lib/error/error.hpp"
+#include "workloads/trajectories/frame_range.hpp"
 #include "workloads/trajectories/keys.hpp"
-#include "workloads/trajectories/piece.hpp"
 
 namespace rlbench::trajectories {
 namespace {
@@ -125,13 +125,13 @@ Record pad(const Record& cat, std::span<const std::int64_t> offsets) {
 
 Record unpad(const Record& masked) {
   const auto mask = one_per_frame<bool>(masked, mask_key);
-  std::vector<Piece> pieces;
+  std::vector<FrameRange> ranges;
   for (std::size_t end = 0; end < mask.size();) {
     const std::size_t first = find(mask, end, true);
     end = find(mask, first, false);
-    pieces.push_back({.source = &masked, .first = first, .count = end - first});
+    ranges.push_back({.source = &masked, .first = first, .count = end - first});
   }
-  return join(pieces, data_fields(masked));
+  return join(ranges, data_fields(masked));
 }
 
 }  // namespace rlbench::trajectories

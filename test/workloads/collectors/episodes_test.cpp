@@ -161,8 +161,9 @@ class WriteLog final : public replay::Sampler {
                 envs::Random& /*random*/) override {
     return {};
   }
-  void admit(const replay::Storage& /*storage*/, const replay::Arrival& arrival) override {
-    sizes_->push_back(arrival.frames());
+  void before_write(const replay::Storage& /*storage*/,
+                    const replay::IncomingFrames& incoming) override {
+    sizes_->push_back(incoming.frames());
   }
 
  private:

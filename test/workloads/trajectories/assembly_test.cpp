@@ -12,7 +12,7 @@
 #include "workloads/trajectories/assembler.hpp"
 #include "workloads/trajectories/keys.hpp"
 #include "workloads/trajectories/layout.hpp"
-#include "workloads/trajectories/pile.hpp"
+#include "workloads/trajectories/record_builder.hpp"
 
 namespace rlbench::trajectories {
 namespace {
@@ -152,9 +152,11 @@ TEST_CASE("padding agrees with a naive version, and unpadding undoes it") {
   CHECK(holds);
 }
 
-TEST_CASE("a pile holds all that was appended, in order, however wrong the guesses at its size") {
+TEST_CASE(
+    "a record builder holds all that was appended, in order, however wrong the guesses at its "
+    "size") {
   const bool holds = rc::check([] {
-    Pile pile;
+    RecordBuilder builder;
     Frames all;
     for (int parts = *rc::gen::inRange(1, 20); parts > 0; --parts) {
       Frames part;
@@ -162,10 +164,10 @@ TEST_CASE("a pile holds all that was appended, in order, however wrong the guess
         part.push_back({.done = one_in(3), .serial = std::ssize(all)});
         all.push_back(part.back());
       }
-      pile.append(record_of(part), *rc::gen::element(1e-9, 0.5, 1.0));
+      builder.append(record_of(part), *rc::gen::element(1e-9, 0.5, 1.0));
     }
-    const Record contents = pile.contents();
-    pile = Pile();
+    const Record contents = builder.contents();
+    builder = RecordBuilder();
     RC_ASSERT(frames_of(contents) == all);
   });
   CHECK(holds);

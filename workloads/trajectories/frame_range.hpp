@@ -9,7 +9,7 @@
 namespace rlbench::trajectories {
 
 /// Adjacent frames of a record, counted in row-major order.
-struct Piece {
+struct FrameRange {
   const Record* source = nullptr;
   std::size_t first = 0;
   std::size_t count = 0;
@@ -18,7 +18,7 @@ struct Piece {
 /// All but the mask.
 [[nodiscard]] std::vector<Field> data_fields(const Record& record);
 
-/// The pieces one after another, in a new record of one dimension. All sources have the `fields`.
-[[nodiscard]] Record join(std::span<const Piece> pieces, std::vector<Field> fields);
+/// The ranges one after another, in a new record of one dimension. All sources have the `fields`.
+[[nodiscard]] Record join(std::span<const FrameRange> ranges, std::vector<Field> fields);
 
 }  // namespace rlbench::trajectories

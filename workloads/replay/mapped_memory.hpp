@@ -7,14 +7,14 @@
 namespace rlbench::replay {
 
 /// Owns mapped memory, which starts as zeros. A page takes up room only once it is written.
-class Pages {
+class MappedMemory {
  public:
   /// In main memory.
-  explicit Pages(std::size_t size);
+  explicit MappedMemory(std::size_t size);
 
   /// In a file inside `folder`. The file has no name, so it goes with the process however that
   /// ends. Its blocks are reserved now: a full disk throws here, and cannot kill a later write.
-  Pages(std::size_t size, const std::filesystem::path& folder);
+  MappedMemory(std::size_t size, const std::filesystem::path& folder);
 
   [[nodiscard]] std::byte* data() const { return start_; }
 

@@ -1,4 +1,4 @@
-#include "workloads/trajectories/piece.hpp"
+#include "workloads/trajectories/frame_range.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -14,10 +14,10 @@ std::vector<Field> data_fields(const Record& record) {
   return fields;
 }
 
-Record join(std::span<const Piece> pieces, std::vector<Field> fields) {
+Record join(std::span<const FrameRange> ranges, std::vector<Field> fields) {
   std::size_t frames = 0;
-  for (const Piece& piece : pieces) {
-    frames += piece.count;
+  for (const FrameRange& range : ranges) {
+    frames += range.count;
   }
   Record joined({static_cast<std::int64_t>(frames)}, std::move(fields));
   if (frames == 0) {
@@ -29,13 +29,13 @@ Record join(std::span<const Piece> pieces, std::vector<Field> fields) {
     auto out = to.begin();
     const Record* source = nullptr;
     std::span<const std::byte> from;
-    for (const Piece& piece : pieces) {
-      if (piece.source != source) {
-        source = piece.source;
+    for (const FrameRange& range : ranges) {
+      if (range.source != source) {
+        source = range.source;
         from = source->bytes(field.key);
       }
       out =
-          std::ranges::copy(from.subspan(piece.first * frame_bytes, piece.count * frame_bytes), out)
+          std::ranges::copy(from.subspan(range.first * frame_bytes, range.count * frame_bytes), out)
               .out;
     }
   }

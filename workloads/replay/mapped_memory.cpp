@@ -1,4 +1,4 @@
-#include "workloads/replay/pages.hpp"
+#include "workloads/replay/mapped_memory.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -39,9 +39,9 @@ void reserve(const files::Descriptor& file, std::size_t size, const std::string&
 
 }  // namespace
 
-void Pages::Unmap::operator()(void* mapping) const { ::munmap(mapping, size); }
+void MappedMemory::Unmap::operator()(void* mapping) const { ::munmap(mapping, size); }
 
-Pages::Pages(std::size_t size) {
+MappedMemory::MappedMemory(std::size_t size) {
   const bool large = size >= huge_page;
   std::size_t mapped = size + (large ? huge_page : 1);
   void* start = ::mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -58,7 +58,7 @@ Pages::Pages(std::size_t size) {
   start_ = static_cast<std::byte*>(start);
 }
 
-Pages::Pages(std::size_t size, const std::filesystem::path& folder) {
+MappedMemory::MappedMemory(std::size_t size, const std::filesystem::path& folder) {
   const auto action = fmt::format("store {} bytes in '{}'", size, folder.string());
   const std::size_t mapped = std::max(size, std::size_t{1});
   auto name = (folder / "replay-XXXXXX").string();

@@ -7,17 +7,18 @@
 namespace rlbench::trajectories {
 
 /// Concatenates records as they come, so that each can be freed while it is still in the cache.
-class Pile {
+class RecordBuilder {
  public:
-  /// `frames` has one dimension, and the fields of the earlier ones. `share`, above 0 and at most
-  /// 1, is about how much of the whole is there with it; it only decides how much room is made.
-  void append(const Record& frames, double share);
+  /// `frames` has one dimension, and the fields of the earlier ones. `fraction`, above 0 and at
+  /// most 1, is about how much of the whole is there with it; it only decides how much room is
+  /// made.
+  void append(const Record& frames, double fraction);
 
   /// All that was appended, without a copy.
   [[nodiscard]] Record contents() const;
 
  private:
-  Record room_;
+  Record storage_;
   std::int64_t used_ = 0;
 };
 

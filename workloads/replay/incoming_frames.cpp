@@ -1,4 +1,4 @@
-#include "workloads/replay/arrival.hpp"
+#include "workloads/replay/incoming_frames.hpp"
 
 #include <fmt/format.h>
 
@@ -27,7 +27,7 @@ std::span<const Value> one_per_frame(const Record& record, std::string_view key)
 template std::span<const bool> one_per_frame(const Record&, std::string_view);
 template std::span<const std::int64_t> one_per_frame(const Record&, std::string_view);
 
-Arrival::Arrival(const Record& record) : record_(record.without(mask_key)) {
+IncomingFrames::IncomingFrames(const Record& record) : record_(record.without(mask_key)) {
   const auto all = static_cast<std::size_t>(record.frames());
   const auto steps = record.shape().empty() ? 1 : static_cast<std::size_t>(record.shape().back());
   const auto mask =

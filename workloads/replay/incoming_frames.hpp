@@ -17,9 +17,9 @@ struct Run {
 };
 
 /// The frames of a record that are to be stored: all but those whose "collector.mask" is false.
-class Arrival {
+class IncomingFrames {
  public:
-  explicit Arrival(const Record& record);
+  explicit IncomingFrames(const Record& record);
 
   /// Without the mask, so that padded and unpadded batches fit the same storage.
   [[nodiscard]] const Record& record() const { return record_; }
