@@ -24,29 +24,30 @@ class AsyncCollector final : public Collector {
   void wait_until_idle() override;
 
  private:
-  struct Finished {
+  struct FinishedBatch {
     std::size_t worker = 0;
     Record batch;
     std::exception_ptr failure;
-    bool went_on = false;  // A request was waiting, so the worker began its next batch by itself.
+    bool started_next =
+        false;  // A request was waiting, so the worker began its next batch by itself.
   };
 
-  struct Order {
-    bool open = false;  // From the request until the worker has nothing to do.
-    std::condition_variable_any placed;
+  struct WorkerState {
+    bool busy = false;  // From the request until the worker has nothing to do.
+    std::condition_variable_any wakeup;
   };
 
   Record collect() override;
   [[nodiscard]] bool runs_ahead() const override { return started_; }
-  [[nodiscard]] std::vector<Record> recall_batches() override;
-  void place_order(std::size_t worker);
+  [[nodiscard]] std::vector<Record> take_finished_batches() override;
+  void start_batch(std::size_t worker);
   void serve(const std::stop_token& stop, std::size_t worker, std::int64_t steps);
 
   bool started_ = false;
   std::mutex mutex_;  // Guards the next three.
   bool requested_ = false;
-  std::vector<Order> orders_;
-  std::deque<Finished> finished_;
+  std::vector<WorkerState> states_;
+  std::deque<FinishedBatch> finished_;
   std::condition_variable one_finished_;
   std::vector<std::jthread> threads_;  // Last, so that they are joined before the rest goes.
 };

@@ -99,7 +99,7 @@ void Collector::restart(std::uint64_t seed) {
   wait_until_idle();
   if (settings_.trajs_per_batch) {
     // Delivered later, they would bring the ends of episodes whose beginnings are dropped here.
-    for (const Record& batch : recall_batches()) {
+    for (const Record& batch : take_finished_batches()) {
       if (settings_.replay_buffer && continues_after(0)) {
         frames_delivered_ += batch.frames();
         store(batch);
@@ -126,7 +126,7 @@ bool Collector::continues_after(std::int64_t frames) const {
   return settings_.total_frames < 0 || frames_delivered_ + frames < settings_.total_frames;
 }
 
-void Collector::expect_batches_of(std::int64_t frames) {
+void Collector::warn_if_uneven(std::int64_t frames) {
   if (frames != settings_.frames_per_batch) {
     warn(
         fmt::format("frames_per_batch ({}) does not divide among the environments: batches have {}",

@@ -56,14 +56,14 @@ class Collector {
   [[nodiscard]] bool continues_after(std::int64_t frames) const;
 
   /// Warns unless batches of `frames` are just what the settings ask for.
-  void expect_batches_of(std::int64_t frames);
+  void warn_if_uneven(std::int64_t frames);
 
  private:
   virtual Record collect() = 0;
   /// Whether the workers no longer wait to be asked for a batch.
   [[nodiscard]] virtual bool runs_ahead() const { return false; }
   /// While idle: gives up the batches that were collected ahead. The next request starts afresh.
-  [[nodiscard]] virtual std::vector<Record> recall_batches() { return {}; }
+  [[nodiscard]] virtual std::vector<Record> take_finished_batches() { return {}; }
 
   [[nodiscard]] std::optional<Record> next_transitions();
   [[nodiscard]] std::optional<Record> next_episodes(std::size_t count);

@@ -6,7 +6,7 @@
 namespace rlbench::collectors {
 namespace {
 
-std::vector<Worker> alone(Worker worker) {
+std::vector<Worker> as_vector(Worker worker) {
   std::vector<Worker> workers;
   workers.push_back(std::move(worker));
   return workers;
@@ -15,9 +15,9 @@ std::vector<Worker> alone(Worker worker) {
 }  // namespace
 
 SingleCollector::SingleCollector(Worker worker, const Settings& settings)
-    : Collector(alone(std::move(worker)), settings),
+    : Collector(as_vector(std::move(worker)), settings),
       steps_(workers().front().steps_for(settings.frames_per_batch)) {
-  expect_batches_of(steps_ * std::ssize(workers().front().envs()));
+  warn_if_uneven(steps_ * std::ssize(workers().front().envs()));
 }
 
 Record SingleCollector::collect() { return workers().front().collect(steps_, ids()); }

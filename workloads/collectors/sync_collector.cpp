@@ -52,7 +52,7 @@ SyncCollector::SyncCollector(std::vector<Worker> alike_workers, const Settings& 
                              const Layout& layout)
     : Collector(std::move(alike_workers), settings),
       preemptive_threshold_(layout.preemptive_threshold),
-      team_(workers().size(), workers().size()) {
+      pool_(workers().size(), workers().size()) {
   if (std::isnan(preemptive_threshold_) || preemptive_threshold_ < 0 || preemptive_threshold_ > 1) {
     throw Error(fmt::format("preemptive_threshold is {}", preemptive_threshold_),
                 "give the share of the workers to wait for, from 0 to 1");
@@ -61,7 +61,7 @@ SyncCollector::SyncCollector(std::vector<Worker> alike_workers, const Settings& 
   const envs::EnvBatch& envs = workers().front().envs();
   const auto steps = steps_per_worker(workers(), settings.frames_per_batch, layout);
   const std::int64_t all_steps = std::reduce(steps.begin(), steps.end());
-  expect_batches_of(all_steps * std::ssize(envs));
+  warn_if_uneven(all_steps * std::ssize(envs));
 
   shape_ = envs.shape(layout.concatenate ? all_steps : steps.front());
   const auto row = static_cast<std::size_t>(shape_.back());
@@ -79,11 +79,11 @@ SyncCollector::SyncCollector(std::vector<Worker> alike_workers, const Settings& 
 Record SyncCollector::collect() {
   const bool preempts = preemptive_threshold_ < 1;
   Record batch = workers().front().make_batch(shape_, /*with_mask=*/preempts);
-  const auto pin = team_.pin_caller();
+  const auto pin = pool_.pin_caller();
   if (preempts) {
     fill_with_preemption(batch);
   } else {
-    team_.for_each(
+    pool_.for_each(
         [&](std::size_t index) { workers()[index].fill(batch, windows_[index], ids()); });
   }
   return batch;
@@ -93,10 +93,10 @@ void SyncCollector::fill_with_preemption(const Record& batch) {
   const std::size_t count = workers().size();
   const auto enough = static_cast<std::size_t>(static_cast<double>(count) * preemptive_threshold_);
   // Workers that share a thread take turns at being first, or the same ones would always be cut.
-  const std::size_t shift = count > team_.threads() ? turn_++ : 0;
+  const std::size_t shift = count > pool_.threads() ? turn_++ : 0;
   std::atomic<std::size_t> finished = 0;
   std::stop_source stop;
-  team_.for_each([&](std::size_t item) {
+  pool_.for_each([&](std::size_t item) {
     const std::size_t index = (item + shift) % count;
     workers()[index].fill(batch, windows_[index], ids(), stop.get_token());
     if (++finished >= enough) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "workloads/collectors/collector.hpp"
-#include "workloads/threads/team.hpp"
+#include "workloads/threads/pinned_thread_pool.hpp"
 
 namespace rlbench::collectors {
 
@@ -35,7 +35,7 @@ class SyncCollector final : public Collector {
   std::vector<envs::Window> windows_;
   double preemptive_threshold_;
   std::size_t turn_ = 0;
-  threads::Team team_;
+  threads::PinnedThreadPool pool_;
 };
 
 }  // namespace rlbench::collectors

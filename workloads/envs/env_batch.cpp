@@ -16,13 +16,13 @@ EnvBatch::EnvBatch(const EnvFactory& make, std::int64_t count, std::size_t max_t
     throw Error(fmt::format("a batch cannot have {} environments", count), "ask for at least 1");
   }
   for (std::int64_t index = 0; index < count; ++index) {
-    lanes_.push_back({.env = make()});
-    if (!lanes_.back().env || lanes_.back().env->spec() != spec()) {
+    slots_.push_back({.env = make()});
+    if (!slots_.back().env || slots_.back().env->spec() != spec()) {
       throw Error(fmt::format("environment {} of the batch is null or unlike the first", index),
                   "give all of them the same observations and actions");
     }
   }
-  team_ = std::make_unique<threads::Team>(size(), max_threads);
+  pool_ = std::make_unique<threads::PinnedThreadPool>(size(), max_threads);
   seed(0);
 }
 
@@ -39,24 +39,24 @@ EnvBatch EnvBatch::parallel(const EnvFactory& make, std::int64_t count) {
 }
 
 Shape EnvBatch::shape(std::int64_t steps) const {
-  return has_env_dimension_ ? Shape{std::ssize(lanes_), steps} : Shape{steps};
+  return has_env_dimension_ ? Shape{std::ssize(slots_), steps} : Shape{steps};
 }
 
 std::uint64_t EnvBatch::seed(std::uint64_t seed) {
-  for (const Lane& lane : lanes_) {
-    lane.env->seed(seed);
+  for (const EnvSlot& slot : slots_) {
+    slot.env->seed(seed);
     seed = next_seed(seed);
   }
   return seed;
 }
 
 void EnvBatch::end_episodes() {
-  for (Lane& lane : lanes_) {
-    lane.done = true;
+  for (EnvSlot& slot : slots_) {
+    slot.done = true;
   }
 }
 
-void EnvBatch::Lane::begin_frame(Observation out) {
+void EnvBatch::EnvSlot::begin_frame(Observation out) {
   if (done) {
     (*env).reset();
     done = false;
@@ -71,27 +71,27 @@ std::size_t EnvBatch::fill(const Frames& frames, Policy& policy, OnDone on_done,
     throw Error(fmt::format("the window is for {} environments, not {}", window.envs, size()),
                 "make it with the batch's size");
   }
-  const auto pin = team_->pin_caller();
-  team_->for_each([&](std::size_t env) { lanes_[env].begin_frame(frames.observation(env, 0)); });
+  const auto pin = pool_->pin_caller();
+  pool_->for_each([&](std::size_t env) { slots_[env].begin_frame(frames.observation(env, 0)); });
 
   for (std::size_t step = 0; step < window.steps; ++step) {
     policy.act(frames, step);
-    // The step, a reset if one is due and the next frame's observation share one turn of the team.
+    // The step, a reset if one is due and the next frame's observation share one `for_each`.
     const bool last = step + 1 == window.steps;
-    team_->for_each([this, &frames, step, last, on_done](std::size_t env) {
-      Lane& lane = lanes_[env];
-      const Outcome outcome = lane.env->step(frames.action(env, step));
+    pool_->for_each([this, &frames, step, last, on_done](std::size_t env) {
+      EnvSlot& slot = slots_[env];
+      const Outcome outcome = slot.env->step(frames.action(env, step));
       if (frames.has_next_observations()) {
-        lane.env->observe(frames.next_observation(env, step));
+        slot.env->observe(frames.next_observation(env, step));
       }
       frames.set_outcome(env, step, outcome);
-      lane.done = outcome.done();
-      if (!last && (!lane.done || on_done == OnDone::reset)) {
-        lane.begin_frame(frames.observation(env, step + 1));
+      slot.done = outcome.done();
+      if (!last && (!slot.done || on_done == OnDone::reset)) {
+        slot.begin_frame(frames.observation(env, step + 1));
       }
     });
     if (stop.stop_requested() ||
-        (on_done == OnDone::stop && std::ranges::any_of(lanes_, &Lane::done))) {
+        (on_done == OnDone::stop && std::ranges::any_of(slots_, &EnvSlot::done))) {
       return step + 1;
     }
   }

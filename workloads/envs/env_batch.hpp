@@ -9,7 +9,7 @@
 #include "workloads/envs/env.hpp"
 #include "workloads/envs/frames.hpp"
 #include "workloads/envs/policy.hpp"
-#include "workloads/threads/team.hpp"
+#include "workloads/threads/pinned_thread_pool.hpp"
 
 namespace rlbench::envs {
 
@@ -31,9 +31,9 @@ class EnvBatch {
   /// Gives the results of `serial`, on up to a thread per core that the calling thread may use.
   [[nodiscard]] static EnvBatch parallel(const EnvFactory& make, std::int64_t count);
 
-  [[nodiscard]] const Spec& spec() const { return lanes_.front().env->spec(); }
-  [[nodiscard]] std::size_t size() const { return lanes_.size(); }
-  [[nodiscard]] std::size_t threads() const { return team_->threads(); }
+  [[nodiscard]] const Spec& spec() const { return slots_.front().env->spec(); }
+  [[nodiscard]] std::size_t size() const { return slots_.size(); }
+  [[nodiscard]] std::size_t threads() const { return pool_->threads(); }
 
   /// The leading dimensions of a record of `steps` steps: [steps] or [size, steps].
   [[nodiscard]] Shape shape(std::int64_t steps) const;
@@ -52,7 +52,7 @@ class EnvBatch {
                    const std::stop_token& stop = {});
 
  private:
-  struct alignas(threads::cache_line) Lane {
+  struct alignas(threads::cache_line) EnvSlot {
     std::unique_ptr<Env> env;
     bool done = true;
 
@@ -61,9 +61,9 @@ class EnvBatch {
 
   EnvBatch(const EnvFactory& make, std::int64_t count, std::size_t max_threads);
 
-  std::vector<Lane> lanes_;
+  std::vector<EnvSlot> slots_;
   bool has_env_dimension_ = true;
-  std::unique_ptr<threads::Team> team_;
+  std::unique_ptr<threads::PinnedThreadPool> pool_;
 };
 
 }  // namespace rlbench::envs

@@ -13,7 +13,7 @@
 #include "workloads/rlhf/rows.hpp"
 #include "workloads/threads/affinity.hpp"
 #include "workloads/threads/cache_line.hpp"
-#include "workloads/threads/team.hpp"
+#include "workloads/threads/pinned_thread_pool.hpp"
 
 namespace rlbench::rlhf {
 namespace {
@@ -141,14 +141,14 @@ Counts tokenize(TextFile& text, const Source& source, const Tokenizer& tokenizer
                 TokenWriter& writer) {
   const auto cores = std::ssize(threads::allowed_cores());
   const auto size = static_cast<std::size_t>(std::min(source.threads.value_or(cores), cores));
-  threads::Team team(size, size);
-  const auto pin = team.pin_caller();
+  threads::PinnedThreadPool pool(size, size);
+  const auto pin = pool.pin_caller();
 
   Pipeline pipeline(text, source, tokenizer, writer);
   std::vector<Job> jobs(size * rows_per_thread);
   for (auto block = pipeline.read(jobs); !block.empty(); block = pipeline.read(jobs)) {
     std::atomic<std::size_t> taken = 0;
-    team.for_each([&](std::size_t /*thread*/) {
+    pool.for_each([&](std::size_t /*thread*/) {
       for (std::size_t job = taken++; job < block.size(); job = taken++) {
         pipeline.encode(block[job]);
       }

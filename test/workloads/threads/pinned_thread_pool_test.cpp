@@ -1,4 +1,4 @@
-#include "workloads/threads/team.hpp"
+#include "workloads/threads/pinned_thread_pool.hpp"
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
@@ -13,14 +13,14 @@
 namespace rlbench::threads {
 namespace {
 
-TEST_CASE("a team does each item once per turn, whether its threads spin or sleep") {
+TEST_CASE("a pool does each item once per turn, whether its threads spin or sleep") {
   const std::size_t items = GENERATE(1U, 2U, 3U, 7U);
-  Team team(items, items);
-  CHECK(team.threads() == std::min(items, allowed_cores().size()));
+  PinnedThreadPool pool(items, items);
+  CHECK(pool.threads() == std::min(items, allowed_cores().size()));
   std::vector<int> counts(items);
   int wrong_turns = 0;
   for (int turn = 1; turn <= 20'000; ++turn) {
-    team.for_each([&](std::size_t item) {
+    pool.for_each([&](std::size_t item) {
       if (turn % 100 == static_cast<int>(item)) {
         std::this_thread::sleep_for(std::chrono::microseconds(100));
       }
@@ -31,14 +31,14 @@ TEST_CASE("a team does each item once per turn, whether its threads spin or slee
   CHECK(wrong_turns == 0);
 }
 
-TEST_CASE("each thread of a team has a core of its own, and the caller gets its cores back") {
+TEST_CASE("each thread of a pool has a core of its own, and the caller gets its cores back") {
   const auto cores = allowed_cores();
   std::vector<std::vector<std::size_t>> seen(cores.size());
-  Team team(cores.size(), cores.size());
+  PinnedThreadPool pool(cores.size(), cores.size());
   {
-    const auto pin = team.pin_caller();
+    const auto pin = pool.pin_caller();
     std::latch all_running(std::ssize(cores));
-    team.for_each([&](std::size_t item) {
+    pool.for_each([&](std::size_t item) {
       all_running.arrive_and_wait();
       seen[item] = allowed_cores();
     });
@@ -49,17 +49,17 @@ TEST_CASE("each thread of a team has a core of its own, and the caller gets its 
   CHECK(allowed_cores() == cores);
 }
 
-TEST_CASE("a team stays within the cores that it inherits") {
+TEST_CASE("a pool stays within the cores that it inherits") {
   const auto cores = allowed_cores();
   const Pin pin(cores.back());
-  CHECK(Team(4, 4).threads() == 1);
+  CHECK(PinnedThreadPool(4, 4).threads() == 1);
   const Pin elsewhere(cores.front());
   CHECK(allowed_cores() == std::vector{cores.back()});
 }
 
-TEST_CASE("an exception on another thread reaches the caller, and the team goes on") {
-  Team team(2, 2);
-  if (team.threads() < 2) {
+TEST_CASE("an exception on another thread reaches the caller, and the pool goes on") {
+  PinnedThreadPool pool(2, 2);
+  if (pool.threads() < 2) {
     SKIP("needs two cores");
   }
   std::latch both_running(2);
@@ -69,8 +69,8 @@ TEST_CASE("an exception on another thread reaches the caller, and the team goes 
       throw std::runtime_error("item 1 broke");
     }
   };
-  CHECK_THROWS_WITH(team.for_each(fail), "item 1 broke");
-  CHECK_NOTHROW(team.for_each([](std::size_t /*item*/) {}));
+  CHECK_THROWS_WITH(pool.for_each(fail), "item 1 broke");
+  CHECK_NOTHROW(pool.for_each([](std::size_t /*item*/) {}));
 }
 
 }  // namespace

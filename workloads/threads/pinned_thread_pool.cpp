@@ -1,4 +1,4 @@
-#include "workloads/threads/team.hpp"
+#include "workloads/threads/pinned_thread_pool.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -31,15 +31,15 @@ std::exception_ptr attempt(const auto& job, std::size_t begin, std::size_t end) 
 
 }  // namespace
 
-class alignas(cache_line) Team::Helper {
+class alignas(cache_line) PinnedThreadPool::PoolThread {
  public:
-  Helper(std::size_t begin, std::size_t end, std::size_t core)
+  PoolThread(std::size_t begin, std::size_t end, std::size_t core)
       : begin_(begin), end_(end), thread_([this, core] { serve(core); }) {}
-  Helper(const Helper&) = delete;
-  Helper& operator=(const Helper&) = delete;
-  Helper(Helper&&) = delete;
-  Helper& operator=(Helper&&) = delete;
-  ~Helper() {
+  PoolThread(const PoolThread&) = delete;
+  PoolThread& operator=(const PoolThread&) = delete;
+  PoolThread(PoolThread&&) = delete;
+  PoolThread& operator=(PoolThread&&) = delete;
+  ~PoolThread() {
     state_.set(closing);
     thread_.join();
   }
@@ -72,7 +72,7 @@ class alignas(cache_line) Team::Helper {
   }
 
   Signal state_;
-  // These two belong to the helper's thread while the state is running, else to the caller.
+  // These two belong to this thread while the state is running, else to the caller.
   Job job_;
   std::exception_ptr failure_;
   std::size_t begin_;
@@ -80,7 +80,7 @@ class alignas(cache_line) Team::Helper {
   std::thread thread_;
 };
 
-Team::Team(std::size_t items, std::size_t max_threads) : own_items_(items) {
+PinnedThreadPool::PinnedThreadPool(std::size_t items, std::size_t max_threads) : own_items_(items) {
   const auto cores = allowed_cores();
   const std::size_t count = std::min({items, max_threads, cores.size()});
   if (count < 2) {
@@ -91,30 +91,30 @@ Team::Team(std::size_t items, std::size_t max_threads) : own_items_(items) {
   own_items_ = start_of(1);
   own_core_ = cores.front();
   for (std::size_t share = 1; share < count; ++share) {
-    helpers_.push_back(
-        std::make_unique<Helper>(start_of(share), start_of(share + 1), cores[share]));
+    other_threads_.push_back(
+        std::make_unique<PoolThread>(start_of(share), start_of(share + 1), cores[share]));
   }
 }
 
-Team::~Team() = default;
+PinnedThreadPool::~PinnedThreadPool() = default;
 
-std::optional<Pin> Team::pin_caller() const {
-  if (helpers_.empty()) {
+std::optional<Pin> PinnedThreadPool::pin_caller() const {
+  if (other_threads_.empty()) {
     return std::nullopt;
   }
   return std::optional<Pin>(std::in_place, own_core_);
 }
 
-void Team::run(Job job) {
-  for (const auto& helper : helpers_) {
-    helper->post(job);
+void PinnedThreadPool::run(Job job) {
+  for (const auto& thread : other_threads_) {
+    thread->post(job);
   }
   std::exception_ptr first_failure = attempt(job, 0, own_items_);
-  for (const auto& helper : helpers_) {
-    helper->take_back_if_not_begun();
+  for (const auto& thread : other_threads_) {
+    thread->take_back_if_not_begun();
   }
-  for (const auto& helper : helpers_) {
-    if (auto failure = helper->finish(); !first_failure) {
+  for (const auto& thread : other_threads_) {
+    if (auto failure = thread->finish(); !first_failure) {
       first_failure = std::move(failure);
     }
   }

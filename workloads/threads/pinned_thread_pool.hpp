@@ -13,17 +13,17 @@ namespace rlbench::threads {
 /// Each thread has its own core and a fixed share of the items, which so stay in that core's cache.
 /// The calling thread is one of them. It also does any share whose thread has not begun by the time
 /// its own is done, so that a core lost to another program delays it less.
-class Team {
+class PinnedThreadPool {
  public:
   /// Has at most `max_threads`, one per item, and one per core that the calling thread may use.
-  Team(std::size_t items, std::size_t max_threads);
-  Team(const Team&) = delete;
-  Team& operator=(const Team&) = delete;
-  Team(Team&&) = delete;
-  Team& operator=(Team&&) = delete;
-  ~Team();
+  PinnedThreadPool(std::size_t items, std::size_t max_threads);
+  PinnedThreadPool(const PinnedThreadPool&) = delete;
+  PinnedThreadPool& operator=(const PinnedThreadPool&) = delete;
+  PinnedThreadPool(PinnedThreadPool&&) = delete;
+  PinnedThreadPool& operator=(PinnedThreadPool&&) = delete;
+  ~PinnedThreadPool();
 
-  [[nodiscard]] std::size_t threads() const { return helpers_.size() + 1; }
+  [[nodiscard]] std::size_t threads() const { return other_threads_.size() + 1; }
 
   /// Hold the result around a series of `for_each` calls, to stay off the other threads' cores.
   [[nodiscard]] std::optional<Pin> pin_caller() const;
@@ -42,13 +42,13 @@ class Team {
     const void* work = nullptr;
     void (*call)(const void* work, std::size_t item) = nullptr;
   };
-  class Helper;
+  class PoolThread;
 
   void run(Job job);
 
   std::size_t own_items_;
   std::size_t own_core_ = 0;
-  std::vector<std::unique_ptr<Helper>> helpers_;
+  std::vector<std::unique_ptr<PoolThread>> other_threads_;
 };
 
 }  // namespace rlbench::threads
