@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "lib/error/error.hpp"
-#include "workloads/rlhf/draft.hpp"
+#include "workloads/rlhf/locked_temp_file.hpp"
 #include "workloads/rlhf/text_file.hpp"
 #include "workloads/rlhf/tokenize.hpp"
 
@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void complete(Source& source) {
+void fill_in_and_check(Source& source) {
   std::vector<std::string> usual = {"prompt", "label"};
   if (source.kind == Kind::pairwise) {
     usual = {"prompt", "chosen", "rejected"};
@@ -67,7 +67,7 @@ std::optional<Dataset> try_open(const fs::path& file, const Digest& key) {
 }  // namespace
 
 Dataset load_dataset(Source source, const Tokenizer& tokenizer) {
-  complete(source);
+  fill_in_and_check(source);
   TextFile text(source.file);
   const Digest data = text.digest();
   const Digest key = key_of(data, source, tokenizer);
@@ -99,12 +99,12 @@ Dataset load_dataset(Source source, const Tokenizer& tokenizer) {
   if (auto found = try_open(file, key)) {
     return *std::move(found);
   }
-  Draft draft(file);
+  LockedTempFile temp(file);
   if (auto built_meanwhile = try_open(file, key)) {
     return *std::move(built_meanwhile);
   }
-  Dataset dataset(build(draft.file(), file), file, /*built=*/true);
-  draft.publish();
+  Dataset dataset(build(temp.file(), file), file, /*built=*/true);
+  temp.publish();
   return dataset;
 }
 

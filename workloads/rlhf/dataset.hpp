@@ -21,11 +21,11 @@ class Dataset {
   Dataset(TokenFile tokens, std::filesystem::path file, bool built);
 
   [[nodiscard]] std::int64_t size() const { return std::ssize(tokens_.entries()); }
-  [[nodiscard]] Kind kind() const { return tokens_.summary().kind; }
-  [[nodiscard]] std::int64_t length() const { return tokens_.summary().length; }
-  [[nodiscard]] Token eos() const { return tokens_.summary().eos; }
-  [[nodiscard]] const Counts& counts() const { return tokens_.summary().counts; }
-  [[nodiscard]] const Digest& key() const { return tokens_.summary().key; }
+  [[nodiscard]] Kind kind() const { return tokens_.metadata().kind; }
+  [[nodiscard]] std::int64_t length() const { return tokens_.metadata().length; }
+  [[nodiscard]] Token eos() const { return tokens_.metadata().eos; }
+  [[nodiscard]] const Counts& counts() const { return tokens_.metadata().counts; }
+  [[nodiscard]] const Digest& key() const { return tokens_.metadata().key; }
 
   /// Empty when the tokens are kept in memory.
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }

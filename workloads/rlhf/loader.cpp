@@ -16,10 +16,10 @@ namespace {
 // More would be a slip, and could take all the memory there is.
 constexpr std::int64_t max_prefetch = 4096;
 
-// `news_` holds the number of batches ordered, modulo this; and then this itself, to stop.
-constexpr std::uint32_t last_news = 1U << 30U;
+// `wakeup_` holds the number of batches queued, modulo this; and then this itself, to stop.
+constexpr std::uint32_t stop_value = 1U << 30U;
 
-Loading checked(Loading settings, const Dataset& dataset) {
+LoaderSettings checked(LoaderSettings settings, const Dataset& dataset) {
   if (settings.batch_size < 1 || settings.batch_size > dataset.size()) {
     throw Error(fmt::format("cannot make batches of {} from a data set of {} rows",
                             settings.batch_size, dataset.size()),
@@ -38,7 +38,7 @@ Loading checked(Loading settings, const Dataset& dataset) {
 
 }  // namespace
 
-Loader::Loader(Dataset dataset, Loading settings)
+Loader::Loader(Dataset dataset, LoaderSettings settings)
     : dataset_(std::move(dataset)),
       settings_(checked(std::move(settings), dataset_)),
       slots_(static_cast<std::size_t>(settings_.prefetch) + 1),
@@ -64,7 +64,7 @@ std::optional<Record> Loader::next() {
     end_ += batches_per_epoch();
     return std::nullopt;
   }
-  order_ahead(settings_.prefetch + 1);
+  queue_ahead(settings_.prefetch + 1);
   Slot& oldest = await_oldest();
   Record batch = std::exchange(oldest.batch, {});
   if (oldest.failure) {
@@ -74,27 +74,27 @@ std::optional<Record> Loader::next() {
 }
 
 void Loader::restart(std::uint64_t seed) {
-  const std::int64_t ordered = ordered_;
-  const std::int64_t begun = claimed_.exchange(ordered);
+  const std::int64_t queued = queued_;
+  const std::int64_t begun = claimed_.exchange(queued);
   while (delivered_ < begun) {
     await_oldest().failure = nullptr;
   }
-  delivered_ = ordered;
+  delivered_ = queued;
 
   random_ = envs::Random(seed);
   std::ranges::iota(order_, 0);
   drawn_ = batches_per_epoch();
   end_ = settings_.infinite ? std::numeric_limits<std::int64_t>::max()
                             : delivered_ + batches_per_epoch();
-  order_ahead(settings_.prefetch);
+  queue_ahead(settings_.prefetch);
 }
 
 Loader::Slot& Loader::slot(std::int64_t batch) {
   return slots_[static_cast<std::size_t>(batch) % slots_.size()];
 }
 
-void Loader::order_ahead(std::int64_t batches) {
-  for (std::int64_t batch = ordered_; batch < std::min(delivered_ + batches, end_); ++batch) {
+void Loader::queue_ahead(std::int64_t batches) {
+  for (std::int64_t batch = queued_; batch < std::min(delivered_ + batches, end_); ++batch) {
     if (drawn_ == batches_per_epoch()) {
       shuffle();
       drawn_ = 0;
@@ -104,8 +104,8 @@ void Loader::order_ahead(std::int64_t batches) {
     const auto first = order_.begin() + (drawn_ * settings_.batch_size);
     slot(batch).rows.assign(first, first + settings_.batch_size);
     ++drawn_;
-    ordered_ = batch + 1;
-    news_.set(static_cast<std::uint32_t>((batch + 1) % last_news));
+    queued_ = batch + 1;
+    wakeup_.set(static_cast<std::uint32_t>((batch + 1) % stop_value));
   }
 }
 
@@ -130,7 +130,7 @@ Loader::Slot& Loader::await_oldest() {
 bool Loader::prepare_one() {
   std::int64_t batch = claimed_;
   do {
-    if (batch >= ordered_) {
+    if (batch >= queued_) {
       return false;
     }
   } while (!claimed_.compare_exchange_weak(batch, batch + 1));
@@ -151,14 +151,14 @@ bool Loader::prepare_one() {
 void Loader::serve() {
   for (std::uint32_t seen = 0; !stopping_;) {
     if (!prepare_one()) {
-      seen = news_.wait_while(seen);
+      seen = wakeup_.wait_while(seen);
     }
   }
 }
 
 void Loader::stop() {
   stopping_ = true;
-  news_.set(last_news);
+  wakeup_.set(stop_value);
   threads_.clear();
 }
 

@@ -17,7 +17,7 @@
 
 namespace rlbench::rlhf {
 
-struct Loading {
+struct LoaderSettings {
   std::int64_t batch_size = 0;
   std::uint64_t seed = 0;
 
@@ -39,7 +39,7 @@ struct Loading {
 /// would not fill a batch; the seed alone decides the order. Use it from one thread at a time.
 class Loader {
  public:
-  Loader(Dataset dataset, Loading settings);
+  Loader(Dataset dataset, LoaderSettings settings);
   Loader(const Loader&) = delete;
   Loader& operator=(const Loader&) = delete;
   Loader(Loader&&) = delete;
@@ -59,7 +59,7 @@ class Loader {
   void restart(std::uint64_t seed);
 
  private:
-  /// The caller fills `rows` and allocates `batch`, then counts it as ordered. From then until it
+  /// The caller fills `rows` and allocates `batch`, then counts it as queued. From then until it
   /// is done, it belongs to the thread that claims it.
   struct alignas(threads::cache_line) Slot {
     std::vector<std::int64_t> rows;
@@ -69,7 +69,7 @@ class Loader {
   };
 
   [[nodiscard]] Slot& slot(std::int64_t batch);
-  void order_ahead(std::int64_t batches);
+  void queue_ahead(std::int64_t batches);
   void shuffle();
   [[nodiscard]] Slot& await_oldest();
   bool prepare_one();
@@ -77,7 +77,7 @@ class Loader {
   void stop();
 
   Dataset dataset_;
-  Loading settings_;
+  LoaderSettings settings_;
   std::vector<Slot> slots_;  // A ring.
 
   // The caller's alone. Batches are numbered from the loader's construction.
@@ -86,12 +86,12 @@ class Loader {
   std::vector<std::int64_t> order_;
   std::int64_t drawn_ = 0;  // Batches of `order_`.
   std::int64_t delivered_ = 0;
-  std::int64_t end_ = 0;  // No batch from this one on may be ordered yet.
+  std::int64_t end_ = 0;  // No batch from this one on may be queued yet.
 
-  alignas(threads::cache_line) std::atomic<std::int64_t> ordered_ = 0;
+  alignas(threads::cache_line) std::atomic<std::int64_t> queued_ = 0;
   std::atomic<std::int64_t> claimed_ = 0;
   std::atomic<bool> stopping_ = false;
-  threads::Signal news_;  // Changes after `ordered_` or `stopping_` has.
+  threads::Signal wakeup_;  // Changes after `queued_` or `stopping_` has.
   std::vector<std::jthread> threads_;
 };
 

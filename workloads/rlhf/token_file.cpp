@@ -22,7 +22,7 @@ struct Header {
 
 /// Last but for the checksum, because a writer knows it last.
 struct Footer {
-  Summary summary;
+  Metadata metadata;
   std::uint64_t rows = 0;
   std::uint64_t tokens = 0;  // An even number, so that the entries are aligned.
 };
@@ -69,13 +69,13 @@ void TokenWriter::add_pair(std::span<const Token> chosen, std::span<const Token>
   tokens_ += rejected.size();
 }
 
-void TokenWriter::finish(const Summary& summary) {
+void TokenWriter::finish(const Metadata& metadata) {
   if (tokens_ % 2 != 0) {
     append(bytes_of(Token{0}));
     ++tokens_;
   }
   append(std::as_bytes(std::span(entries_)));
-  append(bytes_of(Footer{.summary = summary, .rows = entries_.size(), .tokens = tokens_}));
+  append(bytes_of(Footer{.metadata = metadata, .rows = entries_.size(), .tokens = tokens_}));
   flush();
   append(bytes_of(checksum_.digest()));
   flush();
@@ -144,11 +144,11 @@ TokenFile::TokenFile(const files::Descriptor& file, const std::filesystem::path&
 // A right checksum rules out accidents, but not a file that another program wrote wrongly.
 bool TokenFile::lay_out(std::string_view bytes) {
   const auto footer = read_at<Footer>(bytes, bytes.size() - sizeof(Digest) - sizeof(Footer));
-  summary_ = footer.summary;
+  metadata_ = footer.metadata;
   const std::size_t room = bytes.size() - fixed_size;
   if (footer.rows > room || footer.tokens > room || footer.tokens % 2 != 0 ||
       (footer.rows * sizeof(Entry)) + (footer.tokens * sizeof(Token)) != room ||
-      summary_.kind > Kind::pairwise || summary_.length < 1 || summary_.length > max_length) {
+      metadata_.kind > Kind::pairwise || metadata_.length < 1 || metadata_.length > max_length) {
     return false;
   }
   const char* const body = bytes.data() + sizeof(Header);
@@ -156,8 +156,8 @@ bool TokenFile::lay_out(std::string_view bytes) {
   entries_ = {reinterpret_cast<const Entry*>(body + tokens_.size_bytes()), footer.rows};
   return std::ranges::all_of(entries_, [this](const Entry& entry) {
     const std::uint64_t stored =
-        std::uint64_t{entry.first} + (summary_.kind == Kind::pairwise ? entry.second : 0);
-    return std::cmp_less_equal(std::max(entry.first, entry.second), summary_.length) &&
+        std::uint64_t{entry.first} + (metadata_.kind == Kind::pairwise ? entry.second : 0);
+    return std::cmp_less_equal(std::max(entry.first, entry.second), metadata_.length) &&
            entry.start <= tokens_.size() && stored <= tokens_.size() - entry.start;
   });
 }

@@ -36,7 +36,7 @@ struct Counts {
   bool operator==(const Counts&) const = default;
 };
 
-struct Summary {
+struct Metadata {
   Digest key{};
   Kind kind = Kind::prompt;
   Token eos = 0;
@@ -60,7 +60,7 @@ class TokenWriter {
   void add_prompt(std::span<const Token> tokens, std::size_t prompt_tokens);
   void add_pair(std::span<const Token> chosen, std::span<const Token> rejected);
   [[nodiscard]] bool empty() const { return entries_.empty(); }
-  void finish(const Summary& summary);
+  void finish(const Metadata& metadata);
 
  private:
   void append(std::span<const std::byte> bytes);
@@ -80,7 +80,7 @@ class TokenFile {
   /// Reads all of it, and throws if it is anything else. `name` is for errors.
   TokenFile(const files::Descriptor& file, const std::filesystem::path& name);
 
-  [[nodiscard]] const Summary& summary() const { return summary_; }
+  [[nodiscard]] const Metadata& metadata() const { return metadata_; }
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
   [[nodiscard]] std::span<const Token> tokens() const { return tokens_; }
 
@@ -88,7 +88,7 @@ class TokenFile {
   [[nodiscard]] bool lay_out(std::string_view bytes);
 
   std::shared_ptr<void> mapping_;
-  Summary summary_;
+  Metadata metadata_;
   std::span<const Entry> entries_;
   std::span<const Token> tokens_;
 };

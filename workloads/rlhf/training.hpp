@@ -5,7 +5,7 @@
 
 namespace rlbench::rlhf {
 
-struct Training {
+struct TrainingSettings {
   int vocabulary = 8000;  ///< At most; a small corpus may give fewer tokens.
   bool eos = true;
   bool normalize = true;  ///< By NFKC, whose table adds 230 KiB to the model.
@@ -14,6 +14,6 @@ struct Training {
 /// Trains a unigram SentencePiece model, and returns what a .model file holds. Turns off
 /// SentencePiece's logging, all but fatal errors, for the whole process.
 [[nodiscard]] std::string train_model(const std::vector<std::string>& sentences,
-                                      const Training& training = {});
+                                      const TrainingSettings& settings = {});
 
 }  // namespace rlbench::rlhf

@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "test/workloads/rlhf/sandbox.hpp"
-#include "workloads/rlhf/draft.hpp"
+#include "workloads/rlhf/locked_temp_file.hpp"
 #include "workloads/rlhf/training.hpp"
 
 namespace rlbench::rlhf {
@@ -184,12 +184,12 @@ TEST_CASE("a builder waits for another, but not for that one to unmap its file")
   std::future<Dataset> waiter;
   std::optional<TokenFile> mapped;
   {
-    Draft draft(kept.file());
+    LockedTempFile temp(kept.file());
     waiter = std::async(std::launch::async, load_dataset, sandbox.source(), tokenizer());
     await_second_opening(kept.file().string() + ".draft");
-    CHECK(::write(draft.file().get(), whole.data(), whole.size()) == std::ssize(whole));
-    mapped.emplace(draft.file(), kept.file());
-    draft.publish();
+    CHECK(::write(temp.file().get(), whole.data(), whole.size()) == std::ssize(whole));
+    mapped.emplace(temp.file(), kept.file());
+    temp.publish();
   }
   CHECK_FALSE(waiter.get().built());
   CHECK(sandbox.cached() == std::vector{kept.file()});
@@ -201,7 +201,7 @@ TEST_CASE("data that changes during a build is not cached under its old content"
   fs::remove(file);
   std::future<Dataset> builder;
   {
-    const Draft obstacle(file);
+    const LockedTempFile obstacle(file);
     builder = std::async(std::launch::async, load_dataset, sandbox.source(), tokenizer());
     await_second_opening(file.string() + ".draft");
     overwrite(sandbox.data(), numbered_rows(4));
@@ -232,9 +232,9 @@ TEST_CASE("what a killed builder wrote is never used, and the next build of any 
   }
 }
 
-TEST_CASE("a build leaves a living builder's draft and other files alone") {
+TEST_CASE("a build leaves a living builder's temporary file and other files alone") {
   const Sandbox sandbox(numbered_rows(1));
-  const Draft other(sandbox.cache() / "other.tokens");
+  const LockedTempFile other(sandbox.cache() / "other.tokens");
   overwrite(sandbox.cache() / "letter.draft", "mine");
   CHECK(load_dataset(sandbox.source(), tokenizer()).built());
   CHECK(sandbox.cached().size() == 3);

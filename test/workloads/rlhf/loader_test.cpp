@@ -46,9 +46,9 @@ TEST_CASE(
   const bool holds = rc::check([] {
     const int rows = *rc::gen::inRange(1, 40);
     const Dataset dataset = numbered(rows);
-    const Loading plain{.batch_size = *rc::gen::inRange(1, rows + 1),
-                        .seed = *rc::gen::arbitrary<std::uint64_t>()};
-    Loading settings = plain;
+    const LoaderSettings plain{.batch_size = *rc::gen::inRange(1, rows + 1),
+                               .seed = *rc::gen::arbitrary<std::uint64_t>()};
+    LoaderSettings settings = plain;
     settings.infinite = *rc::gen::arbitrary<bool>();
     settings.prefetch = *rc::gen::inRange(0, 9);
     settings.threads = *rc::gen::inRange(1, 5);
@@ -184,7 +184,7 @@ TEST_CASE("a loader shuts down whether its threads are starting, working, failin
 
 TEST_CASE("a batch larger than the data, and other impossible settings, are refused") {
   const Dataset dataset = numbered(3);
-  const auto refusal = [&](const Loading& settings) {
+  const auto refusal = [&](const LoaderSettings& settings) {
     return error_of([&] { return Loader(dataset, settings).next(); });
   };
   CHECK_THAT(refusal({.batch_size = 4}), ContainsSubstring("batches of 4 from a data set of 3"));

@@ -8,16 +8,16 @@ namespace rlbench::rlhf {
 
 /// The sole right, among all threads and processes, to write a file. The content goes to an empty
 /// file beside it, which is also the lock, and which is deleted unless it is published.
-class Draft {
+class LockedTempFile {
  public:
   /// Waits for any other draft of `target` to end. Deletes the drafts that killed programs left in
   /// that folder, of files with the same extension.
-  explicit Draft(std::filesystem::path target);
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  Draft(Draft&&) = delete;
-  Draft& operator=(Draft&&) = delete;
-  ~Draft();
+  explicit LockedTempFile(std::filesystem::path target);
+  LockedTempFile(const LockedTempFile&) = delete;
+  LockedTempFile& operator=(const LockedTempFile&) = delete;
+  LockedTempFile(LockedTempFile&&) = delete;
+  LockedTempFile& operator=(LockedTempFile&&) = delete;
+  ~LockedTempFile();
 
   /// Open for reading and writing.
   [[nodiscard]] const files::Descriptor& file() const { return file_; }

@@ -1,4 +1,4 @@
-#include "workloads/rlhf/draft.hpp"
+#include "workloads/rlhf/locked_temp_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -21,8 +21,8 @@ namespace fs = std::filesystem;
 constexpr const char* suffix = ".draft";
 constexpr int open_flags = O_RDWR | O_CLOEXEC | O_NOFOLLOW;
 
-/// A draft's name is only ever removed by the holder of its lock. So a lock counts only if, once it
-/// is held, the name still leads to the locked file.
+/// A temporary file's name is only ever removed by the holder of its lock. So a lock counts only
+/// if, once it is held, the name still leads to the locked file.
 bool is_named(const files::Descriptor& file, const fs::path& path) {
   struct stat held{};
   struct stat named{};
@@ -71,14 +71,15 @@ files::Descriptor lock(const fs::path& path) {
 
 }  // namespace
 
-Draft::Draft(fs::path target) : target_(std::move(target)), path_(target_.native() + suffix) {
+LockedTempFile::LockedTempFile(fs::path target)
+    : target_(std::move(target)), path_(target_.native() + suffix) {
   const fs::path folder = fs::absolute(target_).parent_path();
   files::make_directories(folder);
   delete_abandoned(folder, target_.extension().native() + suffix);
   file_ = lock(path_);
 }
 
-Draft::~Draft() {
+LockedTempFile::~LockedTempFile() {
   if (!published_ && is_named(file_, path_)) {
     ::unlink(path_.c_str());
   }
@@ -86,7 +87,7 @@ Draft::~Draft() {
   ::flock(file_.get(), LOCK_UN);
 }
 
-void Draft::publish() {
+void LockedTempFile::publish() {
   if (!is_named(file_, path_)) {
     throw Error(fmt::format("'{}' was deleted while it was being written", path_.string()),
                 "run again");
