@@ -163,20 +163,20 @@ template <typename Value>
 void check_weights(std::int64_t size, Random& random) {
   constexpr std::int64_t draws = 255;
   constexpr Value beta = 0.5;
-  constexpr kernels::Shaping<Value> shaping{.alpha = 0.75, .epsilon = 0.125};
+  constexpr kernels::PriorityTransform<Value> transform{.alpha = 0.75, .epsilon = 0.125};
   const auto priorities = quarters<Value>(random, size, 0, 40);
   std::vector<std::int64_t> all(priorities.size());
   std::ranges::iota(all, 0);
   kernels::Trees<Value> trees(size);
-  trees.update(Array(all).span(), Array(priorities).span(), shaping);
+  trees.update(Array(all).span(), Array(priorities).span(), transform);
   const Array<std::int64_t> drawn(draws);
   const Array<Value> weights(draws);
   trees.sample(random(), beta, drawn.span(), weights.span());
-  const Value least = std::ranges::min(priorities) + shaping.epsilon;
+  const Value least = std::ranges::min(priorities) + transform.epsilon;
   std::vector<Value> wanted;
   for (const std::int64_t index : download(drawn.span())) {
-    const Value own = priorities.at(static_cast<std::size_t>(index)) + shaping.epsilon;
-    wanted.push_back(std::pow(own / least, -beta * shaping.alpha));
+    const Value own = priorities.at(static_cast<std::size_t>(index)) + transform.epsilon;
+    wanted.push_back(std::pow(own / least, -beta * transform.alpha));
   }
   expect(label<Value>("weights", size), download(weights.span()), wanted, is_near<Value>);
 }

@@ -30,9 +30,9 @@ void print_timings(Scale scale) {
   const auto timings = time_kernels(scale);
   std::println("\n{:<42}{:>10}  {:<8}{:>10}{:>8}  target", "kernel", "µs", "beside", "µs", "ratio");
   for (const auto& timing : timings) {
-    const double ratio = timing.yardstick_seconds / timing.seconds;
+    const double ratio = timing.baseline_seconds / timing.seconds;
     std::println("{:<42}{:>10.1f}  {:<8}{:>10.1f}{:>8.2f}{}", timing.kernel, timing.seconds * 1e6,
-                 timing.yardstick, timing.yardstick_seconds * 1e6, ratio,
+                 timing.baseline, timing.baseline_seconds * 1e6, ratio,
                  timing.target ? std::format("  {:g} {}", *timing.target,
                                              ratio >= *timing.target ? "met" : "MISSED")
                                : "");

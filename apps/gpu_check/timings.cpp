@@ -34,9 +34,9 @@ struct Sizes {
   int turns = 15;
 };
 
-class Bench {
+class KernelTimer {
  public:
-  explicit Bench(const Sizes& sizes)
+  explicit KernelTimer(const Sizes& sizes)
       : sizes_(sizes), random_(static_cast<std::uint64_t>(sizes.leaves)) {}
 
   [[nodiscard]] std::vector<Timing> run() && {
@@ -61,12 +61,12 @@ class Bench {
   }
 
   /// Medians, of turns that alternate. The first turn loads the kernels and is left out.
-  void beside(Timing timing, const Work& kernel, const Work& yardstick) {
+  void time_against(Timing timing, const Work& kernel, const Work& baseline) {
     std::vector<double> own;
     std::vector<double> other;
     for (int turn = 0; turn <= sizes_.turns; ++turn) {
       own.push_back(seconds_per_call(kernel));
-      other.push_back(seconds_per_call(yardstick));
+      other.push_back(seconds_per_call(baseline));
     }
     const auto median = [](std::vector<double> seconds) {
       seconds.erase(seconds.begin());
@@ -74,7 +74,7 @@ class Bench {
       return seconds.at(seconds.size() / 2);
     };
     timing.seconds = median(own);
-    timing.yardstick_seconds = median(other);
+    timing.baseline_seconds = median(other);
     timings_.push_back(std::move(timing));
   }
 
@@ -88,11 +88,11 @@ class Bench {
   }
 
   /// `traffic` is the bytes that the kernel must read and write. A copy of half has as much.
-  void beside_copy(std::string name, std::int64_t traffic, std::optional<double> target,
-                   const Work& kernel) {
+  void time_against_copy(std::string name, std::int64_t traffic, std::optional<double> target,
+                         const Work& kernel) {
     const Buffer<std::byte> from(traffic / 2);
     const Buffer<std::byte> to(traffic / 2);
-    beside({.kernel = std::move(name), .yardstick = "copy", .target = target}, kernel, [&] {
+    time_against({.kernel = std::move(name), .baseline = "copy", .target = target}, kernel, [&] {
       kernels::runtime::copy(to.span().data(), from.span().data(), to.span().size_bytes());
     });
   }
@@ -124,9 +124,9 @@ class Bench {
                                  first);
       }
     };
-    beside(
+    time_against(
         {.kernel = label<Value>(std::format("update {} of {} leaves", count, sizes_.leaves)),
-         .yardstick = "rebuild",
+         .baseline = "rebuild",
          .target = target},
         [&] { trees.update(indices.span(), values.span()); },
         [&] {
@@ -162,12 +162,12 @@ class Bench {
     const auto named = [&](const char* verb) {
       return label<Value>(std::format("{} {} in {} leaves", verb, count, sizes_.leaves));
     };
-    beside_copy(named("query"), 2 * walks, std::nullopt,
-                [&] { trees.query(firsts.span(), lasts.span(), ranges.span()); });
-    beside_copy(named("search"), walks, std::nullopt,
-                [&] { trees.search(masses.span(), found.span()); });
-    beside_copy(named("sample"), walks, std::nullopt,
-                [&] { trees.sample(1, Value{0.5}, found.span(), weights.span()); });
+    time_against_copy(named("query"), 2 * walks, std::nullopt,
+                      [&] { trees.query(firsts.span(), lasts.span(), ranges.span()); });
+    time_against_copy(named("search"), walks, std::nullopt,
+                      [&] { trees.search(masses.span(), found.span()); });
+    time_against_copy(named("sample"), walks, std::nullopt,
+                      [&] { trees.sample(1, Value{0.5}, found.span(), weights.span()); });
   }
 
   template <typename Value>
@@ -196,24 +196,25 @@ class Bench {
       return label<Value>(std::format("{} {} frames", verb, frames));
     };
     kernels::Estimator<Value> estimator(static_cast<Value>(0.99), static_cast<Value>(0.95));
-    beside_copy(named("GAE of"), frames * ((5 * size) + 2), bandwidth_target,
-                [&] { estimator.gae(batch, advantages.span(), targets.span()); });
-    beside_copy(named("TD(lambda) of"), frames * ((3 * size) + 2), std::nullopt,
-                [&] { estimator.td_lambda(batch, targets.span()); });
+    time_against_copy(named("GAE of"), frames * ((5 * size) + 2), bandwidth_target,
+                      [&] { estimator.gae(batch, advantages.span(), targets.span()); });
+    time_against_copy(named("TD(lambda) of"), frames * ((3 * size) + 2), std::nullopt,
+                      [&] { estimator.td_lambda(batch, targets.span()); });
 
     const kernels::Episodes episodes(offsets);
     const auto unpadded = rewards.span().template as<std::byte>();
     const Buffer<std::byte> padded(episodes.count() * episodes.longest() * size);
     const Buffer<bool> mask(padded.size() / size);
-    beside_copy(named("pad"), unpadded.size() + padded.size(), bandwidth_target,
-                [&] { episodes.pad(unpadded, padded.span()); });
-    beside_copy(named("unpad"), 2 * unpadded.size(), bandwidth_target,
-                [&] { episodes.unpad(padded.span(), unpadded); });
-    beside_copy(named("mask"), mask.size(), std::nullopt, [&] { episodes.mask(mask.span()); });
+    time_against_copy(named("pad"), unpadded.size() + padded.size(), bandwidth_target,
+                      [&] { episodes.pad(unpadded, padded.span()); });
+    time_against_copy(named("unpad"), 2 * unpadded.size(), bandwidth_target,
+                      [&] { episodes.unpad(padded.span(), unpadded); });
+    time_against_copy(named("mask"), mask.size(), std::nullopt,
+                      [&] { episodes.mask(mask.span()); });
 
     constexpr std::int64_t row_frames = 1000;
     const auto indices = whole_numbers<std::int64_t>(frames / row_frames, frames / row_frames);
-    beside_copy(named("gather"), 2 * unpadded.size(), std::nullopt, [&] {
+    time_against_copy(named("gather"), 2 * unpadded.size(), std::nullopt, [&] {
       kernels::gather(unpadded, indices.span(), targets.span().template as<std::byte>());
     });
   }
@@ -228,7 +229,7 @@ class Bench {
 std::vector<Timing> time_kernels(Scale scale) {
   constexpr Sizes quick{
       .leaves = 1000, .large_batch = 1024, .frames = 10'000, .calls = 1, .turns = 1};
-  auto timings = Bench(scale == Scale::full ? Sizes{} : quick).run();
+  auto timings = KernelTimer(scale == Scale::full ? Sizes{} : quick).run();
   if (scale == Scale::quick) {
     for (auto& timing : timings) {
       timing.target.reset();

@@ -12,9 +12,9 @@ namespace rlbench::gpu_check {
 struct Timing {
   std::string kernel;
   double seconds = 0;
-  std::string yardstick;
-  double yardstick_seconds = 0;
-  /// The least that yardstick_seconds / seconds should be.
+  std::string baseline;
+  double baseline_seconds = 0;
+  /// The least that baseline_seconds / seconds should be.
   std::optional<double> target;
 };
 

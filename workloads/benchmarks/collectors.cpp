@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "workloads/benchmarks/cheetahs.hpp"
-#include "workloads/benchmarks/delivery.hpp"
+#include "workloads/benchmarks/device_uploader.hpp"
 #include "workloads/collectors/async_collector.hpp"
 #include "workloads/collectors/single_collector.hpp"
 #include "workloads/collectors/sync_collector.hpp"
@@ -52,9 +52,9 @@ Settings with_buffer(State& state) {
   return settings;
 }
 
-void take(collectors::Collector& collector, int batches, Delivery& delivery) {
+void take(collectors::Collector& collector, int batches, DeviceUploader& uploader) {
   for (; batches > 0; --batches) {
-    delivery.take(collector.next().value_or(Record()));
+    uploader.upload(collector.next().value_or(Record()));
   }
   collector.wait_until_idle();
 }
@@ -64,15 +64,15 @@ enum class Output : std::uint8_t { seeded, varying };
 
 /// A call is one batch.
 void measure_batches(State& state, collectors::Collector& collector, Output output) {
-  Delivery last(state);
-  take(collector, warm_up_batches, last);
+  DeviceUploader uploader(state);
+  take(collector, warm_up_batches, uploader);
   if (output == Output::seeded) {
-    state.set_digest([&] { return last.digest(); });
+    state.set_digest([&] { return uploader.digest(); });
   }
   state.measure([&] {
     // Makes all calls do the same work. It adds no reset, since episodes end with the batch.
     collector.restart(state.seed());
-    last.take(collector.next().value_or(Record()));
+    uploader.upload(collector.next().value_or(Record()));
   });
 }
 
@@ -95,13 +95,13 @@ void measure_async(State& state, const EnvFactory& make) {
     state.skip("an async collector needs threads, which --local forbids");
   }
   collectors::AsyncCollector collector(two_workers(make), plain(state));
-  Delivery last(state);
-  take(collector, warm_up_batches, last);
+  DeviceUploader uploader(state);
+  take(collector, warm_up_batches, uploader);
   state.set_items(frames_per_batch * async_batches, "frames");
   state.measure([&] {
     collector.restart(state.seed());
     // A call begins and ends with idle workers, so it pays for exactly as many batches as it takes.
-    take(collector, async_batches, last);
+    take(collector, async_batches, uploader);
   });
 }
 

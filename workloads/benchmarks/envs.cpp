@@ -2,7 +2,7 @@
 #include <rlbench/harness.hpp>
 
 #include "workloads/benchmarks/cheetahs.hpp"
-#include "workloads/benchmarks/delivery.hpp"
+#include "workloads/benchmarks/device_uploader.hpp"
 #include "workloads/envs/random_policy.hpp"
 #include "workloads/envs/rollout.hpp"
 #include "workloads/envs/tasks.hpp"
@@ -18,13 +18,13 @@ constexpr std::int64_t batch_size = 3;
 
 void measure_rollouts(State& state, EnvBatch batch, std::int64_t steps = long_rollout) {
   envs::RandomPolicy policy(batch.spec());
-  Delivery last(state);
+  DeviceUploader uploader(state);
   state.set_items(steps * std::ssize(batch), "frames");
-  state.set_digest([&] { return last.digest(); });
+  state.set_digest([&] { return uploader.digest(); });
   state.measure([&] {
     // A step's cost depends on its contacts. Seeded alike, all calls do the same work.
     policy.seed(batch.seed(state.seed()));
-    last.take(rollout(batch, policy, steps, envs::OnDone::reset));
+    uploader.upload(rollout(batch, policy, steps, envs::OnDone::reset));
   });
 }
 

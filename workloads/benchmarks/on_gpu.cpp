@@ -28,7 +28,7 @@ std::uint64_t digest_on_device(const Buffer<Value>& buffer, std::uint64_t previo
   return digest(std::as_bytes(std::span(values)), previous);
 }
 
-kernels::Shaping<float> shaping_of(const replay::Prioritization& settings) {
+kernels::PriorityTransform<float> transform_of(const replay::Prioritization& settings) {
   return {.alpha = static_cast<float>(settings.alpha),
           .epsilon = static_cast<float>(settings.epsilon)};
 }
@@ -38,7 +38,7 @@ kernels::Trees<float> trees_of(const Priorities& priorities) {
   std::ranges::iota(slots, 0);
   kernels::Trees<float> trees(std::ssize(slots));
   trees.update(Buffer<std::int64_t>(slots).span(), Buffer<float>(priorities.values).span(),
-               shaping_of(priorities.settings));
+               transform_of(priorities.settings));
   return trees;
 }
 
@@ -104,7 +104,7 @@ void measure_updates(State& state, const Priorities& priorities,
   });
   state.time_with_events(default_stream);
   state.measure(
-      [&] { trees.update(slots.span(), updates.span(), shaping_of(priorities.settings)); });
+      [&] { trees.update(slots.span(), updates.span(), transform_of(priorities.settings)); });
 }
 
 void measure_estimates(State& state, const value::Steps<float>& steps, std::string_view estimator,

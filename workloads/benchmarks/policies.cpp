@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "workloads/benchmarks/cheetahs.hpp"
-#include "workloads/benchmarks/delivery.hpp"
+#include "workloads/benchmarks/device_uploader.hpp"
 #include "workloads/collectors/single_collector.hpp"
 #include "workloads/envs/rollout.hpp"
 #include "workloads/policies/network_policy.hpp"
@@ -37,12 +37,12 @@ const Benchmark with_grad({.group = "envs", .name = "test_parallel_policy_requir
                             constexpr std::int64_t steps = 100;
                             auto batch = EnvBatch::parallel(cheetah, 3);
                             const auto policy = mlp_policy(state, batch, state.devices());
-                            Delivery last(state);
+                            DeviceUploader uploader(state);
                             state.set_items(steps * std::ssize(batch), "frames");
-                            state.set_digest([&] { return last.digest(); });
+                            state.set_digest([&] { return uploader.digest(); });
                             state.measure([&] {
                               batch.seed(state.seed());
-                              last.take(rollout(batch, *policy, steps, envs::OnDone::reset));
+                              uploader.upload(rollout(batch, *policy, steps, envs::OnDone::reset));
                             });
                           });
 
@@ -54,16 +54,16 @@ const Benchmark mlp({.group = "collectors", .name = "test_policy", .params = {"m
                       collectors::SingleCollector collector(
                           collectors::Worker(std::move(batch), std::move(policy)),
                           {.frames_per_batch = frames});
-                      Delivery last(state);
+                      DeviceUploader uploader(state);
                       state.set_items(frames, "frames");
-                      state.set_digest([&] { return last.digest(); });
+                      state.set_digest([&] { return uploader.digest(); });
                       // The batch that is timed is the second of its episodes, since resets would
                       // hide the policy.
                       state.before_round([&] {
                         collector.restart(state.seed());
                         keep(collector.next());
                       });
-                      state.measure([&] { last.take(collector.next().value_or(Record())); });
+                      state.measure([&] { uploader.upload(collector.next().value_or(Record())); });
                     });
 
 }  // namespace

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "workloads/benchmarks/delivery.hpp"
+#include "workloads/benchmarks/device_uploader.hpp"
 #include "workloads/benchmarks/digest.hpp"
 #include "workloads/benchmarks/on_gpu.hpp"
 #include "workloads/envs/random.hpp"
@@ -132,9 +132,9 @@ const Benchmark rb_populate({.group = "replay", .name = "test_rb_populate"}, [](
   Buffer buffer(buffer_size);
   state.set_items(items_per_write, "frames");
   if (on_gpu(state)) {
-    Delivery slots(state);
-    state.set_digest([&] { return slots.digest(); });
-    state.measure([&] { slots.take(items); });
+    DeviceUploader uploader(state);
+    state.set_digest([&] { return uploader.digest(); });
+    state.measure([&] { uploader.upload(items); });
     return;
   }
   state.set_digest([&] { return digest_of(buffer.contents()); });

@@ -12,7 +12,7 @@
 
 #include "lib/error/error.hpp"
 #include "lib/files/descriptor.hpp"
-#include "workloads/benchmarks/delivery.hpp"
+#include "workloads/benchmarks/device_uploader.hpp"
 #include "workloads/benchmarks/digest.hpp"
 #include "workloads/benchmarks/rlhf_corpus.hpp"
 #include "workloads/rlhf/cache.hpp"
@@ -98,14 +98,14 @@ const Benchmark dataloader(
                                     .threads = 1});
       pin.emplace(cores.front());
 
-      Delivery last(state);
+      DeviceUploader uploader(state);
       state.set_items(loader.batches_per_epoch() * batch_size, "rows");
-      state.set_digest([&] { return last.digest(); });
+      state.set_digest([&] { return uploader.digest(); });
       state.measure([&] {
         // A finite loader prefetches nothing past its epoch, so a call pays for all its batches.
         loader.restart(state.seed());
         while (auto batch = loader.next()) {
-          last.take(*std::move(batch));
+          uploader.upload(*std::move(batch));
         }
       });
     });

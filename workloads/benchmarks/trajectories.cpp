@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "workloads/benchmarks/cheetahs.hpp"
-#include "workloads/benchmarks/delivery.hpp"
+#include "workloads/benchmarks/device_uploader.hpp"
 #include "workloads/benchmarks/digest.hpp"
 #include "workloads/benchmarks/on_gpu.hpp"
 #include "workloads/collectors/single_collector.hpp"
@@ -52,12 +52,12 @@ const Benchmark collect(
           {.frames_per_batch = 100,
            .trajs_per_batch = episodes,
            .traj_format = trajectories::parse_format(state.param())});
-      Delivery last(state);
+      DeviceUploader uploader(state);
       state.set_items(episodes, "episodes");
-      state.set_digest([&] { return last.digest(); });
+      state.set_digest([&] { return uploader.digest(); });
       state.measure([&] {
         collector.restart(state.seed());
-        last.take(collector.next().value_or(Record()));
+        uploader.upload(collector.next().value_or(Record()));
       });
     });
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "workloads/benchmarks/delivery.hpp"
+#include "workloads/benchmarks/device_uploader.hpp"
 #include "workloads/benchmarks/digest.hpp"
 #include "workloads/benchmarks/on_gpu.hpp"
 #include "workloads/envs/random.hpp"

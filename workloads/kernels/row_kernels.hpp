@@ -17,7 +17,7 @@ struct Segments {
   static constexpr int words = lanes * words_per_lane;
 
   /// A lane takes the words that are 0, 32, 64 ... past its first.
-  struct Place {
+  struct Position {
     std::int64_t padded;  ///< Where its first word is, in each form.
     std::int64_t unpadded;
     int in_episode;  ///< How far past that the episode ends, and the row; at most a segment.
@@ -33,7 +33,7 @@ struct Segments {
     return episodes * per_row * lanes;
   }
 
-  [[nodiscard]] RLBENCH_HOST_DEVICE Place place_of(std::int64_t item) const {
+  [[nodiscard]] RLBENCH_HOST_DEVICE Position position_of(std::int64_t item) const {
     const std::int64_t segment = item / lanes;
     const std::int64_t episode = segment / per_row;
     const std::int64_t column = ((segment - (episode * per_row)) * words) + (item % lanes);
@@ -51,29 +51,29 @@ struct Segments {
 
 template <typename Word, bool Pads>
 struct MoveEpisodes {
-  using Cut = Segments<Word>;
-  Cut segments;
+  using RowSegments = Segments<Word>;
+  RowSegments segments;
   const Word* from;
   Word* to;
 
   RLBENCH_HOST_DEVICE void operator()(std::int64_t item) const {
-    const auto place = segments.place_of(item);
-    const std::int64_t source = Pads ? place.unpadded : place.padded;
-    const std::int64_t destination = Pads ? place.padded : place.unpadded;
-    const int end = Pads ? place.in_row : place.in_episode;
+    const auto position = segments.position_of(item);
+    const std::int64_t source = Pads ? position.unpadded : position.padded;
+    const std::int64_t destination = Pads ? position.padded : position.unpadded;
+    const int end = Pads ? position.in_row : position.in_episode;
     if (end == 0) {
       return;
     }
-    Pack<Word, Cut::words_per_lane> words{};
+    Pack<Word, RowSegments::words_per_lane> words{};
     RLBENCH_UNROLL
-    for (int i = 0; i < Cut::words_per_lane; ++i) {
-      if (const int past = i * Cut::lanes; past < place.in_episode) {
+    for (int i = 0; i < RowSegments::words_per_lane; ++i) {
+      if (const int past = i * RowSegments::lanes; past < position.in_episode) {
         words[i] = from[source + past];
       }
     }
     RLBENCH_UNROLL
-    for (int i = 0; i < Cut::words_per_lane; ++i) {
-      if (const int past = i * Cut::lanes; past < end) {
+    for (int i = 0; i < RowSegments::words_per_lane; ++i) {
+      if (const int past = i * RowSegments::lanes; past < end) {
         to[destination + past] = words[i];
       }
     }
@@ -81,16 +81,16 @@ struct MoveEpisodes {
 };
 
 struct MaskEpisodes {
-  using Cut = Segments<bool>;
-  Cut segments;
+  using RowSegments = Segments<bool>;
+  RowSegments segments;
   bool* real;
 
   RLBENCH_HOST_DEVICE void operator()(std::int64_t item) const {
-    const auto place = segments.place_of(item);
+    const auto position = segments.position_of(item);
     RLBENCH_UNROLL
-    for (int past = 0; past < Cut::words; past += Cut::lanes) {
-      if (past < place.in_row) {
-        real[place.padded + past] = past < place.in_episode;
+    for (int past = 0; past < RowSegments::words; past += RowSegments::lanes) {
+      if (past < position.in_row) {
+        real[position.padded + past] = past < position.in_episode;
       }
     }
   }

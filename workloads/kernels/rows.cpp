@@ -55,8 +55,8 @@ void in_widest_words(Span<const std::byte> from, Span<std::byte> to, std::int64_
 }
 
 template <typename Word>
-Segments<Word> cut(const Buffer<std::int64_t>& offsets, std::int64_t longest,
-                   std::int64_t frame_words) {
+Segments<Word> segments_of(const Buffer<std::int64_t>& offsets, std::int64_t longest,
+                           std::int64_t frame_words) {
   return {.offsets = offsets.span().data(),
           .frame_words = frame_words,
           .row_words = longest * frame_words,
@@ -76,7 +76,7 @@ void Episodes::move(Span<const std::byte> from, Span<std::byte> to) const {
   in_widest_words(
       from, to, frame_bytes,
       [&]<typename Word>(const Word* source, Word* destination, std::int64_t words) {
-        const auto segments = cut<Word>(offsets_, longest_, words);
+        const auto segments = segments_of<Word>(offsets_, longest_, words);
         launch_for_each(
             MoveEpisodes<Word, Pads>{.segments = segments, .from = source, .to = destination},
             segments.items_for(count()));
@@ -93,7 +93,7 @@ void Episodes::unpad(Span<const std::byte> padded, Span<std::byte> unpadded) con
 
 void Episodes::mask(Span<bool> real) const {
   expect_size("the mask", real.size(), product(count(), longest_));
-  const auto segments = cut<bool>(offsets_, longest_, 1);
+  const auto segments = segments_of<bool>(offsets_, longest_, 1);
   launch_for_each(MaskEpisodes{.segments = segments, .real = real.data()},
                   segments.items_for(count()));
 }

@@ -100,7 +100,7 @@ struct Update {
   const std::int64_t* indices;
   const Value* values;
   bool one_value;
-  Shaping<Value> shaping;
+  PriorityTransform<Value> transform;
 
   /// Negative for an item to skip.
   [[nodiscard]] RLBENCH_HOST_DEVICE std::int64_t leaf_of(std::int64_t item) const {
@@ -122,9 +122,9 @@ struct Update {
     if (leaf < 0) {
       return;
     }
-    const Value given = values[one_value ? 0 : item] + shaping.epsilon;
+    const Value given = values[one_value ? 0 : item] + transform.epsilon;
     if (writers[leaf] == item) {
-      const Value value = shaping.alpha == 1 ? given : std::pow(given, shaping.alpha);
+      const Value value = transform.alpha == 1 ? given : std::pow(given, transform.alpha);
       tree.nodes[tree.capacity() + leaf] = {.sum = value, .min = value};
     }
   }

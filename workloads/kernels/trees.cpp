@@ -39,7 +39,7 @@ Trees<Value>::Trees(std::int64_t size)
 
 template <typename Value>
 void Trees<Value>::update(Span<const std::int64_t> indices, Span<const Value> values,
-                          Shaping<Value> shaping) {
+                          PriorityTransform<Value> transform) {
   const std::int64_t items = indices.size();
   if (values.size() != 1) {
     expect_size("values", values.size(), items);
@@ -53,7 +53,7 @@ void Trees<Value>::update(Span<const std::int64_t> indices, Span<const Value> va
                             .indices = indices.data(),
                             .values = values.data(),
                             .one_value = values.size() == 1,
-                            .shaping = shaping};
+                            .transform = transform};
   if (items <= UpdateInBlock<Value>::threads) {
     launch(UpdateInBlock<Value>{.update = steps, .items = items}, items > 0 ? 1 : 0);
     return;

@@ -17,7 +17,7 @@ struct alignas(2 * sizeof(Value)) Node {
 
 /// A leaf is given (value + epsilon)^alpha.
 template <typename Value>
-struct Shaping {
+struct PriorityTransform {
   Value alpha = 1;
   Value epsilon = 0;
 };
@@ -33,7 +33,7 @@ class Trees {
   /// Sets a leaf for each index; a single value serves them all. The last duplicate wins, and an
   /// index that names no leaf is skipped.
   void update(Span<const std::int64_t> indices, Span<const Value> values,
-              Shaping<Value> shaping = {});
+              PriorityTransform<Value> transform = {});
 
   /// The sum and the minimum of the leaves in each [first, last).
   void query(Span<const std::int64_t> firsts, Span<const std::int64_t> lasts,

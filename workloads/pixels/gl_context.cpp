@@ -84,7 +84,7 @@ GlContext::GlContext(Device device)
 
 GlContext::~GlContext() { eglDestroyContext(display_, context_); }
 
-GlContext::Use::Use(const GlContext& context) : display_(context.display_) {
+GlContext::CurrentScope::CurrentScope(const GlContext& context) : display_(context.display_) {
   // The choice of OpenGL over OpenGL ES is each thread's own.
   if (eglBindAPI(EGL_OPENGL_API) == EGL_FALSE ||
       eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context.context_) == EGL_FALSE) {
@@ -92,6 +92,8 @@ GlContext::Use::Use(const GlContext& context) : display_(context.display_) {
   }
 }
 
-GlContext::Use::~Use() { eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT); }
+GlContext::CurrentScope::~CurrentScope() {
+  eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+}
 
 }  // namespace rlbench::pixels

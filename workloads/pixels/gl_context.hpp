@@ -14,14 +14,14 @@ class GlContext {
  public:
   /// While one lives, the calling thread's OpenGL calls go to the context. In between, any thread
   /// may take it.
-  class Use {
+  class CurrentScope {
    public:
-    explicit Use(const GlContext& context);
-    Use(const Use&) = delete;
-    Use& operator=(const Use&) = delete;
-    Use(Use&&) = delete;
-    Use& operator=(Use&&) = delete;
-    ~Use();
+    explicit CurrentScope(const GlContext& context);
+    CurrentScope(const CurrentScope&) = delete;
+    CurrentScope& operator=(const CurrentScope&) = delete;
+    CurrentScope(CurrentScope&&) = delete;
+    CurrentScope& operator=(CurrentScope&&) = delete;
+    ~CurrentScope();
 
    private:
     void* display_;

@@ -42,7 +42,7 @@ Renderer::Renderer(std::string_view model, const View& view)
   const std::scoped_lock lock(loading);
   const physics::ErrorScope scope;
   try {
-    const GlContext::Use use(gl_);
+    const GlContext::CurrentScope current(gl_);
     mjv_makeScene(model_.get(), &scene_, most_geoms);
     mjr_makeContext(model_.get(), &resources_, mjFONTSCALE_50);
     mjr_setBuffer(mjFB_OFFSCREEN, &resources_);
@@ -57,7 +57,7 @@ Renderer::~Renderer() { release(); }
 void Renderer::release() noexcept {
   mjv_freeScene(&scene_);
   try {
-    const GlContext::Use use(gl_);
+    const GlContext::CurrentScope current(gl_);
     mjr_freeContext(&resources_);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): what is in a lost context goes with it.
   }
@@ -79,7 +79,7 @@ void Renderer::render(mjData& state, std::span<std::uint8_t> rgb) {
   const mjrRect area{.left = 0, .bottom = 0, .width = view_.width, .height = view_.height};
 
   const physics::ErrorScope scope;
-  const GlContext::Use use(gl_);
+  const GlContext::CurrentScope current(gl_);
   mjv_updateScene(model_.get(), &state, &options, nullptr, &camera, mjCAT_ALL, &scene_);
   mjr_render(area, &scene_, &resources_);
   mjr_readPixels(rgb.data(), nullptr, area, &resources_);

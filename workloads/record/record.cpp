@@ -33,7 +33,7 @@ c10::ScalarType scalar_type(Dtype dtype) {
   std::unreachable();
 }
 
-c10::Storage borrow(std::shared_ptr<std::byte> memory, std::int64_t size) {
+c10::Storage wrap_storage(std::shared_ptr<std::byte> memory, std::int64_t size) {
   using Owner = std::shared_ptr<std::byte>;
   std::byte* const start = memory.get();
   c10::DataPtr data(
@@ -44,7 +44,7 @@ c10::Storage borrow(std::shared_ptr<std::byte> memory, std::int64_t size) {
 
 // Aligned by hand. The scraps that posix_memalign leaves around a block keep it from being used
 // again at the same size, so a loop of equal batches wanders through cold memory.
-c10::Storage own(std::size_t size) {
+c10::Storage allocate_storage(std::size_t size) {
   constexpr std::size_t cache_line = 64;
   // Filling a large tensor is mostly page faults. In huge pages there are 512 times fewer.
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
@@ -79,8 +79,8 @@ at::Tensor allocate(Shape shape, const Field& field, const Record::Memory& memor
                   "ask for a number of frames that fits in memory");
     }
   }
-  auto storage = memory ? borrow(memory(field, static_cast<std::size_t>(size)), size)
-                        : own(static_cast<std::size_t>(size));
+  auto storage = memory ? wrap_storage(memory(field, static_cast<std::size_t>(size)), size)
+                        : allocate_storage(static_cast<std::size_t>(size));
   auto tensor = c10::make_intrusive<c10::TensorImpl, c10::UndefinedTensorImpl>(
       std::move(storage), c10::DispatchKeySet(c10::DispatchKey::CPU), type);
   tensor->set_sizes_contiguous(shape);

@@ -41,7 +41,7 @@ void DeviceRecord::lay_out(Shape shape, std::span<const Field> fields) {
   offsets_ = std::move(offsets);
 }
 
-void DeviceRecord::expect_other(const DeviceRecord& source, std::int64_t frames) const {
+void DeviceRecord::check_source(const DeviceRecord& source, std::int64_t frames) const {
   if (&source == this) {
     throw Error("a record on the GPU cannot be filled from itself", "fill a second one");
   }
@@ -64,7 +64,7 @@ void DeviceRecord::upload(const Record& record) {
 }
 
 void DeviceRecord::gather(const DeviceRecord& source, kernels::Span<const std::int64_t> indices) {
-  expect_other(source, source.frames_);
+  check_source(source, source.frames_);
   lay_out({indices.size()}, source.fields());
   for (const Field& field : fields()) {
     kernels::gather(source.bytes(field.key), indices, bytes(field.key));
@@ -72,7 +72,7 @@ void DeviceRecord::gather(const DeviceRecord& source, kernels::Span<const std::i
 }
 
 void DeviceRecord::pad(const DeviceRecord& cat, const kernels::Episodes& episodes) {
-  expect_other(cat, episodes.frames());
+  check_source(cat, episodes.frames());
   std::vector<Field> all(std::from_range, cat.fields());
   all.push_back({.key = mask_key, .dtype = Dtype::boolean});
   lay_out({episodes.count(), episodes.longest()}, all);
@@ -83,7 +83,7 @@ void DeviceRecord::pad(const DeviceRecord& cat, const kernels::Episodes& episode
 }
 
 void DeviceRecord::unpad(const DeviceRecord& padded, const kernels::Episodes& episodes) {
-  expect_other(padded, episodes.count() * episodes.longest());
+  check_source(padded, episodes.count() * episodes.longest());
   lay_out({episodes.frames()}, padded.one_frame_.without(mask_key).fields());
   for (const Field& field : fields()) {
     episodes.unpad(padded.bytes(field.key), bytes(field.key));

@@ -58,7 +58,7 @@ class DeviceRecord {
 
  private:
   void lay_out(Shape shape, std::span<const Field> fields);
-  void expect_other(const DeviceRecord& source, std::int64_t frames) const;
+  void check_source(const DeviceRecord& source, std::int64_t frames) const;
 
   Shape shape_;
   std::int64_t frames_ = 0;

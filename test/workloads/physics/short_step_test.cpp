@@ -20,8 +20,8 @@ namespace rlbench::physics {
 namespace {
 
 /// The same simulation twice, of which one takes MuJoCo's own steps.
-struct Twins {
-  explicit Twins(const char* model)
+struct TwoSimulations {
+  explicit TwoSimulations(const char* model)
       : quick(model, Pairs::listed_if_few), plain(model, Pairs::listed_if_few) {
     std::ignore = plain.model();
     both([](Physics& physics) {
@@ -56,10 +56,10 @@ bool same_contact(const mjContact& one, const mjContact& other) {
 }
 
 /// The names of all arrays of the state and what follows from it that are not equal.
-std::vector<std::string> differences(const Twins& twins) {
-  const mjModel& model = twins.quick.model();
-  const mjData& one = twins.quick.data();
-  const mjData& other = twins.plain.data();
+std::vector<std::string> differences(const TwoSimulations& simulations) {
+  const mjModel& model = simulations.quick.model();
+  const mjData& one = simulations.quick.data();
+  const mjData& other = simulations.plain.data();
   std::vector<std::string> names;
   const auto expect = [&](const char* name, bool holds) {
     if (!holds) {
@@ -84,42 +84,42 @@ std::vector<std::string> differences(const Twins& twins) {
 const std::vector<std::string> none;
 
 TEST_CASE("short steps leave all that MuJoCo's own would, under any controls and pushes") {
-  Twins twins(GENERATE("cheetah", "walker"));
+  TwoSimulations simulations(GENERATE("cheetah", "walker"));
   for (int step = 0; step < 2000; ++step) {
-    CAPTURE(twins.quick.name(), step);
-    twins.draw(&mjData::ctrl, twins.quick.ctrl().size(), 1.5);
-    twins.draw(&mjData::qfrc_applied, twins.quick.qvel().size(), 5);
-    twins.both([&](Physics& physics) { physics.advance(1 + (step % 3)); });
-    REQUIRE(differences(twins) == none);
+    CAPTURE(simulations.quick.name(), step);
+    simulations.draw(&mjData::ctrl, simulations.quick.ctrl().size(), 1.5);
+    simulations.draw(&mjData::qfrc_applied, simulations.quick.qvel().size(), 5);
+    simulations.both([&](Physics& physics) { physics.advance(1 + (step % 3)); });
+    REQUIRE(differences(simulations) == none);
   }
 }
 
 TEST_CASE("short steps find MuJoCo's contacts in any pose, also between limbs") {
-  Twins twins(GENERATE("cheetah", "walker"));
+  TwoSimulations simulations(GENERATE("cheetah", "walker"));
   int with_floor = 0;
   int between_limbs = 0;
   for (int pose = 0; pose < 2000; ++pose) {
-    CAPTURE(twins.quick.name(), pose);
-    twins.both([](Physics& physics) { physics.reset(); });
+    CAPTURE(simulations.quick.name(), pose);
+    simulations.both([](Physics& physics) { physics.reset(); });
     // As in the cheetah's reset, the first half step still belongs to the default pose.
-    twins.draw(&mjData::qpos, twins.quick.qpos().size(), 3);
-    twins.both([](Physics& physics) { physics.advance(1); });
-    REQUIRE(differences(twins) == none);
-    const mjData& data = twins.quick.data();
+    simulations.draw(&mjData::qpos, simulations.quick.qpos().size(), 3);
+    simulations.both([](Physics& physics) { physics.advance(1); });
+    REQUIRE(differences(simulations) == none);
+    const mjData& data = simulations.quick.data();
     for (const mjContact& contact : std::span(data.contact, data.contact + data.ncon)) {
       ++(contact.geom[0] == 0 ? with_floor : between_limbs);
     }
   }
   CHECK(with_floor > 1000);
   // The walker's limbs pass through one another.
-  CHECK((twins.quick.name() == "walker" || between_limbs > 1000));
+  CHECK((simulations.quick.name() == "walker" || between_limbs > 1000));
 }
 
 TEST_CASE("after a short step, what MuJoCo computes on demand is out of date") {
-  Twins twins("cheetah");
-  mjData& data = twins.quick.data();
+  TwoSimulations simulations("cheetah");
+  mjData& data = simulations.quick.data();
   data.flg_energypos = data.flg_energyvel = data.flg_subtreevel = data.flg_rnepost = true;
-  twins.quick.advance(1);
+  simulations.quick.advance(1);
   CHECK_FALSE((data.flg_energypos || data.flg_energyvel || data.flg_subtreevel));
   CHECK_FALSE(data.flg_rnepost);
 }
@@ -128,37 +128,37 @@ TEST_CASE("a value that is no number ends short steps with MuJoCo's error, until
   const auto field_and_name =
       GENERATE(std::pair(&mjData::ctrl, "CTRL"), std::pair(&mjData::qpos, "QPOS"),
                std::pair(&mjData::qfrc_applied, "QACC"));
-  Twins twins("cheetah");
-  twins.both([&](Physics& physics) {
+  TwoSimulations simulations("cheetah");
+  simulations.both([&](Physics& physics) {
     (physics.data().*field_and_name.first)[1] = NAN;
     CHECK_THROWS_WITH(physics.advance(3),
                       Catch::Matchers::ContainsSubstring(field_and_name.second));
   });
-  twins.both([](Physics& physics) {
+  simulations.both([](Physics& physics) {
     physics.reset();
     physics.advance(50);
   });
-  CHECK(differences(twins) == none);
+  CHECK(differences(simulations) == none);
 }
 
 TEST_CASE("a change to the model takes effect, although short steps know nothing of it") {
-  Twins twins("cheetah");
-  twins.both([](Physics& physics) {
+  TwoSimulations simulations("cheetah");
+  simulations.both([](Physics& physics) {
     physics.advance(5);
     physics.model().opt.viscosity = 1;
     physics.advance(5);
   });
-  CHECK(twins.quick.data().qfrc_fluid[1] != 0);
-  CHECK(differences(twins) == none);
+  CHECK(simulations.quick.data().qfrc_fluid[1] != 0);
+  CHECK(differences(simulations) == none);
 }
 
 TEST_CASE("MuJoCo's callbacks for controls and for passive forces are called") {
   mjfGeneric* const callback = GENERATE(&mjcb_control, &mjcb_passive);
-  Twins twins("cheetah");
+  TwoSimulations simulations("cheetah");
   *callback = [](const mjModel* /*model*/, mjData* data) { data->qfrc_applied[0] = 7; };
-  twins.quick.advance(1);
+  simulations.quick.advance(1);
   *callback = nullptr;
-  CHECK(twins.quick.data().qfrc_applied[0] == 7);
+  CHECK(simulations.quick.data().qfrc_applied[0] == 7);
 }
 
 TEST_CASE("other models, searched pairs and the extras rule out short steps") {

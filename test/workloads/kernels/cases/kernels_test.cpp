@@ -33,11 +33,11 @@ Buffer<Value> on_device(const std::vector<Value>& values) {
 }
 
 template <typename Value>
-Trees<Value> trees_of(const std::vector<Value>& leaves, Shaping<Value> shaping = {}) {
+Trees<Value> trees_of(const std::vector<Value>& leaves, PriorityTransform<Value> transform = {}) {
   Indices all(leaves.size());
   std::ranges::iota(all, 0);
   Trees<Value> trees(std::ssize(leaves));
-  trees.update(on_device(all).span(), on_device(leaves).span(), shaping);
+  trees.update(on_device(all).span(), on_device(leaves).span(), transform);
   return trees;
 }
 

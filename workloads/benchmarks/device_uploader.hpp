@@ -14,15 +14,15 @@ namespace rlbench::benchmarks {
 inline bool on_gpu(const State& state) { return state.devices().front() != "cpu"; }
 
 /// Takes a benchmark's batches to its primary device, and holds the last.
-class Delivery {
+class DeviceUploader {
  public:
-  explicit Delivery(const State& state) {
+  explicit DeviceUploader(const State& state) {
     if (on_gpu(state)) {
       device_.emplace();
     }
   }
 
-  void take(Record batch) {
+  void upload(Record batch) {
     if (device_) {
       device_->upload(batch);
     }
