@@ -13,8 +13,8 @@ from importlib.util import cache_from_source
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
-from rlbench_pytest.imports import LOANS_VARIABLE, peek
-from rlbench_pytest.places import Places, is_standard, is_version_stamp
+from rlbench_pytest.imports import FOREIGN_IMPORTS_VARIABLE, module_attribute
+from rlbench_pytest.paths import Paths, is_standard, is_version_file
 
 _real_folder = lru_cache(maxsize=None)(Path.resolve)
 
@@ -22,14 +22,14 @@ _real_folder = lru_cache(maxsize=None)(Path.resolve)
 def _loaded() -> dict[str, Path]:
     files = {}
     for name, module in list(sys.modules.items()):
-        file = Path(peek(module, "__file__") or "")
+        file = Path(module_attribute(module, "__file__") or "")
         # A package may register another project's module under a name of its own.
-        if file.is_absolute() and peek(module, "__name__") == name != "__main__":
+        if file.is_absolute() and module_attribute(module, "__name__") == name != "__main__":
             files[name] = _real_folder(file.parent) / file.name
     return files
 
 
-def _installed_from_repository(places: Places) -> set[Path]:
+def _installed_from_repository(paths: Paths) -> set[Path]:
     """The files of whatever `pip install .` put in this environment."""
     files: set[Path] = set()
     for distribution in distributions():
@@ -39,24 +39,26 @@ def _installed_from_repository(places: Places) -> set[Path]:
             source = Path(unquote(url.path)).resolve()
             # An editable install holds only its import hook, and perhaps compiled modules.
             editable = origin.get("dir_info", {}).get("editable")
-            if url.scheme == "file" and (places.twin_of(source) or places.is_own(source)):
+            if url.scheme == "file" and (
+                paths.checkout_path_for(source) or paths.in_revision(source)
+            ):
                 listed = (Path(str(file.locate())).resolve() for file in distribution.files or ())
                 files.update(file for file in listed if not editable or file.suffix != ".py")
     return files
 
 
-class Audit:
+class ImportAudit:
     def __init__(self) -> None:
-        self._places = Places()
-        self._loans = Path(__file__).parent / f"loans-{os.getpid()}"
-        self._loans.unlink(missing_ok=True)
-        os.environ[LOANS_VARIABLE] = str(self._loans)
+        self._paths = Paths()
+        self._log = Path(__file__).parent / f"foreign-imports-{os.getpid()}"
+        self._log.unlink(missing_ok=True)
+        os.environ[FOREIGN_IMPORTS_VARIABLE] = str(self._log)
 
     def warnings(self) -> list[str]:
         """One for each package of the project that did not wholly come from this revision."""
         packages: dict[str, list[tuple[str, Path]]] = {}
-        for name, file in sorted({**self._children_loans(), **self._strays()}.items()):
-            if not is_version_stamp(file):
+        for name, file in sorted({**self._foreign_imports(), **self._foreign_modules()}.items()):
+            if not is_version_file(file):
                 packages.setdefault(name.partition(".")[0], []).append((name, file))
         return [
             f"{name}{f' (and {len(rest)} more)' if rest else ''} is not the revision's own, so "
@@ -68,30 +70,32 @@ class Audit:
         """PYTHONDONTWRITEBYTECODE would have every later worker compile the project again."""
         if sys.dont_write_bytecode:
             for file in _loaded().values():
-                if file.suffix == ".py" and self._places.is_own(file):
+                if file.suffix == ".py" and self._paths.in_revision(file):
                     _compile_once(file)
 
     def close(self) -> None:
-        self._loans.unlink(missing_ok=True)
+        self._log.unlink(missing_ok=True)
 
-    def _children_loans(self) -> dict[str, Path]:
-        fields = os.fsdecode(self._loans.read_bytes()).split("\0") if self._loans.exists() else []
+    def _foreign_imports(self) -> dict[str, Path]:
+        fields = os.fsdecode(self._log.read_bytes()).split("\0") if self._log.exists() else []
         return dict(zip(fields[::2], map(Path, fields[1::2])))
 
-    def _strays(self) -> dict[str, Path]:
-        places = self._places
+    def _foreign_modules(self) -> dict[str, Path]:
+        paths = self._paths
         loaded = _loaded()
-        installed = _installed_from_repository(places)
+        installed = _installed_from_repository(paths)
         ours = {
             name
             for name, file in loaded.items()
-            if "." not in name and (places.is_own(file) or places.source_of(name))
+            if "." not in name and (paths.in_revision(file) or paths.source_of(name))
         }
         return {
             name: file
             for name, file in loaded.items()
-            if (name.partition(".")[0] in ours or file in installed or places.twin_of(file))
-            and not (places.is_own(file) or is_standard(file))
+            if (
+                name.partition(".")[0] in ours or file in installed or paths.checkout_path_for(file)
+            )
+            and not (paths.in_revision(file) or is_standard(file))
         }
 
 

@@ -11,7 +11,7 @@ from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 
-from rlbench_pytest.places import Places, is_extension, is_standard, is_version_stamp
+from rlbench_pytest.paths import Paths, is_extension, is_standard, is_version_file
 
 # Every child process imports this module, and importing `typing` would slow them all.
 TYPE_CHECKING = False
@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 # Names a file in which each process lists the modules that it could not take from the checkout.
-LOANS_VARIABLE = "RLBENCH_PYTEST_LOANS"
+FOREIGN_IMPORTS_VARIABLE = "RLBENCH_PYTEST_FOREIGN_IMPORTS"
 
 
-def peek(module: object, attribute: str) -> str | None:
+def module_attribute(module: object, attribute: str) -> str | None:
     """Runs none of the module's code: any ordinary look at a lazy one would load it."""
     if not issubclass(type(module), ModuleType):
         return None
@@ -34,7 +34,7 @@ def _file_of(spec: ModuleSpec | None) -> Path | None:
     return Path(spec.origin).resolve() if spec and spec.has_location and spec.origin else None
 
 
-def _look_alike(own: Path, other: Path) -> bool:
+def _is_copy(own: Path, other: Path) -> bool:
     """Tells a copy of the project's package from another project's of the same name."""
     if own.stem != "__init__" or other.stem != "__init__":
         return own.stem != "__init__" and other.stem != "__init__"
@@ -42,9 +42,9 @@ def _look_alike(own: Path, other: Path) -> bool:
     return 2 * len(ours & theirs) > min(len(ours), len(theirs))
 
 
-def _is_built(file: Path) -> bool:
+def _is_build_product(file: Path) -> bool:
     """Whether a checkout lacks it for being a build's product, not for being another revision."""
-    if is_extension(file) or is_version_stamp(file):
+    if is_extension(file) or is_version_file(file):
         return True
     import subprocess
 
@@ -54,16 +54,16 @@ def _is_built(file: Path) -> bool:
     return False
 
 
-def _note_loan(name: str, file: Path) -> None:
-    with suppress(KeyError, OSError), Path(os.environ[LOANS_VARIABLE]).open("ab") as loans:
-        loans.write(os.fsencode(f"{name}\0{file}\0"))
+def _log_foreign_import(name: str, file: Path) -> None:
+    with suppress(KeyError, OSError), Path(os.environ[FOREIGN_IMPORTS_VARIABLE]).open("ab") as log:
+        log.write(os.fsencode(f"{name}\0{file}\0"))
 
 
 class CheckoutFinder:
     """Goes first in `sys.meta_path`, asks the other finders, and corrects what they find."""
 
-    def __init__(self, places: Places) -> None:
-        self._places = places
+    def __init__(self, paths: Paths) -> None:
+        self._paths = paths
         self._under_way: set[tuple[int, str]] = set()
         # Python keeps no failed import, so code that tries one in a loop would be timed with us.
         self._missing: set[tuple[object, ...]] = set()
@@ -74,8 +74,8 @@ class CheckoutFinder:
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        question = (name, len(sys.meta_path), *(path or sys.path))
-        if question in self._missing:
+        cache_key = (name, len(sys.meta_path), *(path or sys.path))
+        if cache_key in self._missing:
             return None
         # Some finders ask all the others in their turn.
         search = (get_ident(), name)
@@ -85,56 +85,60 @@ class CheckoutFinder:
         try:
             for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
                 if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)):
-                    return self._correct(name, spec)
-            if not (spec := self._supply(name, path)):
-                self._missing.add(question)
+                    return self._redirect(name, spec)
+            if not (spec := self._find_missing(name, path)):
+                self._missing.add(cache_key)
             return spec
         finally:
             self._under_way.discard(search)
 
     def _may_be_ours(self, name: str) -> bool:
         """At the top, in a namespace package, or in a package of this revision."""
-        file = peek(sys.modules.get(name.rpartition(".")[0]), "__file__")
-        return file is None or self._places.is_own(Path(os.path.realpath(file)))
+        file = module_attribute(sys.modules.get(name.rpartition(".")[0]), "__file__")
+        return file is None or self._paths.in_revision(Path(os.path.realpath(file)))
 
-    def _correct(self, name: str, spec: ModuleSpec) -> ModuleSpec | None:
-        places = self._places
+    def _redirect(self, name: str, spec: ModuleSpec) -> ModuleSpec | None:
+        paths = self._paths
         file = _file_of(spec)
-        if file is None or places.is_own(file) or is_standard(file):
+        if file is None or paths.in_revision(file) or is_standard(file):
             return spec
-        twin = places.twin_of(file)
-        if twin and twin.is_file():
-            return spec_from_file_location(name, twin)
-        own = places.source_of(name)
-        if own and (twin or places.declares(name) or _look_alike(own, file)):
+        counterpart = paths.checkout_path_for(file)
+        if counterpart and counterpart.is_file():
+            return spec_from_file_location(name, counterpart)
+        own = paths.source_of(name)
+        if own and (counterpart or paths.declares(name) or _is_copy(own, file)):
             return spec_from_file_location(name, own)
-        if twin and not _is_built(file):
+        if counterpart and not _is_build_product(file):
             raise ModuleNotFoundError(f"No module named {name!r} in this revision", name=name)
-        if twin or own or places.declares(name):
-            _note_loan(name, file)
+        if counterpart or own or paths.declares(name):
+            _log_foreign_import(name, file)
         return spec
 
-    def _supply(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
+    def _find_missing(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
         """For a module that nothing finds: the checkout's package, or a build's product."""
-        own = self._places.source_of(name) if path is None else None
-        if own and (own.stem == "__init__" or self._places.declares(name)):
+        own = self._paths.source_of(name) if path is None else None
+        if own and (own.stem == "__init__" or self._paths.declares(name)):
             return spec_from_file_location(name, own)
-        for folder in self._lenders(name, path):
+        for folder in self._fallback_folders(name, path):
             spec = PathFinder.find_spec(name, [str(folder)])
-            if (file := _file_of(spec)) and _is_built(file):
-                _note_loan(name, file)
+            if (file := _file_of(spec)) and _is_build_product(file):
+                _log_foreign_import(name, file)
                 return spec
         return None
 
-    def _lenders(self, name: str, path: Sequence[str] | None) -> list[Path]:
+    def _fallback_folders(self, name: str, path: Sequence[str] | None) -> list[Path]:
         """The work tree's and the installed counterparts of the folders that were searched."""
-        places = self._places
+        paths = self._paths
         searched = (Path(entry).resolve() for entry in (sys.path if path is None else path))
-        folders = [twin for twin in map(places.in_work_tree, searched) if twin]
+        folders = [
+            counterpart for counterpart in map(paths.work_tree_path_for, searched) if counterpart
+        ]
         if folders and path is not None:
             entries = (Path(entry).resolve() for entry in sys.path)
             package = name.split(".")[:-1]
-            folders += [entry.joinpath(*package) for entry in entries if not places.is_own(entry)]
+            folders += [
+                entry.joinpath(*package) for entry in entries if not paths.in_revision(entry)
+            ]
         return [folder for folder in folders if os.access(folder, os.R_OK)]
 
 
@@ -142,13 +146,13 @@ def install() -> None:
     if any(isinstance(finder, CheckoutFinder) for finder in sys.meta_path):
         return
     try:
-        places = Places()
+        paths = Paths()
     except KeyError:
         return  # A child that was given PYTHONPATH alone.
     # pytest's own finder, for the modules whose assertions it rewrites, looks only at `sys.path`.
     # The work tree's folders stay, since they may hold the project's metadata.
     for entry in list(sys.path):
-        twin = places.twin_of(Path(entry).resolve())
-        if twin and twin.is_dir():
-            sys.path.insert(sys.path.index(entry), str(twin))
-    sys.meta_path.insert(0, CheckoutFinder(places))
+        counterpart = paths.checkout_path_for(Path(entry).resolve())
+        if counterpart and counterpart.is_dir():
+            sys.path.insert(sys.path.index(entry), str(counterpart))
+    sys.meta_path.insert(0, CheckoutFinder(paths))

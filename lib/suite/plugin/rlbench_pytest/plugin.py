@@ -13,7 +13,7 @@ from rlbench_pytest.channel import Channel
 from rlbench_pytest.worker import Worker
 
 
-class Takeover:
+class WorkerSetup:
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
 
@@ -28,7 +28,7 @@ class Takeover:
         options.override(config.option)
         config.pluginmanager.register(self._worker, "rlbench-worker")
         yield
-        self._worker.conclude()
+        self._worker.send_final_message()
 
 
 def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
@@ -42,4 +42,4 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
         imports.install()
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(line_buffering=True)
-        pluginmanager.register(Takeover(Worker(channel)), "rlbench-takeover")
+        pluginmanager.register(WorkerSetup(Worker(channel)), "rlbench-setup")

@@ -10,7 +10,7 @@ from itertools import repeat
 from time import perf_counter
 from typing import Any, Callable
 
-from rlbench_pytest import bounds
+from rlbench_pytest import limits
 from rlbench_pytest.channel import Channel, Message
 from rlbench_pytest.stopwatch import time_round
 
@@ -46,7 +46,7 @@ def _drain_gpus() -> None:
                 cuda.synchronize(device)
 
 
-class Rounds:
+class RoundServer:
     """Serves one use of the fixture."""
 
     def __init__(self, channel: Channel, fixture: Any, call: Call, on_gpu: bool) -> None:
@@ -57,7 +57,7 @@ class Rounds:
         self._drain = _drain_gpus if on_gpu else lambda: None
         self._args, self._kwargs = call.args, call.kwargs or {}
         self._result: object = None
-        self._owes_teardown = False
+        self._needs_teardown = False
         # The test may read these through `benchmark.stats`; pytest-benchmark's table gets none.
         fixture._add_stats = lambda _: None
         self._stats = fixture._make_stats(call.iterations)
@@ -73,21 +73,21 @@ class Rounds:
         """Returns what the last call did."""
         __tracebackhide__ = True
         try:
-            self._converse()
+            self._serve_requests()
             return self._result
         finally:
             # Freeing the test's objects may be what ends its processes.
             self._call, self._args, self._kwargs, self._result = Call(int), (), {}, None
 
-    def findings(self) -> Message:
+    def metadata(self) -> Message:
         """Complete once the test has ended, which may add to `extra_info` until then."""
         return {
-            "group": bounds.optional_name(self._stats.group),
-            "params": bounds.table(self._stats.params),
-            "extra_info": bounds.table(self._stats.extra_info),
+            "group": limits.optional_name(self._stats.group),
+            "params": limits.table(self._stats.params),
+            "extra_info": limits.table(self._stats.extra_info),
         }
 
-    def _converse(self) -> None:
+    def _serve_requests(self) -> None:
         __tracebackhide__ = True
         call = self._call
         for _ in range(call.warmup_rounds):
@@ -108,13 +108,13 @@ class Rounds:
 
     def _ready(self) -> Message:
         call = self._call
-        framed = bool(call.setup or call.teardown)
-        ready = {"type": "ready", "batch": call.iterations, "prepare": framed}
-        ready["single_call"] = framed
+        has_hooks = bool(call.setup or call.teardown)
+        ready = {"type": "ready", "batch": call.iterations, "prepare": has_hooks}
+        ready["single_call"] = has_hooks
         # The names under which rlbench's result files hold the work in one call.
         items, unit = (self._fixture.extra_info.get(key) for key in ("items", "item_unit"))
         if isinstance(items, (int, float)) and not isinstance(items, bool) and 1 <= items <= 1e18:
-            ready.update(items=items, item_unit=bounds.optional_name(unit))
+            ready.update(items=items, item_unit=limits.optional_name(unit))
         return ready
 
     def _answer(self, message: Message) -> None:
@@ -132,8 +132,8 @@ class Rounds:
             self._args, self._kwargs = made
 
     def _tear_down(self) -> None:
-        if self._owes_teardown and self._call.teardown:
-            self._owes_teardown = False
+        if self._needs_teardown and self._call.teardown:
+            self._needs_teardown = False
             self._call.teardown(*self._args, **self._kwargs)
 
     def _repeat(self, count: int) -> None:
@@ -145,7 +145,7 @@ class Rounds:
         for _ in repeat(None, count - 1):
             target(*args, **kwargs)
         self._result = target(*args, **kwargs)
-        self._owes_teardown = True
+        self._needs_teardown = True
         self._drain()
 
     def _round(self, iterations: int, sliced: bool) -> Message:

@@ -8,10 +8,10 @@ from typing import Any, Callable
 import pytest
 from _pytest.skipping import evaluate_skip_marks
 
-from rlbench_pytest import bounds
-from rlbench_pytest.audit import Audit
+from rlbench_pytest import limits
+from rlbench_pytest.audit import ImportAudit
 from rlbench_pytest.channel import Channel, Message
-from rlbench_pytest.rounds import Call, Rounds
+from rlbench_pytest.rounds import Call, RoundServer
 
 _HELLO = {"type": "hello", "protocol": 1, "capabilities": ["finish", "prepare", "skip"]}
 
@@ -27,10 +27,10 @@ def _skip_reason(item: pytest.Item) -> str | None:
 def _describe(item: pytest.Item) -> Message:
     mark = item.get_closest_marker("benchmark")
     return {
-        "fullname": bounds.name(item.nodeid),
-        "name": bounds.name(item.name),
-        "group": bounds.optional_name(mark.kwargs.get("group") if mark else None),
-        "param": bounds.name(item.callspec.id) if hasattr(item, "callspec") else None,
+        "fullname": limits.name(item.nodeid),
+        "name": limits.name(item.name),
+        "group": limits.optional_name(mark.kwargs.get("group") if mark else None),
+        "param": limits.name(item.callspec.id) if hasattr(item, "callspec") else None,
         "tags": sorted({marker.name for marker in item.iter_markers()}),
         "skipped": _skip_reason(item),
     }
@@ -49,12 +49,12 @@ def _cause(report: pytest.TestReport | pytest.CollectReport) -> str:
 class Worker:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
-        self._audit = Audit()
+        self._audit = ImportAudit()
         self._on_gpu = os.environ.get("RLBENCH_DEVICE") == "cuda"
         # The benchmark that the driver will ask for, so that no other file need be imported.
         self._expected = os.environ.pop("RLBENCH_PYTEST_BENCHMARK", None)
         self._listing: Message | None = None
-        self._rounds: Rounds | None = None
+        self._server: RoundServer | None = None
         self._asked_calls: int | None = None
         self._started = False
         self._error: str | None = None
@@ -99,7 +99,7 @@ class Worker:
             self._listing = {"type": "benchmarks", "benchmarks": list(described.values())}
             self._audit.cache_bytecode()
             return True
-        session.items[:] = [i for i in items if bounds.name(i.nodeid) == request["fullname"]][:1]
+        session.items[:] = [i for i in items if limits.name(i.nodeid) == request["fullname"]][:1]
         self._started = True
         if not session.items and not self._skip:
             self._error = "pytest did not collect it again; its name must be the same in each run"
@@ -117,31 +117,31 @@ class Worker:
         if self._listing:
             session.exitstatus = pytest.ExitCode.OK  # Finding no tests is an answer too.
 
-    def conclude(self) -> None:
+    def send_final_message(self) -> None:
         """After pytest has printed its report, which the driver quotes."""
         if self._channel.is_open:
-            if message := self._last_word():
+            if message := self._final_message():
                 self._channel.send(message)
             self._audit.close()
 
-    def _last_word(self) -> Message | None:
+    def _final_message(self) -> Message | None:
         if self._error:
             return {"type": "error", "message": self._error}
         if self._skip:
             return {"type": "skipped", "reason": self._skip}
         if not self._started:
             return self._listing
-        if not self._rounds:
+        if not self._server:
             return {"type": "skipped", "reason": "the test never called its benchmark fixture"}
-        if not self._rounds.complete:
+        if not self._server.complete:
             return {"type": "error", "message": "the benchmarked call did not return"}
-        return {"type": "finished", "warnings": self._audit.warnings(), **self._rounds.findings()}
+        return {"type": "finished", "warnings": self._audit.warnings(), **self._server.metadata()}
 
     def _count_note(self) -> str:
-        rounds, asked = self._rounds, self._asked_calls
-        if rounds is None or asked is None or rounds.calls <= asked:
+        server, asked = self._server, self._asked_calls
+        if server is None or asked is None or server.calls <= asked:
             return ""
-        return f" (after {rounds.calls} calls, not pedantic's {asked}: rlbench chooses the rounds)"
+        return f" (after {server.calls} calls, not pedantic's {asked}: rlbench chooses the rounds)"
 
     def _replace_loops(self) -> None:
         """The fixture stays pytest-benchmark's own, which its hooks and users' fixtures rely on."""
@@ -149,22 +149,22 @@ class Worker:
 
         def plain(fixture: Any, target: Callable[..., object], /, *args: Any, **kwargs: Any) -> Any:
             __tracebackhide__ = True
-            rounds = self._begin(fixture, Call(target, args, kwargs))
-            rounds.warm_up_for(fixture._max_time, int(fixture._warmup))
-            return rounds.serve()
+            server = self._begin(fixture, Call(target, args, kwargs))
+            server.warm_up_for(fixture._max_time, int(fixture._warmup))
+            return server.serve()
 
         def pedantic(fixture: Any, /, *args: Any, **kwargs: Any) -> Any:
             __tracebackhide__ = True
             call = Call(*args, **kwargs)
-            rounds = self._begin(fixture, call)
+            server = self._begin(fixture, call)
             self._asked_calls = (call.warmup_rounds + call.rounds) * call.iterations
-            return rounds.serve()
+            return server.serve()
 
         patched: Any = BenchmarkFixture
         patched._raw, patched._raw_pedantic = plain, pedantic
 
-    def _begin(self, fixture: Any, call: Call) -> Rounds:
-        if self._rounds:
+    def _begin(self, fixture: Any, call: Call) -> RoundServer:
+        if self._server:
             raise RuntimeError("rlbench measures one use of the benchmark fixture in a test")
-        self._rounds = Rounds(self._channel, fixture, call, self._on_gpu)
-        return self._rounds
+        self._server = RoundServer(self._channel, fixture, call, self._on_gpu)
+        return self._server

@@ -12,7 +12,7 @@ from pathlib import Path
 _PACKAGING_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 _SOURCE_FOLDERS = ("", "src", "lib", "python")
 # Projects in these are other people's, or samples.
-_NOT_OURS = {"examples", "extern", "external", "test", "tests", "third_party", "vendor"}
+_SKIPPED_FOLDERS = {"examples", "extern", "external", "test", "tests", "third_party", "vendor"}
 _STANDARD_LIBRARY = Path(os.__file__).resolve().parent
 
 
@@ -28,7 +28,7 @@ def is_extension(file: Path) -> bool:
     return file.name.endswith(tuple(EXTENSION_SUFFIXES))
 
 
-def is_version_stamp(file: Path) -> bool:
+def is_version_file(file: Path) -> bool:
     """Packaging tools write these, and no benchmark's speed depends on them."""
     return file.suffix == ".py" and file.stem.strip("_") == "version"
 
@@ -44,10 +44,12 @@ def _subfolders(folder: Path) -> list[Path]:
             names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
     except OSError:
         return []
-    return [folder / name for name in sorted(names) if name[0] != "." and name not in _NOT_OURS]
+    return [
+        folder / name for name in sorted(names) if name[0] != "." and name not in _SKIPPED_FOLDERS
+    ]
 
 
-class Places:
+class Paths:
     """Methods take and give paths without symbolic links."""
 
     def __init__(self) -> None:
@@ -56,12 +58,12 @@ class Places:
         self._build = Path(os.environ["RLBENCH_BUILD_DIR"]).resolve()
         self._cache = Path(os.environ["RLBENCH_CACHE_DIR"]).resolve()
 
-    def is_own(self, file: Path) -> bool:
+    def in_revision(self, file: Path) -> bool:
         return any(_below(folder, file) is not None for folder in (self.checkout, self._build))
 
-    def twin_of(self, file: Path) -> Path | None:
+    def checkout_path_for(self, file: Path) -> Path | None:
         """Where this revision would have a file of the work tree, or of another revision."""
-        if self.is_own(file) or is_installed(file) or is_standard(file):
+        if self.in_revision(file) or is_installed(file) or is_standard(file):
             return None
         entry = self.checkout.parent
         # `build = "pip install -e ."` leaves a shared environment pointing at the last build.
@@ -73,7 +75,7 @@ class Places:
             return None
         return self.checkout / inside
 
-    def in_work_tree(self, folder: Path) -> Path | None:
+    def work_tree_path_for(self, folder: Path) -> Path | None:
         """The work tree's counterpart of a folder of the checkout's sources."""
         inside = _below(self.checkout, folder)
         return None if inside is None or is_installed(inside) else self.work_tree / inside
