@@ -9,13 +9,13 @@ namespace rlbench::harness {
 /// The worker's end of the connection to the driver: lines of text on a socket.
 class Channel {
  public:
-  /// Nothing when this process was not started by a driver.
+  /// Returns the channel to the driver, or nothing if no driver started this process.
   [[nodiscard]] static std::optional<Channel> inherited();
 
-  /// Nothing once the driver has hung up.
+  /// Waits for the next line. Returns nothing once the driver has hung up.
   [[nodiscard]] std::optional<std::string> receive();
 
-  /// Does nothing once the driver has hung up.
+  /// Sends a line, unless the driver has hung up.
   void send(std::string_view line) const;
 
  private:

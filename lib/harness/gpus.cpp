@@ -14,7 +14,7 @@ constexpr const char* library_name = "libcuda.so.1";
 // What the driver documents for events. An empty round would otherwise take no time at all.
 constexpr double event_resolution = 0.5e-6;
 
-/// It is never unloaded: the driver leaves threads and exit handlers behind.
+/// Looks up a function in the driver, which is never unloaded: it leaves threads and exit handlers.
 void* symbol(const char* name) {
   static void* const library = ::dlopen(library_name, RTLD_NOW | RTLD_LOCAL);
   void* found = library == nullptr ? nullptr : ::dlsym(library, name);
@@ -48,7 +48,7 @@ class Call {
 
 }  // namespace
 
-/// By the names under which the driver exports them.
+/// The driver's functions, by the names under which it exports them.
 struct Gpus::Driver {
   Call<unsigned> init{"cuInit"};
   Call<int*, int> get_device{"cuDeviceGet"};
@@ -62,7 +62,7 @@ struct Gpus::Driver {
   Call<float*, void*, void*> elapsed_milliseconds{"cuEventElapsedTime"};
   Call<std::size_t*, std::size_t*> memory{"cuMemGetInfo_v2"};
 
-  /// Leaves the thread on the device that the benchmark chose.
+  /// Runs `action` in `context`, and leaves the thread on the device that the benchmark chose.
   template <typename Action>
   void in(void* context, const Action& action) const {
     push_context(context);

@@ -7,13 +7,12 @@
 
 namespace rlbench::harness {
 
-/// The GPUs that a benchmark was assigned. It uses the driver through dlopen, so that a worker
-/// needs nothing of CUDA to build or to run on the CPU, and their primary contexts, which the CUDA
-/// runtime and LibTorch use too. Those stay until the process ends. A failure throws
-/// std::runtime_error.
+/// The GPUs that a benchmark was assigned. The CUDA driver is loaded with dlopen, so a worker needs
+/// no CUDA to build or to run on the CPU. The primary contexts, which the CUDA runtime and LibTorch
+/// use too, stay until the process ends. A failure throws std::runtime_error.
 class Gpus {
  public:
-  /// The first is the primary one, and becomes the calling thread's device.
+  /// Opens the GPUs. The first is the primary one, and becomes the calling thread's device.
   explicit Gpus(std::span<const int> ordinals);
   Gpus(const Gpus&) = delete;
   Gpus& operator=(const Gpus&) = delete;
@@ -21,22 +20,22 @@ class Gpus {
   Gpus& operator=(Gpus&&) = delete;
   ~Gpus();
 
-  /// Waits for the work of all streams on all of them.
+  /// Waits for the work of all streams on all the GPUs.
   void drain() const;
 
-  /// These two put an event on a stream of the primary GPU.
+  /// `mark_start` and `mark_stop` each put an event on a stream of the primary GPU.
   void mark_start(void* stream) const;
   void mark_stop(void* stream) const;
 
-  /// After a drain.
+  /// The time between the two events. Call `drain` first.
   [[nodiscard]] double seconds_between_marks() const;
 
-  /// The driver tells only how much memory is free on a card, which the other side of the pair
-  /// shares. That side is frozen during a turn of this one, so the change over the turn is ours.
+  /// These two calls count a turn's memory. CUDA tells only how much is free on a card, which the
+  /// other side shares. That side is frozen during our turn, so the change over the turn is ours.
   void begin_turn();
   void end_turn();
 
-  /// The most that was held at the end of a turn, on all of them together.
+  /// The most memory that was held at the end of a turn, on all the GPUs together.
   [[nodiscard]] std::int64_t peak_bytes() const { return peak_bytes_; }
 
  private:

@@ -18,7 +18,7 @@ struct Entry {
   std::function<void(State&)> body;
 };
 
-/// In the order of registration.
+/// All the benchmarks, in the order of their registration.
 [[nodiscard]] std::vector<Entry>& registry();
 
 }  // namespace rlbench::harness

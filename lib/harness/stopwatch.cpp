@@ -17,7 +17,7 @@ namespace {
 // A thaw wakes even idle threads, which go straight back to sleep. Their delay holds up nothing.
 constexpr double idle_nanoseconds = 40e3;
 
-/// In nanoseconds, over a thread's life so far; 0 where the kernel keeps none.
+/// A thread's times so far, in nanoseconds; 0 where the kernel keeps none.
 struct Times {
   double running = 0;
   double delay = 0;

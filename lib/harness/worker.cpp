@@ -32,12 +32,12 @@ json unsupported(const json& request) {
   return {{"type", "unsupported"}, {"request", request.value("type", "")}};
 }
 
-/// Not a std::exception, so that a benchmark's own handlers let it through.
+/// What `skip` throws. It is no std::exception, so a benchmark's own handlers let it through.
 struct Skip {
   std::string reason;
 };
 
-/// Each once, in the order of their first mention.
+/// The ordinals of the GPUs in both lists, each once, in the order of their first mention.
 std::vector<int> gpus_among(std::vector<std::string> devices,
                             const std::vector<std::string>& more) {
   constexpr std::string_view prefix = "cuda:";
@@ -151,7 +151,7 @@ class Session final : public State {
     return asked_for;  // NOLINT(bugprone-return-const-ref-from-parameter): always a member
   }
 
-  /// The other side may run as soon as this one has answered.
+  /// Drains the devices and answers. The other side may run as soon as this one has answered.
   void answer(json message) {
     drain();
     if (gpus_) {
@@ -199,7 +199,7 @@ class Session final : public State {
   std::vector<std::string> worker_devices_;
   bool local_;
   mutable bool learnt_of_gpu_ = false;
-  std::unique_ptr<Gpus> gpus_;  ///< Null on the CPU.
+  std::unique_ptr<Gpus> gpus_;  ///< This is null on the CPU.
   bool uses_events_ = false;
   void* stream_ = nullptr;
   json ready_{{"type", "ready"}};

@@ -1,4 +1,4 @@
-"""Run by every Python under a pytest suite as it starts, a benchmark's own children included."""
+"""Installs the checkout's finder in every Python under a pytest suite, children included."""
 
 import sys
 

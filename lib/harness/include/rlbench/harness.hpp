@@ -21,40 +21,40 @@ class State {
   State& operator=(State&&) = delete;
   virtual ~State() = default;
 
-  /// Equal in the two processes of a pair. Draw all randomness from it.
+  /// The seed, which is equal in the two processes of a pair. Draw all randomness from it.
   [[nodiscard]] virtual std::uint64_t seed() const = 0;
 
-  /// The one of `Description::params` that this process serves; empty when there are none.
+  /// The entry of `Description::params` that this process serves; empty when there are none.
   [[nodiscard]] virtual const std::string& param() const = 0;
 
-  /// The devices that the driver assigned, the primary one first: "cpu", "cuda:0", ... Fake GPUs
-  /// are "cpu" several times. When GPUs are in use, the harness drains them around every round,
-  /// and skips a body that learns of none from this or the next.
+  /// The assigned devices, the primary one first: "cpu", "cuda:0", ... Fake GPUs are "cpu" several
+  /// times. When GPUs are in use, the harness drains them around every round, and skips a body that
+  /// got no GPU from `devices` or `worker_devices`.
   [[nodiscard]] virtual const std::vector<std::string>& devices() const = 0;
 
-  /// The same for each worker that the benchmark starts, such as a collector's.
+  /// The devices for each worker that the benchmark starts, such as a collector's.
   [[nodiscard]] virtual const std::vector<std::string>& worker_devices() const = 0;
 
-  /// The benchmark should start no threads. The body starts with one core allowed.
+  /// Whether the benchmark should start no threads. If so, the body is allowed only one core.
   [[nodiscard]] virtual bool local() const = 0;
 
   /// On a GPU, times a round between two events on `stream` of the primary one, not by the wall
-  /// clock. For calls that only queue work there. Null is the default stream.
+  /// clock. Use it for calls that only queue work there. Null is the default stream.
   virtual void time_with_events(void* stream) = 0;
 
-  /// How much work one call does. When that changes between revisions they are compared per item.
+  /// Sets how much work one call does. Revisions that differ in this are compared per item.
   virtual void set_items(std::int64_t count, std::string unit) = 0;
 
-  /// Runs before each round, untimed. A round is then a single call.
+  /// Sets a function to run before each round, untimed. A round is then a single call.
   virtual void before_round(std::function<void()> prepare) = 0;
 
-  /// Runs before the clock starts and before it stops, to wait for work queued on a device.
+  /// Sets a function that waits for queued device work, run before the clock starts and stops.
   virtual void set_drain(std::function<void()> drain) = 0;
 
-  /// Asked, untimed, after the first call. Reports say so when revisions answer differently.
+  /// Sets a function that hashes the first call's output, untimed. Reports say if revisions differ.
   virtual void set_digest(std::function<std::uint64_t()> digest_of_output) = 0;
 
-  /// Leaves the body: the benchmark cannot run here.
+  /// Leaves the body, and reports that the benchmark cannot run here.
   [[noreturn]] virtual void skip(const std::string& reason) = 0;
 
   /// Times `call` for as many rounds as the driver asks, then returns.
@@ -71,12 +71,12 @@ class State {
   virtual void serve(const std::function<void(std::int64_t)>& repeat) = 0;
 };
 
-/// The fullname is "group::name", with "[param]" after it for each of `params`.
+/// Names a benchmark. Its fullname is "group::name", followed by "[param]" for each of `params`.
 struct Description {
   std::string group;
   std::string name;
   std::vector<std::string> params = {};  // NOLINT(readability-redundant-member-init): optional
-  /// "slow" leaves the benchmark out unless --all or -k asks for it.
+  /// The tag "slow" leaves the benchmark out unless --all or -k asks for it.
   std::vector<std::string> tags = {};  // NOLINT(readability-redundant-member-init): optional
 };
 
@@ -100,10 +100,10 @@ void keep(const Value& value) {
 
 /// What this build of a worker can do.
 struct Support {
-  /// Without it, a run that asks for a GPU ends with an error.
+  /// Whether the worker can use CUDA. If not, a run that asks for a GPU ends with an error.
   bool cuda = false;
-  /// Called before such a run. If it throws, as for a driver that is too old for the kernels, the
-  /// run ends with that error, where otherwise every benchmark would fail.
+  /// A check that is called before a run on a GPU. If it throws, as for a driver too old for the
+  /// kernels, the run ends with that error, where otherwise every benchmark would fail.
   std::function<void()> try_gpu = {};  // NOLINT(readability-redundant-member-init): optional
 };
 

@@ -1,4 +1,4 @@
-"""Looks at where the loaded modules came from."""
+"""Warns of foreign modules: those of the project that were not loaded from this revision."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def _loaded() -> dict[str, Path]:
 
 
 def _installed_from_repository(paths: Paths) -> set[Path]:
-    """The files of whatever `pip install .` put in this environment."""
+    """Lists the files that `pip install .` put in this environment."""
     files: set[Path] = set()
     for distribution in distributions():
         with suppress(KeyError, OSError, TypeError, ValueError):
@@ -39,9 +39,8 @@ def _installed_from_repository(paths: Paths) -> set[Path]:
             source = Path(unquote(url.path)).resolve()
             # An editable install holds only its import hook, and perhaps compiled modules.
             editable = origin.get("dir_info", {}).get("editable")
-            if url.scheme == "file" and (
-                paths.checkout_path_for(source) or paths.in_revision(source)
-            ):
+            in_repository = paths.checkout_path_for(source) or paths.in_revision(source)
+            if url.scheme == "file" and in_repository:
                 listed = (Path(str(file.locate())).resolve() for file in distribution.files or ())
                 files.update(file for file in listed if not editable or file.suffix != ".py")
     return files
@@ -55,7 +54,7 @@ class ImportAudit:
         os.environ[FOREIGN_IMPORTS_VARIABLE] = str(self._log)
 
     def warnings(self) -> list[str]:
-        """One for each package of the project that did not wholly come from this revision."""
+        """Returns a warning for each of the project's packages that has a foreign module."""
         packages: dict[str, list[tuple[str, Path]]] = {}
         for name, file in sorted({**self._foreign_imports(), **self._foreign_modules()}.items()):
             if not is_version_file(file):
@@ -67,7 +66,7 @@ class ImportAudit:
         ]
 
     def cache_bytecode(self) -> None:
-        """PYTHONDONTWRITEBYTECODE would have every later worker compile the project again."""
+        """Caches the bytecode, which PYTHONDONTWRITEBYTECODE would have every worker compile."""
         if sys.dont_write_bytecode:
             for file in _loaded().values():
                 if file.suffix == ".py" and self._paths.in_revision(file):
@@ -92,10 +91,8 @@ class ImportAudit:
         return {
             name: file
             for name, file in loaded.items()
-            if (
-                name.partition(".")[0] in ours or file in installed or paths.checkout_path_for(file)
-            )
-            and not (paths.in_revision(file) or is_standard(file))
+            if name.partition(".")[0] in ours or file in installed or paths.checkout_path_for(file)
+            if not (paths.in_revision(file) or is_standard(file))
         }
 
 

@@ -23,7 +23,7 @@ class Channel:
 
     @classmethod
     def inherited(cls) -> Channel | None:
-        """Only the first pytest gets it, and not one that a benchmark runs."""
+        """Takes the driver's channel, if any. A pytest that a benchmark starts does not get it."""
         descriptor = os.environ.pop("RLBENCH_PROTOCOL_FD", None)
         return None if descriptor is None else cls(int(descriptor))
 
@@ -40,7 +40,7 @@ class Channel:
         self._socket.sendall(line.encode("utf-8", "replace"))
 
     def request(self, *known: str) -> Message | None:
-        """The next request of a known type, or nothing once the driver has hung up."""
+        """Returns the next request of a known type, or None once the driver has hung up."""
         while True:
             while b"\n" not in self._unread:
                 received = self._socket.recv(65536)

@@ -18,12 +18,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-# Names a file in which each process lists the modules that it could not take from the checkout.
+# Names the file in which each process logs its foreign imports: modules that the checkout lacks.
 FOREIGN_IMPORTS_VARIABLE = "RLBENCH_PYTEST_FOREIGN_IMPORTS"
 
 
 def module_attribute(module: object, attribute: str) -> str | None:
-    """Runs none of the module's code: any ordinary look at a lazy one would load it."""
+    """Reads a module's text attribute without getattr, which would load a lazy module."""
     if not issubclass(type(module), ModuleType):
         return None
     value = vars(ModuleType)["__dict__"].__get__(module).get(attribute)
@@ -43,7 +43,7 @@ def _is_copy(own: Path, other: Path) -> bool:
 
 
 def _is_build_product(file: Path) -> bool:
-    """Whether a checkout lacks it for being a build's product, not for being another revision."""
+    """Whether a build made the file, which would explain why a checkout lacks it."""
     if is_extension(file) or is_version_file(file):
         return True
     import subprocess
@@ -60,7 +60,7 @@ def _log_foreign_import(name: str, file: Path) -> None:
 
 
 class CheckoutFinder:
-    """Goes first in `sys.meta_path`, asks the other finders, and corrects what they find."""
+    """The first finder in `sys.meta_path`. It redirects what the others find to the checkout."""
 
     def __init__(self, paths: Paths) -> None:
         self._paths = paths
@@ -93,7 +93,7 @@ class CheckoutFinder:
             self._under_way.discard(search)
 
     def _may_be_ours(self, name: str) -> bool:
-        """At the top, in a namespace package, or in a package of this revision."""
+        """Whether the module is top-level, or its package is a namespace or this revision's."""
         file = module_attribute(sys.modules.get(name.rpartition(".")[0]), "__file__")
         return file is None or self._paths.in_revision(Path(os.path.realpath(file)))
 
@@ -115,7 +115,7 @@ class CheckoutFinder:
         return spec
 
     def _find_missing(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
-        """For a module that nothing finds: the checkout's package, or a build's product."""
+        """Finds a module that no other finder has: the checkout's package, or a build's product."""
         own = self._paths.source_of(name) if path is None else None
         if own and (own.stem == "__init__" or self._paths.declares(name)):
             return spec_from_file_location(name, own)
@@ -127,18 +127,14 @@ class CheckoutFinder:
         return None
 
     def _fallback_folders(self, name: str, path: Sequence[str] | None) -> list[Path]:
-        """The work tree's and the installed counterparts of the folders that were searched."""
+        """Lists the searched folders' counterparts in the work tree and in installed packages."""
         paths = self._paths
         searched = (Path(entry).resolve() for entry in (sys.path if path is None else path))
-        folders = [
-            counterpart for counterpart in map(paths.work_tree_path_for, searched) if counterpart
-        ]
+        folders = [folder for folder in map(paths.work_tree_path_for, searched) if folder]
         if folders and path is not None:
-            entries = (Path(entry).resolve() for entry in sys.path)
+            roots = (Path(entry).resolve() for entry in sys.path)
             package = name.split(".")[:-1]
-            folders += [
-                entry.joinpath(*package) for entry in entries if not paths.in_revision(entry)
-            ]
+            folders += [root.joinpath(*package) for root in roots if not paths.in_revision(root)]
         return [folder for folder in folders if os.access(folder, os.R_OK)]
 
 

@@ -13,7 +13,7 @@ _DEEPEST_VALUE = 16
 
 
 def name(text: str) -> str:
-    """A long one is cut, and ends in a digest that keeps it apart from the others."""
+    """Cuts a name that is too long, and ends it in a digest that keeps it apart from others."""
     encoded = text.encode("utf-8", "replace")
     if len(encoded) <= _LONGEST_NAME:
         return encoded.decode()
@@ -35,7 +35,7 @@ def _depth(value: object) -> int:
 
 
 def _number(digits: str) -> int | str:
-    """The driver holds integers of 64 bits."""
+    """Parses an integer, but leaves it as text if it exceeds the driver's 64 bits."""
     return int(digits) if -(2**63) <= int(digits) < 2**64 else digits
 
 
@@ -56,7 +56,7 @@ def _value(value: object) -> object:
 
 
 def table(values: object) -> dict[str, object] | None:
-    """For `params` and `extra_info`."""
+    """Fits `params` or `extra_info` into the limits. Returns None if it is not a mapping."""
     if not isinstance(values, Mapping):
         return None
     kept: dict[str, object] = {}

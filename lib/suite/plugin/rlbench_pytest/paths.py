@@ -1,4 +1,4 @@
-"""Whose a file is: this revision's, another copy's of the repository, or neither."""
+"""Tells this revision's files from those of the repository's other copies, and from the rest."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from pathlib import Path
 
 _PACKAGING_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 _SOURCE_FOLDERS = ("", "src", "lib", "python")
-# Projects in these are other people's, or samples.
-_SKIPPED_FOLDERS = {"examples", "extern", "external", "test", "tests", "third_party", "vendor"}
+# Projects in these folders are other people's, or samples.
+_SKIPPED = {"examples", "extern", "external", "test", "tests", "third_party", "vendor"}
 _STANDARD_LIBRARY = Path(os.__file__).resolve().parent
 
 
@@ -29,7 +29,7 @@ def is_extension(file: Path) -> bool:
 
 
 def is_version_file(file: Path) -> bool:
-    """Packaging tools write these, and no benchmark's speed depends on them."""
+    """Whether this is a version module, which packaging tools write and no speed depends on."""
     return file.suffix == ".py" and file.stem.strip("_") == "version"
 
 
@@ -44,13 +44,11 @@ def _subfolders(folder: Path) -> list[Path]:
             names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
     except OSError:
         return []
-    return [
-        folder / name for name in sorted(names) if name[0] != "." and name not in _SKIPPED_FOLDERS
-    ]
+    return [folder / name for name in sorted(names) if name[0] != "." and name not in _SKIPPED]
 
 
 class Paths:
-    """Methods take and give paths without symbolic links."""
+    """The folders of this revision and of the work tree. All paths are free of symbolic links."""
 
     def __init__(self) -> None:
         self.checkout = Path(os.environ["RLBENCH_CHECKOUT"]).resolve()
@@ -62,7 +60,7 @@ class Paths:
         return any(_below(folder, file) is not None for folder in (self.checkout, self._build))
 
     def checkout_path_for(self, file: Path) -> Path | None:
-        """Where this revision would have a file of the work tree, or of another revision."""
+        """Maps a file of the work tree, or of another revision, to its path in this revision."""
         if self.in_revision(file) or is_installed(file) or is_standard(file):
             return None
         entry = self.checkout.parent
@@ -76,12 +74,12 @@ class Paths:
         return self.checkout / inside
 
     def work_tree_path_for(self, folder: Path) -> Path | None:
-        """The work tree's counterpart of a folder of the checkout's sources."""
+        """Maps a folder of the checkout's sources to its path in the work tree."""
         inside = _below(self.checkout, folder)
         return None if inside is None or is_installed(inside) else self.work_tree / inside
 
     def source_of(self, module: str) -> Path | None:
-        """The checkout's file for a module, if it has one where projects keep their packages."""
+        """Finds a module's file in the checkout, in the folders where projects keep packages."""
         stem = module.replace(".", "/")
         for root in self._roots:
             for file in (root / stem / "__init__.py", root / f"{stem}.py"):

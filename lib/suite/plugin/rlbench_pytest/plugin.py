@@ -1,4 +1,4 @@
-"""What PYTEST_PLUGINS names. It does nothing in a pytest that rlbench did not start itself."""
+"""The module that PYTEST_PLUGINS names. It acts only in a pytest that rlbench itself started."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class WorkerSetup:
 
 
 def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
-    """The first hook that pytest calls."""
+    """Sets up the worker. This is the first hook that pytest calls."""
     try:
         channel = Channel.inherited()
     except OSError as error:

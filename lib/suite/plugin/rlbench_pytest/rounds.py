@@ -17,7 +17,7 @@ from rlbench_pytest.stopwatch import time_round
 
 @dataclass
 class Call:
-    """What the test gave the fixture. The fields are the arguments of `pedantic`."""
+    """The call that the test gave the fixture. The fields are the arguments of `pedantic`."""
 
     target: Callable[..., object]
     args: Sequence[object] = ()
@@ -47,7 +47,7 @@ def _drain_gpus() -> None:
 
 
 class RoundServer:
-    """Serves one use of the fixture."""
+    """Runs the rounds that the driver asks for, for one use of the fixture."""
 
     def __init__(self, channel: Channel, fixture: Any, call: Call, on_gpu: bool) -> None:
         call.check()
@@ -70,7 +70,7 @@ class RoundServer:
             self._repeat(1)
 
     def serve(self) -> object:
-        """Returns what the last call did."""
+        """Serves rounds until the driver has enough, and returns the last call's result."""
         __tracebackhide__ = True
         try:
             self._serve_requests()
@@ -80,7 +80,7 @@ class RoundServer:
             self._call, self._args, self._kwargs, self._result = Call(int), (), {}, None
 
     def metadata(self) -> Message:
-        """Complete once the test has ended, which may add to `extra_info` until then."""
+        """Returns the group, params and `extra_info`, which the test may add to until it ends."""
         return {
             "group": limits.optional_name(self._stats.group),
             "params": limits.table(self._stats.params),

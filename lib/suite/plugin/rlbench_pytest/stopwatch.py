@@ -15,7 +15,7 @@ _SHORTEST_SECONDS = 1e-9
 
 
 class _Times(NamedTuple):
-    """In nanoseconds, over a thread's life so far."""
+    """A thread's time on a core and waiting for one, in nanoseconds, over its life so far."""
 
     in_child: bool
     running: int = 0
@@ -50,7 +50,7 @@ def _thread_times() -> dict[str, _Times]:
 
 
 def _usage() -> tuple[float, int]:
-    """The CPU time of this process and its ended children, and how often it has slept."""
+    """Returns the CPU time of this process and its ended children, and how often it has slept."""
     ended = resource.getrusage(resource.RUSAGE_CHILDREN)
     sleeps = resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
     return process_time() + ended.ru_utime + ended.ru_stime, sleeps

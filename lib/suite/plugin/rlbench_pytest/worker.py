@@ -84,7 +84,7 @@ class Worker:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
-        """Leaves pytest's own loop the one test that the driver asks for, or none."""
+        """Answers the driver, and leaves pytest's own loop only the test asked for, if any."""
         if self._collection_error and not session.config.option.continue_on_collection_errors:
             self._error = self._collection_error
             return True
@@ -118,7 +118,7 @@ class Worker:
             session.exitstatus = pytest.ExitCode.OK  # Finding no tests is an answer too.
 
     def send_final_message(self) -> None:
-        """After pytest has printed its report, which the driver quotes."""
+        """Sends the outcome, after pytest has printed its report, which the driver quotes."""
         if self._channel.is_open:
             if message := self._final_message():
                 self._channel.send(message)
@@ -144,7 +144,7 @@ class Worker:
         return f" (after {server.calls} calls, not pedantic's {asked}: rlbench chooses the rounds)"
 
     def _replace_loops(self) -> None:
-        """The fixture stays pytest-benchmark's own, which its hooks and users' fixtures rely on."""
+        """Replaces only the fixture's loops, since hooks and users' fixtures rely on its class."""
         from pytest_benchmark.fixture import BenchmarkFixture
 
         def plain(fixture: Any, target: Callable[..., object], /, *args: Any, **kwargs: Any) -> Any:
