@@ -1,6 +1,6 @@
 #pragma once
 
-// As workloads/kernels/instances.hpp, for the kernels of the baseline.
+// Instantiates `enqueue` for the kernels of baseline.hpp.
 
 #include "apps/gpu_check/baseline.hpp"
 

@@ -8,7 +8,8 @@
 namespace rlbench::gpu_check {
 
 enum class Scale : std::uint8_t {
-  quick,  ///< Small enough for the emulator, yet it reaches every branch of every kernel.
+  /// The quick scale is small enough for the emulator, yet it reaches every branch of every kernel.
+  quick,
   full,
 };
 

@@ -60,7 +60,8 @@ class KernelTimer {
     return Buffer<Value>(values);
   }
 
-  /// Medians, of turns that alternate. The first turn loads the kernels and is left out.
+  /// Records the median times of both, over turns that alternate. The first turn loads the kernels
+  /// and is left out.
   void time_against(Timing timing, const Work& kernel, const Work& baseline) {
     std::vector<double> own;
     std::vector<double> other;

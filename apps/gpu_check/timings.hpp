@@ -8,7 +8,7 @@
 
 namespace rlbench::gpu_check {
 
-/// A kernel, and what it was timed beside.
+/// The times of a kernel and of the baseline that it is compared with.
 struct Timing {
   std::string kernel;
   double seconds = 0;

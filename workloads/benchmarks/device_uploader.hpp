@@ -1,5 +1,9 @@
 #pragma once
 
+// This folder registers the workloads with the harness. A benchmark takes its seed and devices from
+// a `State`, and gives back a call to time, the number of items in it and a digest of its output.
+// This header has what most of them share: the upload of each batch to the benchmark's device.
+
 #include <cstdint>
 #include <optional>
 #include <rlbench/harness.hpp>
@@ -10,10 +14,10 @@
 
 namespace rlbench::benchmarks {
 
-/// The harness has made the primary device the thread's own.
+/// Whether the benchmark's primary device is a GPU. The harness has made it the current device.
 inline bool on_gpu(const State& state) { return state.devices().front() != "cpu"; }
 
-/// Takes a benchmark's batches to its primary device, and holds the last.
+/// Uploads a benchmark's batches to its GPU, if it has one, and keeps the last for the digest.
 class DeviceUploader {
  public:
   explicit DeviceUploader(const State& state) {

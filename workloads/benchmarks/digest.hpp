@@ -7,7 +7,7 @@
 
 namespace rlbench::benchmarks {
 
-/// Covers everything but the trajectory ids, which can depend on the timing of threads.
+/// Hashes every field but the trajectory ids, which can depend on the timing of threads.
 inline std::uint64_t digest_of(const Record& record) {
   std::uint64_t result = 0;
   for (const Field& field : record.fields()) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// The calls of the replay and value benchmarks on a GPU. Each takes the benchmark's own data to the
-// device, untimed, and gives the digest.
+// The GPU versions of the replay and value benchmarks. Each function uploads the benchmark's data,
+// untimed, sets the digest and measures the call.
 
 #include <cstdint>
 #include <memory>
@@ -21,18 +21,19 @@ struct Priorities {
   replay::Prioritization settings;
 };
 
-/// `sampler` chooses the slots, on the host.
+/// Times gathering `count` of `frames` on the GPU, from slots that `sampler` chooses on the host.
 void measure_samples(State& state, const Record& frames, std::unique_ptr<replay::Sampler> sampler,
                      std::int64_t count);
 
-/// Draws slots and weights, and gathers those slots of `frames`, which may have no fields.
+/// Times drawing slots and weights, and gathering those slots of `frames`, which may have no
+/// fields.
 void measure_draws(State& state, const Priorities& priorities, const Record& frames,
                    std::int64_t count);
 
 void measure_updates(State& state, const Priorities& priorities,
                      std::span<const std::int64_t> indices, std::span<const float> values);
 
-/// `estimator` is "gae", "td0" or "td_lambda".
+/// Times `estimator`, which is "gae", "td0" or "td_lambda".
 void measure_estimates(State& state, const value::Steps<float>& steps, std::string_view estimator,
                        const value::Discount& discount);
 

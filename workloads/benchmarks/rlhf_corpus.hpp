@@ -30,7 +30,7 @@ class Corpus {
     }
   }
 
-  /// Each word has a space before it.
+  /// Returns a sentence of `words` words, each with a space before it.
   std::string sentence(int words) {
     std::string text;
     for (; words > 0; --words) {
@@ -40,8 +40,8 @@ class Corpus {
     return text + ".";
   }
 
-  /// JSON Lines with the fields of both kinds of data set, and `post_words` to a prompt on average.
-  /// No row is dropped: the summaries have five words or more, and differ in their number.
+  /// Returns JSON Lines with the fields of both kinds of data set, and `post_words` to a prompt on
+  /// average. No row is dropped: the summaries have five words or more, and differ in their number.
   std::string rows(int count, int post_words) {
     std::string text;
     for (int row = 0; row < count; ++row) {

@@ -14,9 +14,9 @@
 
 namespace rlbench::collectors {
 
-/// From the first request on, each worker collects one batch ahead on a thread of its own. A
-/// request gets the batch that was finished first, [N, ceil(F / N)], and starts that worker on
-/// another. Destruction stops the workers at their next step.
+/// A collector whose workers each stay one batch ahead, on threads of their own, from the first
+/// request on. A request gets the batch that was finished first, [N, ceil(F / N)], and starts that
+/// worker on another. Destruction stops the workers at their next step.
 class AsyncCollector final : public Collector {
  public:
   AsyncCollector(std::vector<Worker> any_workers, const Settings& settings);
@@ -33,7 +33,7 @@ class AsyncCollector final : public Collector {
   };
 
   struct WorkerState {
-    bool busy = false;  // From the request until the worker has nothing to do.
+    bool busy = false;  // True from `start_batch` until the worker has nothing to do.
     std::condition_variable_any wakeup;
   };
 
@@ -44,12 +44,13 @@ class AsyncCollector final : public Collector {
   void serve(const std::stop_token& stop, std::size_t worker, std::int64_t steps);
 
   bool started_ = false;
-  std::mutex mutex_;  // Guards the next three.
+  std::mutex mutex_;  // Guards `requested_`, `states_` and `finished_`.
   bool requested_ = false;
   std::vector<WorkerState> states_;
   std::deque<FinishedBatch> finished_;
   std::condition_variable one_finished_;
-  std::vector<std::jthread> threads_;  // Last, so that they are joined before the rest goes.
+  // The threads come last, so that they are joined before the other members are destroyed.
+  std::vector<std::jthread> threads_;
 };
 
 }  // namespace rlbench::collectors

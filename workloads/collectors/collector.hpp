@@ -1,5 +1,9 @@
 #pragma once
 
+// Collectors run policies in environments. Workers and `Settings` go in. Records of transitions or
+// of whole episodes come out of `next`, or go straight to a replay buffer. SingleCollector,
+// SyncCollector and AsyncCollector differ in which threads collect, and when.
+
 #include <cstdint>
 #include <exception>
 #include <optional>
@@ -24,9 +28,9 @@ class Collector {
   Collector& operator=(Collector&&) = delete;
   virtual ~Collector() = default;
 
-  /// A batch that is never written to again, or nothing once `total_frames` are collected. Complete
-  /// episodes that are left over by then make a last, short batch.
-  /// Throws what a worker threw, and then throws it again at every later call.
+  /// Returns a batch that is never written to again, or nothing once `total_frames` are collected.
+  /// Complete episodes that are left over by then make a last, short batch. Throws what a worker
+  /// threw, and then throws it again at every later call.
   [[nodiscard]] std::optional<Record> next();
 
   /// Seeds every worker afresh, and begins new episodes with new ids. Batches of transitions that
@@ -40,10 +44,10 @@ class Collector {
   /// Returns once no batch is being collected ahead.
   virtual void wait_until_idle() {}
 
-  /// What the workers have handed over, toward `total_frames`. Filling does not count.
+  /// The number of frames collected toward `total_frames`. Padding does not count.
   [[nodiscard]] std::int64_t frames_delivered() const { return frames_delivered_; }
 
-  /// Where the settings do not divide evenly, what is delivered instead.
+  /// A message for each setting that does not divide evenly, with what is delivered instead.
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  protected:
@@ -62,7 +66,8 @@ class Collector {
   virtual Record collect() = 0;
   /// Whether the workers no longer wait to be asked for a batch.
   [[nodiscard]] virtual bool runs_ahead() const { return false; }
-  /// While idle: gives up the batches that were collected ahead. The next request starts afresh.
+  /// Removes and returns the batches that were collected ahead, so that the next request starts
+  /// afresh. The workers must be idle.
   [[nodiscard]] virtual std::vector<Record> take_finished_batches() { return {}; }
 
   [[nodiscard]] std::optional<Record> next_transitions();

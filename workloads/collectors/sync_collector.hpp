@@ -11,17 +11,19 @@ namespace rlbench::collectors {
 
 /// How the workers' frames make up one batch.
 struct Layout {
-  /// Stacked batches are [W, N, T]. Concatenated ones are [N, sum of the workers' T].
+  /// Whether batches are concatenated, as [N, sum of the workers' T], or stacked, as [W, N, T].
   bool concatenate = false;
-  /// Sums to `frames_per_batch`. When empty, each worker gets ceil(F / W).
+  /// Each worker's number of frames; they sum to `frames_per_batch`. When this is empty, each
+  /// worker gets ceil(F / W).
   std::vector<std::int64_t> frames_per_worker = {};  // NOLINT(readability-redundant-member-init)
   /// Once this share of the workers has finished, rounded down but at least one, the others stop
   /// after the step that they are in. Below 1, batches have a "collector.mask".
   double preemptive_threshold = 1;
 };
 
-/// All workers collect at once when a batch is asked for, each straight into its part, and are idle
-/// in between. They run on up to a thread per allowed core, the calling thread among them.
+/// A collector whose workers all collect at once when a batch is asked for, each straight into its
+/// part of the batch, and are idle in between. They run on up to a thread per allowed core, the
+/// calling thread among them.
 class SyncCollector final : public Collector {
  public:
   SyncCollector(std::vector<Worker> alike_workers, const Settings& settings,

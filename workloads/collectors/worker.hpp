@@ -30,7 +30,8 @@ class Worker {
   void set_next_observations(envs::NextObservations next) { next_observations_ = next; }
   void update_weights() { policy_->update_weights(); }
 
-  /// A record with room for transitions, their "collector.traj_ids" and perhaps "collector.mask".
+  /// Returns a record with room for transitions, their "collector.traj_ids" and perhaps
+  /// "collector.mask".
   [[nodiscard]] Record make_batch(const Shape& shape, bool with_mask = false) const;
 
   /// Seeds the environments and the policy, and begins new episodes with new ids. Returns the seed

@@ -11,7 +11,7 @@
 
 namespace rlbench::envs {
 
-/// What dm_control's tasks share. A task adds its initial state, observations and reward.
+/// The base class of dm_control's tasks. A task adds its initial state, observations and reward.
 /// Episodes never terminate; they are truncated after `episode_steps`. The model's sensors are off.
 class ControlEnv : public Env {
  public:
@@ -22,7 +22,7 @@ class ControlEnv : public Env {
   void reset() final;
   Outcome step(std::span<const double> action) final;
 
-  /// A reset in which the given state stands for the random draw.
+  /// Resets to the given positions and velocities instead of random ones.
   void reset_to(std::span<const double> qpos, std::span<const double> qvel);
 
   [[nodiscard]] physics::Physics& physics() { return physics_; }
@@ -33,7 +33,7 @@ class ControlEnv : public Env {
 
  private:
   virtual void draw_state(physics::Physics& physics, Random& random) const = 0;
-  /// Runs between the draw and the first observation.
+  /// Lets the physics settle, after `draw_state` and before the first observation.
   virtual void settle(physics::Physics& /*physics*/) const {}
   [[nodiscard]] virtual double reward() const = 0;
 

@@ -1,5 +1,9 @@
 #pragma once
 
+// Environments, and the loops that step them. An `Env` takes an action, and gives observations, a
+// reward and end flags. An `EnvBatch` steps several under a `Policy`, and `rollout` returns their
+// transitions as a `Record`.
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -51,7 +55,8 @@ class Observation {
   Observation(std::span<const Column> columns, std::size_t frame)
       : columns_(columns), frame_(frame) {}
 
-  /// `index` is into `Spec::observations`, and `Value` is that field's type. Neither is checked.
+  /// Returns the values of field `index` of `Spec::observations`, whose type is `Value`. Neither is
+  /// checked.
   template <typename Value>
   [[nodiscard]] std::span<Value> field(std::size_t index) const {
     return columns_[index].at<Value>(frame_);
@@ -77,7 +82,7 @@ class alignas(threads::cache_line) Env {
   virtual void reset() = 0;
   virtual Outcome step(std::span<const double> action) = 0;
 
-  /// Writes every field of the spec. It may be asked more than once for the same state.
+  /// Writes every field of the spec. It may be called more than once for the same state.
   virtual void observe(Observation out) const = 0;
 };
 

@@ -22,7 +22,7 @@ enum class OnDone : std::uint8_t {
 /// seeded with 0.
 class EnvBatch {
  public:
-  /// Its records have no dimension for the environment.
+  /// Makes a batch of one environment, whose records have no dimension for the environment.
   [[nodiscard]] static EnvBatch single(std::unique_ptr<Env> env);
 
   /// Steps `count` environments in a loop on the calling thread.

@@ -12,12 +12,13 @@ namespace rlbench::envs {
 
 enum class NextObservations : std::uint8_t { kept, omitted };
 
-/// A record with room for transitions and for the `extra` fields. Only its flags are set: to false.
+/// Returns a record with room for transitions and for the `extra` fields. Its flags are false, and
+/// all its other values are uninitialised.
 [[nodiscard]] Record make_transitions(const Spec& spec, const Shape& shape,
                                       std::span<const Field> extra = {},
                                       NextObservations next = NextObservations::kept);
 
-/// Which frames of a record, counted in row-major order, some environments fill.
+/// The frames of a record, counted in row-major order, that a batch of environments fill.
 struct Window {
   std::size_t envs = 1;
   std::size_t steps = 0;
@@ -34,7 +35,7 @@ struct Window {
 /// different environments.
 class Frames {
  public:
-  /// `spec` must outlive it.
+  /// `spec` must outlive this object.
   Frames(Record record, const Spec& spec, const Window& window);
 
   [[nodiscard]] const Record& record() const { return record_; }

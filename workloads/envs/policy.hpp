@@ -24,13 +24,14 @@ class alignas(threads::cache_line) Policy {
   /// earlier frames are written by then; under "next", only if `frames.has_next_observations()`.
   virtual void act(const Frames& frames, std::size_t step) = 0;
 
-  /// `rollout` calls these around its steps, so that a policy can tie the actions of the finished
-  /// record to its weights. After a failure the record is empty. Collectors call neither.
+  /// `rollout` calls these two methods before and after its steps, so that a policy can tie the
+  /// actions of the finished record to its weights. After a failure the record is empty. Collectors
+  /// call neither.
   virtual void begin_rollout() {}
   virtual void end_rollout(const Record& /*record*/) {}
 
-  /// Takes up the present weights of whatever it was copied from. Alone of these methods, it may be
-  /// called while another thread is in `act`.
+  /// Copies the current weights of the network that the policy was made from. This is the only
+  /// method that may be called while another thread is in `act`.
   virtual void update_weights() {}
 };
 

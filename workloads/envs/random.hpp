@@ -23,7 +23,7 @@ class Random {
     return low + ((high - low) * (static_cast<double>(bits() >> 11U) * 0x1p-53));
   }
 
-  /// Standard normal, by the Box-Muller transform.
+  /// Draws from the standard normal distribution, by the Box-Muller transform.
   double normal() {
     const double radius = std::sqrt(-2 * std::log(1 - uniform(0, 1)));
     return radius * std::cos(uniform(0, 2 * std::numbers::pi));
@@ -33,7 +33,7 @@ class Random {
   std::uint64_t state_;
 };
 
-/// The seed for whatever comes after the user of `seed`. It is none of that user's own draws.
+/// Derives the next seed of a series. The result is not among the draws of `Random(seed)`.
 [[nodiscard]] inline std::uint64_t next_seed(std::uint64_t seed) { return Random(~seed).bits(); }
 
 }  // namespace rlbench::envs

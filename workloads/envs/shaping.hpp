@@ -13,7 +13,7 @@ namespace rlbench::envs::shaping {
   return std::max(0.0, target - value) / margin;
 }
 
-/// 0.1 at the margin.
+/// A bell curve that is 0.1 at the margin.
 [[nodiscard]] inline double gaussian(double miss) {
   return std::exp(-std::numbers::ln10 * miss * miss);
 }
@@ -22,7 +22,7 @@ namespace rlbench::envs::shaping {
   return std::max(0.0, 1 - (miss * (1 - at_margin)));
 }
 
-/// 0 at the margin.
+/// A parabola that is 0 from the margin on.
 [[nodiscard]] inline double quadratic(double miss) { return std::max(0.0, 1 - (miss * miss)); }
 
 }  // namespace rlbench::envs::shaping

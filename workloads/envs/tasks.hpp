@@ -7,7 +7,8 @@
 
 namespace rlbench::envs {
 
-/// `name` is "cheetah-run", "walker-walk", "humanoid-walk" or "cartpole-swingup".
+/// Makes the task called `name`: "cheetah-run", "walker-walk", "humanoid-walk" or
+/// "cartpole-swingup".
 [[nodiscard]] std::unique_ptr<ControlEnv> make_task(std::string_view name);
 
 }  // namespace rlbench::envs

@@ -6,11 +6,11 @@
 
 namespace rlbench::kernels {
 
-/// One value for each frame, on the device, in time order.
+/// The estimators' inputs on the device: one value for each frame, in time order.
 template <typename Value>
 struct Transitions {
   Span<const Value> rewards;
-  Span<const Value> values;  ///< Only GAE reads them.
+  Span<const Value> values;  ///< Only GAE reads `values`.
   Span<const Value> next_values;
   Span<const bool> done;
   Span<const bool> terminated;
@@ -26,8 +26,8 @@ struct alignas(2 * sizeof(Value)) Affine {
   Value scale;
 };
 
-/// Value estimates as a segmented reverse scan, in float or double. It owns the scan's workspace.
-/// Methods queue their work and return. Equal inputs give equal bits.
+/// Computes value estimates as a segmented reverse scan, in float or double. It owns the scan's
+/// workspace. Methods queue their work and return. Equal inputs give equal bits.
 template <typename Value>
 class Estimator {
  public:
@@ -35,7 +35,7 @@ class Estimator {
 
   void gae(const Transitions<Value>& batch, Span<Value> advantages, Span<Value> targets);
 
-  /// TD(0) is lambda = 0.
+  /// Computes the TD(lambda) returns. With a lambda of 0 they are those of TD(0).
   void td_lambda(const Transitions<Value>& batch, Span<Value> returns);
 
  private:

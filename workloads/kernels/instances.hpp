@@ -1,6 +1,7 @@
 #pragma once
 
-// Every kernel. An implementation of runtime.hpp includes this once, below its `enqueue`.
+// Instantiates `enqueue` for every kernel. An implementation of runtime.hpp includes this once,
+// below its `enqueue`.
 
 #include "workloads/kernels/row_kernels.hpp"
 #include "workloads/kernels/scan_kernels.hpp"

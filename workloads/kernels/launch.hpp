@@ -36,7 +36,7 @@
 
 namespace rlbench::kernels {
 
-/// The most that one instruction loads or stores.
+/// The most bytes that one instruction loads or stores.
 inline constexpr std::size_t widest_access = 16;
 
 /// Neighbouring values that are loaded or stored at once.
@@ -49,7 +49,7 @@ struct alignas(std::min(sizeof(Value) * Count, std::size_t{widest_access})) Pack
     return values[static_cast<std::size_t>(i)];
   }
 
-  /// `address` must be aligned as a Pack is.
+  /// Loads a Pack from `address`, which must be aligned as a Pack is.
   RLBENCH_HOST_DEVICE static Pack load(const Value* address) {
     return *reinterpret_cast<const Pack*>(address);
   }

@@ -38,7 +38,7 @@ class Span {
     return Span(data_ + first, count);
   }
 
-  /// The same memory as values of another type.
+  /// Views the same memory as values of another type.
   template <typename Other>
   [[nodiscard]] Span<Other> as() const {
     return Span<Other>(reinterpret_cast<Other*>(data_),
@@ -58,7 +58,7 @@ inline void expect_size(const char* what, std::int64_t size, std::int64_t expect
   }
 }
 
-/// Waits for the copy, so `from` may change afterwards.
+/// Copies values to the device and waits for the copy, so `from` may change afterwards.
 template <typename Value>
 void upload(std::span<const std::type_identity_t<Value>> from, Span<Value> to) {
   expect_size("the destination", to.size(), std::ssize(from));
@@ -66,7 +66,7 @@ void upload(std::span<const std::type_identity_t<Value>> from, Span<Value> to) {
   runtime::synchronize();
 }
 
-/// Waits for the queued work and for the copy.
+/// Copies values to the host, once the queued work has finished.
 template <typename Value>
 [[nodiscard]] std::vector<std::remove_const_t<Value>> download(Span<Value> from) {
   std::vector<std::remove_const_t<Value>> values(static_cast<std::size_t>(from.size()));
@@ -84,7 +84,7 @@ class Buffer {
  public:
   Buffer() = default;
 
-  /// The values start uninitialised.
+  /// Allocates `size` uninitialised values.
   explicit Buffer(std::int64_t size) : size_(size) {
     if (size < 0 || size > PTRDIFF_MAX / static_cast<std::int64_t>(sizeof(Value))) {
       throw std::length_error("a buffer cannot hold " + std::to_string(size) + " values");
@@ -103,7 +103,7 @@ class Buffer {
 
   [[nodiscard]] std::int64_t size() const { return values_ ? size_ : 0; }
 
-  /// A Span on the device, a std::span in pinned memory.
+  /// Returns the values: as a Span on the device, or as a std::span in pinned memory.
   [[nodiscard]] auto span() const {
     if constexpr (on_device) {
       return Span<Value>(values_.get(), size());

@@ -12,15 +12,18 @@ using WideWord = Pack<std::uint32_t, widest_access / sizeof(std::uint32_t)>;
 template <typename Word>
 struct Segments {
   static constexpr int lanes = 32;
-  /// All are loaded before the first is stored, which keeps enough reads in flight to fill the bus.
+  /// A lane loads all its words before it stores the first, which keeps enough reads in flight to
+  /// fill the bus.
   static constexpr int words_per_lane = sizeof(Word) <= 4 ? 16 : 8;
   static constexpr int words = lanes * words_per_lane;
 
-  /// A lane takes the words that are 0, 32, 64 ... past its first.
+  /// Where a lane starts. It takes the words that are 0, 32, 64 ... past its first.
   struct Position {
-    std::int64_t padded;  ///< Where its first word is, in each form.
+    /// The index of the lane's first word, in the padded and the unpadded form.
+    std::int64_t padded;
     std::int64_t unpadded;
-    int in_episode;  ///< How far past that the episode ends, and the row; at most a segment.
+    /// The words from there to the episode's end and to the row's end, at most a segment.
+    int in_episode;
     int in_row;
   };
 
@@ -96,7 +99,7 @@ struct MaskEpisodes {
   }
 };
 
-/// An item is a word of the output.
+/// Copies the rows that `indices` name. An item is a word of the output.
 template <typename Word>
 struct GatherRows {
   const Word* rows;

@@ -15,18 +15,18 @@ namespace rlbench::kernels {
 /// long as the longest when padded.
 class Episodes {
  public:
-  /// Episode i is the frames [offsets[i], offsets[i + 1]). The first offset is 0.
+  /// In `offsets`, episode i is the frames [offsets[i], offsets[i + 1]). The first offset is 0.
   explicit Episodes(std::span<const std::int64_t> offsets);
 
   [[nodiscard]] std::int64_t count() const { return offsets_.size() - 1; }
   [[nodiscard]] std::int64_t frames() const { return frames_; }
   [[nodiscard]] std::int64_t longest() const { return longest_; }
 
-  /// Fills the rest of each row with zeros.
+  /// Copies each episode to its row, and fills the rest with zeros.
   void pad(Span<const std::byte> unpadded, Span<std::byte> padded) const;
   void unpad(Span<const std::byte> padded, Span<std::byte> unpadded) const;
 
-  /// True on the real frames of the padded form.
+  /// Sets `real` to true on the padded form's real frames, and to false on its padding.
   void mask(Span<bool> real) const;
 
  private:
@@ -38,7 +38,7 @@ class Episodes {
   Buffer<std::int64_t> offsets_;
 };
 
-/// Copies the row of `rows` that each index names. One that names no row gives zeros.
+/// Copies the row of `rows` that each index names. An index that names no row gives zeros.
 void gather(Span<const std::byte> rows, Span<const std::int64_t> indices, Span<std::byte> chosen);
 
 }  // namespace rlbench::kernels

@@ -1,8 +1,12 @@
 #pragma once
 
-// All that the kernels' host code needs of a GPU. A program links one implementation: cuda/,
-// absent/ where there is no nvcc, or the emulator of the tests. Work goes to the default stream of
-// the calling thread's device, in order, and a failure throws std::runtime_error.
+// The GPU kernels. Spans of device memory go in, and the results are written to other such spans:
+// trees.hpp has segment trees, estimator.hpp value estimates, and rows.hpp padding and gathering.
+
+// This header is all that the kernels' host code needs of a GPU. A program links one
+// implementation: cuda/, absent/ where there is no nvcc, or the emulator of the tests. Work goes to
+// the default stream of the calling thread's device, in order, and a failure throws
+// std::runtime_error.
 
 #include <cstddef>
 #include <cstdint>
@@ -14,24 +18,25 @@ namespace rlbench::kernels::runtime {
 
 enum class Memory : std::uint8_t {
   device,
-  pinned,  ///< On the host, where the device can copy it while the host goes on.
+  pinned,  ///< Host memory that the device can copy while the host goes on.
 };
 
-/// False in a build without kernels.
+/// Whether this program was built with the kernels.
 [[nodiscard]] bool built();
 
-/// Nothing when there is a GPU. A driver that is there but does not work is a failure.
+/// Says why there is no GPU, or returns nothing if there is one. Throws if a driver is there but
+/// does not work.
 [[nodiscard]] std::optional<std::string> why_no_device();
 
-/// Its ordinal among the visible GPUs.
+/// The ordinal of the calling thread's GPU among the visible ones.
 [[nodiscard]] int current_device();
 
 [[nodiscard]] std::string describe_device();
 
-/// Uninitialised, and aligned to 256 bytes.
+/// Allocates uninitialised memory, aligned to 256 bytes.
 [[nodiscard]] void* allocate(std::size_t bytes, Memory memory);
 
-/// Waits for the queued work first.
+/// Frees memory from `allocate`, once the queued work has finished.
 void release(void* address, Memory memory) noexcept;
 
 /// Queues a copy between any two kinds of memory.
@@ -43,7 +48,8 @@ void synchronize();
 /// The device's time for the work that `queue` queues, between two events.
 [[nodiscard]] double seconds_of(const std::function<void()>& queue);
 
-/// Queues at least one block. Defined for the kernels in instances.hpp.
+/// Queues `kernel` on `blocks` blocks, at least one. It is defined for the kernels in
+/// instances.hpp.
 template <typename Kernel>
 void enqueue(const Kernel& kernel, int blocks);
 

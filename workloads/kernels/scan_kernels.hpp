@@ -12,7 +12,8 @@
 
 namespace rlbench::kernels {
 
-/// A cut stops even a NaN, which would otherwise spread to other episodes.
+/// Applies `map` to `x`. A scale of 0 stops even a NaN, which would otherwise spread to other
+/// episodes.
 template <typename Value>
 RLBENCH_HOST_DEVICE Value evaluate(Affine<Value> map, Value x) {
   return map.scale == 0 ? map.offset : map.offset + (map.scale * x);
@@ -23,7 +24,7 @@ RLBENCH_HOST_DEVICE Affine<Value> unchanged() {
   return {.offset = 0, .scale = 1};
 }
 
-/// Associative, but not commutative.
+/// Composes two frames' functions. This is associative, but not commutative.
 struct Compose {
   template <typename Value>
   RLBENCH_HOST_DEVICE Affine<Value> operator()(Affine<Value> later, Affine<Value> earlier) const {
@@ -31,13 +32,14 @@ struct Compose {
   }
 };
 
-/// A tile is chunks, and a chunk is a group of neighbouring frames for each thread of a block.
+/// Reads the frames as affine functions. A tile is a series of chunks, and a chunk is a group of
+/// neighbouring frames for each thread of a block.
 template <typename Value>
 struct Recurrence {
   static constexpr int threads = 128;
   static constexpr int group_frames = widest_access / sizeof(Value);
   static constexpr std::int64_t chunk_frames = std::int64_t{threads} * group_frames;
-  /// Several episodes long, so that SummariseTiles reads a small share of it.
+  /// A tile is several episodes long, so that SummariseTiles reads a small share of it.
   static constexpr std::int64_t tile_frames = 4096;
 
   using Values = Pack<Value, group_frames>;
@@ -57,7 +59,7 @@ struct Recurrence {
   };
 
   const Value* rewards;
-  const Value* values;  ///< Null for TD(lambda).
+  const Value* values;  ///< This array is null for TD(lambda).
   const Value* next_values;
   const bool* done;
   const bool* terminated;
@@ -65,9 +67,10 @@ struct Recurrence {
   std::int64_t steps;
   Value gamma;
   Value lambda;
-  bool aligned;  ///< Every array, the outputs too, can be accessed in whole groups.
+  bool aligned;  ///< Whether every array, the outputs too, can be accessed in whole groups.
 
-  /// Thread 0 takes a chunk's last group, so that a forward scan runs backwards in time.
+  /// The first frame of a thread's group. Thread 0 takes a chunk's last group, so that a forward
+  /// scan runs backwards in time.
   RLBENCH_HOST_DEVICE static std::int64_t first_frame(std::int64_t chunk, int thread) {
     return chunk + (std::int64_t{threads - 1 - thread} * group_frames);
   }
@@ -93,7 +96,7 @@ struct Recurrence {
     }
   }
 
-  /// Frames past the end read as zeros.
+  /// Loads a group of `array`. Frames past the end read as zeros.
   template <bool Whole, typename Item>
   RLBENCH_HOST_DEVICE Pack<Item, group_frames> load(const Item* array, std::int64_t first) const {
     if constexpr (Whole) {
@@ -156,7 +159,8 @@ struct SummariseTiles {
   }
 };
 
-/// One block. A tile's carry is the estimate of the frame that follows it.
+/// Computes each tile's carry, in one block. The carry is the estimate of the frame that follows
+/// the tile.
 template <typename Value>
 struct CarryAcrossTiles {
   static constexpr int threads = 512;
@@ -188,9 +192,9 @@ struct FinishTiles {
   using Frames = Recurrence<Value>;
   static constexpr int threads = Frames::threads;
   Frames frames;
-  const Value* carries;  ///< Null when no trace leaves its tile.
+  const Value* carries;  ///< This array is null when no trace leaves its tile.
   Value* estimates;
-  Value* targets;  ///< Null for TD(lambda).
+  Value* targets;  ///< This array is null for TD(lambda).
 
   template <typename Block>
   RLBENCH_HOST_DEVICE void operator()(Block& block) const {

@@ -21,7 +21,8 @@ RLBENCH_HOST_DEVICE Node<Value> join(Node<Value> left, Node<Value> right) {
   return {.sum = left.sum + right.sum, .min = std::fmin(left.min, right.min)};
 }
 
-/// In [0, 1): output `draw` of a SplitMix64 generator, whose state starts at the scrambled seed.
+/// Returns a number in [0, 1): output `draw` of a SplitMix64 generator, whose state starts at the
+/// scrambled seed.
 RLBENCH_HOST_DEVICE double uniform(std::uint64_t seed, std::int64_t draw) {
   const auto scramble = [](std::uint64_t bits) {
     bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9;
@@ -78,7 +79,7 @@ struct Tree {
   }
 };
 
-/// An item is a node.
+/// Empties a tree. An item is a node.
 template <typename Value>
 struct ClearTree {
   Tree<Value> tree;
@@ -102,7 +103,7 @@ struct Update {
   bool one_value;
   PriorityTransform<Value> transform;
 
-  /// Negative for an item to skip.
+  /// The leaf that `item` sets, or a negative number if the item is to be skipped.
   [[nodiscard]] RLBENCH_HOST_DEVICE std::int64_t leaf_of(std::int64_t item) const {
     const std::int64_t leaf = indices[item];
     return leaf < tree.size ? leaf : -1;
@@ -129,7 +130,7 @@ struct Update {
     }
   }
 
-  /// Recomputes up to `Levels` nodes of the leaf's path, above those `height` that are done.
+  /// Recomputes up to `Levels` nodes of the leaf's path, above the `height` levels that are done.
   template <int Levels>
   RLBENCH_HOST_DEVICE void climb(std::int64_t leaf, int height) const {
     if (leaf < 0) {
@@ -142,7 +143,7 @@ struct Update {
   }
 };
 
-/// A batch that fits one block takes one launch, with barriers between the steps.
+/// Applies a batch that fits one block in one launch, with barriers between the steps.
 template <typename Value>
 struct UpdateInBlock {
   static constexpr int threads = 256;
@@ -187,7 +188,7 @@ struct WriteLeaves {
 
 template <typename Value>
 struct ClimbPaths {
-  /// A launch is dear, so a step reads a whole cache line of float nodes.
+  /// A launch is costly, so a step reads a whole cache line of float nodes.
   static constexpr int levels = 4;
   Update<Value> update;
   int height;
@@ -197,7 +198,8 @@ struct ClimbPaths {
   }
 };
 
-/// Near the root many items share each path, so there an item is a node of the level.
+/// Recomputes the levels near the root. Many items share each path there, so an item is a node of
+/// the level.
 template <typename Value>
 struct ClimbLevel {
   Tree<Value> tree;

@@ -15,7 +15,7 @@ struct alignas(2 * sizeof(Value)) Node {
   bool operator==(const Node&) const = default;
 };
 
-/// A leaf is given (value + epsilon)^alpha.
+/// How a priority becomes a leaf: (priority + epsilon)^alpha.
 template <typename Value>
 struct PriorityTransform {
   Value alpha = 1;
@@ -35,12 +35,12 @@ class Trees {
   void update(Span<const std::int64_t> indices, Span<const Value> values,
               PriorityTransform<Value> transform = {});
 
-  /// The sum and the minimum of the leaves in each [first, last).
+  /// Finds the sum and the minimum of the leaves in each [first, last).
   void query(Span<const std::int64_t> firsts, Span<const std::int64_t> lasts,
              Span<Node<Value>> results) const;
 
-  /// The first leaf whose inclusive prefix sum reaches each mass; the size when none does. As on
-  /// the CPU, rounding can reach an empty leaf, even beyond the size.
+  /// Finds the first leaf whose inclusive prefix sum reaches each mass, or the size when none does.
+  /// As on the CPU, rounding can reach an empty leaf, even beyond the size.
   void search(Span<const Value> masses, Span<std::int64_t> indices) const;
 
   /// Draws leaves independently, in proportion to their values, with the weights
@@ -49,7 +49,7 @@ class Trees {
   void sample(std::uint64_t seed, Value beta, Span<std::int64_t> indices,
               Span<Value> weights) const;
 
-  /// The root is at 1, and the leaves are the second half.
+  /// All the nodes. The root is at 1, and the leaves are the second half.
   [[nodiscard]] Span<const Node<Value>> nodes() const { return nodes_.span(); }
 
  private:

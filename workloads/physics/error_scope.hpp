@@ -2,8 +2,8 @@
 
 namespace rlbench::physics {
 
-/// While one lives, MuJoCo's errors on this thread throw an Error and its warnings are silent.
-/// Left alone, MuJoCo exits on an error and writes a log file into the current directory.
+/// While an ErrorScope exists, MuJoCo's errors on this thread throw an Error and its warnings are
+/// silent. Left alone, MuJoCo exits on an error and writes a log file into the current directory.
 /// Outside any scope, messages go to the handler that the program had before.
 class ErrorScope {
  public:

@@ -10,14 +10,15 @@ namespace rlbench::physics {
 
 using Model = std::unique_ptr<mjModel, void (*)(mjModel*)>;
 
-/// The sky has no bearing on the physics, and its 11 MB texture is most of the time to load.
+/// Whether to load the sky. It has no bearing on the physics, and its 11 MB texture is most of the
+/// time to load.
 enum class Sky : std::uint8_t { omitted, kept };
 
-/// How MuJoCo finds the geoms that touch. Where a model has few pairs that can, a list of them is
+/// How MuJoCo finds the geoms that touch. Where only a few pairs can touch, a list of them is
 /// quicker than a search, and gives the same contacts in the same order.
 enum class Pairs : std::uint8_t { searched, listed_if_few };
 
-/// `name` is one of dm_control's: "cheetah", "walker", "humanoid" or "cartpole".
+/// Loads one of dm_control's models: "cheetah", "walker", "humanoid" or "cartpole".
 [[nodiscard]] Model load_model(std::string_view name, Sky sky = Sky::omitted,
                                Pairs pairs = Pairs::searched);
 

@@ -6,7 +6,7 @@
 namespace rlbench::physics {
 
 struct ModelFile {
-  const char* path;  ///< Below dm_control's suite folder.
+  const char* path;  ///< The path is relative to dm_control's suite folder.
   std::string_view text;
 };
 

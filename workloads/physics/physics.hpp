@@ -1,5 +1,8 @@
 #pragma once
 
+// MuJoCo simulations. The name of a model and its controls go in. Positions, velocities and the
+// poses of bodies come out, and MuJoCo's warnings and errors become exceptions.
+
 #include <mujoco/mujoco.h>
 
 #include <array>
@@ -16,10 +19,10 @@ namespace rlbench::physics {
 /// Where a body is, in the world's frame.
 struct Body {
   std::span<const double, 3> position;
-  std::span<const double, 9> rotation;  ///< Row by row.
+  std::span<const double, 9> rotation;  ///< The rotation matrix, row by row.
 
   [[nodiscard]] double height() const { return position[2]; }
-  /// The cosine of the angle between its z axis and the world's.
+  /// The cosine of the angle between the body's z axis and the world's.
   [[nodiscard]] double uprightness() const { return rotation[8]; }
 };
 
@@ -27,11 +30,12 @@ struct Body {
 /// which the state means nothing until `reset`.
 class Physics {
  public:
-  /// `model` names one of dm_control's: "cheetah", "walker", "humanoid" or "cartpole".
+  /// Loads one of dm_control's models: "cheetah", "walker", "humanoid" or "cartpole".
   explicit Physics(std::string_view model, Pairs pairs = Pairs::searched);
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  /// For changing the model. It ends short steps for good, so read through the const overload.
+  /// Returns the model for changing. This ends short steps for good, so read through the const
+  /// overload.
   [[nodiscard]] mjModel& model() {
     model_is_as_loaded_ = false;
     return *model_;
@@ -44,11 +48,11 @@ class Physics {
   [[nodiscard]] std::span<double> qvel() const { return {data_->qvel, count(model_->nv)}; }
   [[nodiscard]] std::span<double> ctrl() const { return {data_->ctrl, count(model_->nu)}; }
 
-  /// These two follow the state for as long as this object lives.
+  /// `sensor` and `body` return views that follow the state for as long as this object lives.
   [[nodiscard]] std::span<const double> sensor(const char* name) const;
   [[nodiscard]] Body body(const char* name) const;
 
-  /// Of the centre of mass of all bodies, in the world's frame.
+  /// The velocity of the centre of mass of all bodies, in the world's frame.
   [[nodiscard]] std::array<double, 3> centre_velocity() const;
 
   /// Turns off the sensors, and the search for islands and the collision mid-phase, which cost
@@ -76,7 +80,7 @@ class Physics {
   void check_warnings() const;
 
   std::string name_;
-  // Not shared between simulations, since `forward` changes its options for a moment.
+  // The model is not shared between simulations, since `forward` changes its options for a moment.
   Model model_;
   std::unique_ptr<mjData, void (*)(mjData*)> data_;
   bool model_is_as_loaded_ = true;

@@ -12,8 +12,8 @@ enum class Device : std::uint8_t {
 /// An OpenGL context with no window, through EGL.
 class GlContext {
  public:
-  /// While one lives, the calling thread's OpenGL calls go to the context. In between, any thread
-  /// may take it.
+  /// While a CurrentScope exists, the calling thread's OpenGL calls go to the context. Between
+  /// scopes, any thread may take the context.
   class CurrentScope {
    public:
     explicit CurrentScope(const GlContext& context);

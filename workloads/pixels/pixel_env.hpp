@@ -1,5 +1,8 @@
 #pragma once
 
+// Pixel observations. A control task and a `View` go in. An environment comes out whose
+// observations include an image of the task, drawn through EGL without a display.
+
 #include <cstdint>
 #include <memory>
 #include <span>

@@ -14,7 +14,7 @@ namespace rlbench::pixels {
 struct View {
   int height = 240;
   int width = 320;
-  int camera = 0;  ///< One of the model's own.
+  int camera = 0;  ///< The index of one of the model's cameras.
   Device device = Device::any;
 };
 

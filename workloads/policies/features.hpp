@@ -11,18 +11,19 @@ namespace rlbench::policies {
 /// Flattens and joins observations into a row for each environment.
 class Features {
  public:
-  /// `keys` are the observations to use, in order. None means all floating-point ones.
+  /// `keys` are the observations to use, in order. An empty list means all floating-point ones.
   Features(const envs::Spec& spec, const std::vector<std::string>& keys);
 
   [[nodiscard]] std::size_t width() const { return width_; }
 
-  /// `rows` is [environments, width], of float or double.
+  /// Writes the observations at `step` to `rows`, which is [environments, width], of float or
+  /// double.
   template <typename Value>
   void write(const envs::Frames& frames, std::size_t step, Value* rows) const;
 
  private:
   struct Source {
-    std::size_t index = 0;  ///< Into the spec's observations.
+    std::size_t index = 0;  ///< The field's index in the spec's observations.
     Dtype dtype = Dtype::float64;
   };
 

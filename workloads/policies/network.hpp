@@ -23,19 +23,21 @@ class Network {
 
   [[nodiscard]] virtual at::Tensor forward(const at::Tensor& observations) = 0;
 
-  /// Its own parameters and buffers, always in the same order. Train it by changing them in place.
+  /// The network's own parameters and buffers, always in the same order. Train it by changing them
+  /// in place.
   [[nodiscard]] virtual std::vector<at::Tensor> weights() const = 0;
 
-  /// Shares no weights with this one.
+  /// Returns a copy that shares no weights with this one.
   [[nodiscard]] virtual std::unique_ptr<Network> clone() const = 0;
 };
 
-/// Float32 linear layers, each followed by tanh. `sizes` runs from the inputs to the outputs. The
-/// weights require grad, and are drawn from `seed` within torch.nn.Linear's bounds.
+/// Makes a network of float32 linear layers, each followed by tanh. `sizes` runs from the inputs to
+/// the outputs. The weights require grad, and are drawn from `seed` within torch.nn.Linear's
+/// bounds.
 [[nodiscard]] std::shared_ptr<Network> make_mlp(const std::vector<std::int64_t>& sizes,
                                                 std::uint64_t seed);
 
-/// A module from torch.jit.save whose forward takes one tensor and returns one, in eval mode.
+/// Loads a module from torch.jit.save whose forward takes one tensor and returns one, in eval mode.
 /// TorchScript is code: load only files that you trust.
 [[nodiscard]] std::shared_ptr<Network> load_torchscript(const std::filesystem::path& file);
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// Neural networks as policies. A `Network` (an MLP or a TorchScript module) and an environment's
+// spec go in. A `Policy` comes out, for rollouts with autograd or for collectors without.
+
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -10,7 +13,8 @@
 
 namespace rlbench::policies {
 
-/// Acts by a network, on the observations flattened and joined, in the type of its weights.
+/// A policy that runs a network on the observations flattened and joined, in the type of its
+/// weights.
 ///
 /// In a `rollout` it runs the network itself. Where the weights require grad, the record's "action"
 /// then leads back to them; nothing else does, and the graph goes when the record does.

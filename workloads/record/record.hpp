@@ -1,5 +1,8 @@
 #pragma once
 
+// The batch type that all the workloads pass to each other. A shape and a list of fields go in.
+// Tensors come out by key, as LibTorch tensors or as spans of their memory.
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -40,7 +43,7 @@ consteval Dtype dtype_of() {
 struct Field {
   std::string key;
   Dtype dtype = Dtype::float64;
-  Shape shape;  ///< Of one frame: without the record's leading dimensions.
+  Shape shape;  ///< The shape of one frame, without the record's leading dimensions.
 
   bool operator==(const Field&) const = default;
 };
@@ -50,13 +53,14 @@ class Record {
  public:
   Record() = default;
 
-  /// The values start uninitialised.
+  /// Allocates a tensor for each field. The values start uninitialised.
   Record(Shape shape, std::vector<Field> fields);
 
-  /// Gives `size` bytes for a field's tensor, aligned for its type.
+  /// A function that returns `size` bytes for a field's tensor, aligned for its type.
   using Memory = std::function<std::shared_ptr<std::byte>(const Field& field, std::size_t size)>;
 
-  /// Over memory that exists already, such as a mapped file. Each tensor keeps its own alive.
+  /// Makes a record over existing memory, such as a mapped file. Each tensor keeps its memory
+  /// alive.
   Record(Shape shape, std::vector<Field> fields, const Memory& memory);
 
   /// The leading dimensions.
@@ -70,7 +74,7 @@ class Record {
   /// The tensor's memory, in row-major order.
   [[nodiscard]] std::span<std::byte> bytes(std::string_view key) const;
 
-  /// Throws unless the tensor holds this type.
+  /// Returns the tensor's values. Throws unless their type is `Value`.
   template <typename Value>
   [[nodiscard]] std::span<Value> values(std::string_view key) const {
     const auto memory = bytes(key, dtype_of<Value>());
@@ -80,7 +84,7 @@ class Record {
   /// A copy of the first `steps` along the last leading dimension, which is time.
   [[nodiscard]] Record first_steps(std::int64_t steps) const;
 
-  /// Shares all the tensors but the one called `key`, which need not exist.
+  /// Returns a record that shares all the tensors but the one called `key`, which need not exist.
   [[nodiscard]] Record without(std::string_view key) const;
 
  private:

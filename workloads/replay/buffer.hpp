@@ -1,5 +1,8 @@
 #pragma once
 
+// Replay buffers. Records of frames go in, and random samples of those frames come out. A `Buffer`
+// joins a `Storage`, which holds the frames, with a `Sampler`, which chooses among them.
+
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -16,7 +19,7 @@ namespace rlbench::replay {
 /// that throws leaves the frames and their priorities as they were.
 class Buffer {
  public:
-  /// Tensor storage, sampled uniformly.
+  /// Makes a buffer in main memory that is sampled uniformly.
   explicit Buffer(std::int64_t capacity);
 
   Buffer(Storage storage, std::unique_ptr<Sampler> sampler);
@@ -29,20 +32,21 @@ class Buffer {
   /// frames decide which fields the later ones must have.
   void extend(const Record& frames);
 
-  /// A new record of shape [count], with each frame's slot in the int64 field "index".
+  /// Draws a new record of shape [count], with each frame's slot in the int64 field "index".
   [[nodiscard]] Record sample(std::int64_t count);
 
   /// A copy of all the frames, oldest first, with their "index".
   [[nodiscard]] Record contents() const;
 
-  /// Needs a prioritized sampler. Negative indices are skipped, and of repeated ones the last wins.
+  /// Sets the priorities of slots; the sampler must be a prioritized one. Negative indices are
+  /// skipped, and of repeated ones the last wins.
   void update_priority(std::span<const std::int64_t> indices, std::span<const double> priorities);
   void update_priority(std::span<const std::int64_t> indices, std::span<const float> priorities);
 
-  /// Needs a prioritized sampler. Changes the exponent of the importance weights.
+  /// Sets the exponent of the importance weights; the sampler must be a prioritized one.
   void set_beta(double beta);
 
-  /// Buffers with equal contents and seeds give equal samples. The seed starts as 0.
+  /// Sets the seed, which starts as 0. Buffers with equal contents and seeds give equal samples.
   void seed(std::uint64_t value);
 
   /// Drops the frames and their priorities. The next frames may have other fields.

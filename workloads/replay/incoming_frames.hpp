@@ -21,7 +21,7 @@ class IncomingFrames {
  public:
   explicit IncomingFrames(const Record& record);
 
-  /// Without the mask, so that padded and unpadded batches fit the same storage.
+  /// The record without its mask, so that padded and unpadded batches fit the same storage.
   [[nodiscard]] const Record& record() const { return record_; }
   [[nodiscard]] std::span<const Run> runs() const { return runs_; }
   [[nodiscard]] std::int64_t frames() const { return frames_; }
@@ -32,7 +32,7 @@ class IncomingFrames {
   std::int64_t frames_ = 0;
 };
 
-/// The values of a field that has exactly one for each frame. Throws for any other.
+/// The values of a field that has exactly one for each frame. Throws for any other field.
 template <typename Value>
 [[nodiscard]] std::span<const Value> one_per_frame(const Record& record, std::string_view key);
 

@@ -8,7 +8,7 @@ namespace rlbench::replay {
 /// one unit in the last place and, unlike the C library's, the same on every processor.
 void raise_to(std::span<float> values, double exponent);
 
-/// The same through std::pow.
+/// Raises each value to `exponent` with std::pow.
 void raise_to(std::span<double> values, double exponent);
 
 }  // namespace rlbench::replay

@@ -9,14 +9,14 @@
 
 namespace rlbench::replay {
 
-/// A slot of priority p is drawn in proportion to q = (p + epsilon)^alpha, and then has the
-/// importance weight (q / min q)^−beta.
+/// The settings of prioritized sampling. With q = (priority + epsilon)^alpha, a slot is drawn in
+/// proportion to q, and then has the importance weight (q / min q)^−beta.
 struct Prioritization {
   double alpha = 0.7;
   double beta = 0.5;
   double epsilon = 1e-8;
 
-  /// Throws unless all three are finite and not negative.
+  /// Throws unless all three settings are finite and not negative.
   void check() const;
 };
 
@@ -36,7 +36,8 @@ class Priorities {
   /// Fills the next slots. Once all are filled, it overwrites the oldest.
   void append(std::span<const Value> priorities);
 
-  /// Changes filled slots. Negative indices are skipped, and of repeated ones the last wins.
+  /// Sets the priorities of filled slots. Negative indices are skipped, and of repeated ones the
+  /// last wins.
   void update(std::span<const std::int64_t> indices, std::span<const Value> priorities);
 
   void set_beta(double beta);
@@ -44,7 +45,8 @@ class Priorities {
   /// Draws as many slots as there are `indices`, independently.
   void draw(envs::Random& random, std::span<std::int64_t> indices, std::span<Value> weights) const;
 
-  /// What `draw` gives when its random numbers, between 0 and the sum of all q, are `masses`.
+  /// Gives the slots and weights that `draw` would if its random numbers, between 0 and the sum of
+  /// all q, were `masses`.
   void locate(std::span<const Value> masses, std::span<std::int64_t> indices,
               std::span<Value> weights) const;
 
@@ -57,7 +59,8 @@ class Priorities {
   std::int64_t size_ = 0;
   std::int64_t next_ = 0;
   Value largest_ = 1;
-  // What `commit` is to write. They are members so that steady updates allocate nothing.
+  // The slots and values that `commit` is to write. They are members so that steady updates
+  // allocate nothing.
   std::vector<std::int64_t> staged_slots_;
   std::vector<Value> staged_values_;
 };

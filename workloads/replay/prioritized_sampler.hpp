@@ -29,7 +29,8 @@ class PrioritizedSampler final : public Sampler {
   [[nodiscard]] Priorities<Value>& filled();
 
   Prioritization settings_;
-  std::optional<Priorities<Value>> priorities_;  ///< Made at the first write, to fit the storage.
+  /// The priorities are made at the first write, to fit the storage.
+  std::optional<Priorities<Value>> priorities_;
 };
 
 }  // namespace rlbench::replay

@@ -56,7 +56,7 @@ class SegmentTree {
 
  private:
   [[nodiscard]] Value* tree() const { return reinterpret_cast<Value*>(memory_.data()); }
-  /// The nodes at this height above the leaves that cover at least one of them.
+  /// The nodes at this height above the leaves that cover at least one leaf.
   [[nodiscard]] std::span<Value> level(int height) const;
   [[nodiscard]] int root_height() const;
   void check(std::span<const std::int64_t> indices) const;

@@ -26,7 +26,8 @@ class SliceSampler final : public Sampler {
   void clear() override;
 
  private:
-  /// Counted in frames ever written, so that the ring's seam is nothing special.
+  /// A trajectory's bounds, counted in frames ever written, so that the ring's wrap-around needs no
+  /// special case.
   struct Trajectory {
     std::int64_t begin = 0;
     std::int64_t end = 0;
@@ -38,9 +39,10 @@ class SliceSampler final : public Sampler {
   std::int64_t slices_;
   std::string id_key_;
   std::deque<Trajectory> trajectories_;
-  std::optional<std::int64_t> open_id_;  ///< Of the newest trajectory, if it can go on.
+  std::optional<std::int64_t> open_id_;  ///< The id of the newest trajectory, if it can go on.
   std::vector<Trajectory> candidates_;
-  std::int64_t candidates_length_ = 0;  ///< The length that they were found for; 0 when stale.
+  /// The slice length that `candidates_` was found for; 0 when they are out of date.
+  std::int64_t candidates_length_ = 0;
 };
 
 }  // namespace rlbench::replay

@@ -13,11 +13,11 @@ namespace rlbench::replay {
 /// A ring of slots for frames, with one tensor per field. It takes its fields from the first write.
 class Storage {
  public:
-  /// In main memory.
+  /// Makes storage in main memory.
   [[nodiscard]] static Storage tensors(std::int64_t capacity);
 
-  /// In files mapped from `folder`, which is made if need be. They are scratch space: they have no
-  /// names, and last only as long as the storage.
+  /// Makes storage in files mapped from `folder`, which is made if need be. The files are scratch
+  /// space: they have no names, and last only as long as the storage.
   [[nodiscard]] static Storage mapped(std::int64_t capacity, const std::filesystem::path& folder);
 
   Storage(const Storage&) = delete;
@@ -28,7 +28,7 @@ class Storage {
 
   [[nodiscard]] std::int64_t capacity() const { return capacity_; }
 
-  /// The slots below this are filled.
+  /// The number of filled slots, which are the lowest ones.
   [[nodiscard]] std::int64_t size() const;
 
   /// Counts the frames since the storage was last empty. The nth went to slot n modulo the
@@ -43,12 +43,12 @@ class Storage {
 
   void write(const IncomingFrames& incoming);
 
-  /// Copies filled slots to a new record, which also has their "index" and the `extra` fields.
-  /// Those start uninitialised.
+  /// Copies filled slots to a new record, which also has their "index" and the `extra` fields. The
+  /// extra fields start uninitialised.
   [[nodiscard]] Record read(std::span<const std::int64_t> indices,
                             std::span<const Field> extra = {}) const;
 
-  /// Keeps the memory for frames of the same fields.
+  /// Drops the frames, but keeps the memory for frames of the same fields.
   void clear() { written_ = 0; }
 
  private:

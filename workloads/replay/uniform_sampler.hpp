@@ -31,7 +31,7 @@ class WithoutReplacementSampler final : public Sampler {
 
  private:
   LastBatch last_;
-  // Shuffled only as far as it is drawn, so that no one sample pays for a whole pass.
+  // The order is shuffled only as far as it is drawn, so that no one sample pays for a whole pass.
   std::vector<std::int64_t> order_;
   std::size_t drawn_ = 0;
 };

@@ -1,5 +1,8 @@
 #pragma once
 
+// RLHF data. A JSON Lines file and a SentencePiece model go in. A `Dataset` of tokenised rows comes
+// out, which a cache file keeps for later runs. A `Loader` serves its rows as shuffled batches.
+
 #include "workloads/rlhf/dataset.hpp"
 #include "workloads/rlhf/source.hpp"
 #include "workloads/rlhf/tokenizer.hpp"

@@ -27,18 +27,18 @@ class Dataset {
   [[nodiscard]] const Counts& counts() const { return tokens_.metadata().counts; }
   [[nodiscard]] const Digest& key() const { return tokens_.metadata().key; }
 
-  /// Empty when the tokens are kept in memory.
+  /// The cache file's path, which is empty when the tokens are kept in memory.
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
 
-  /// False when the tokens were found in a file.
+  /// Whether the tokens were made for this data set, rather than found in a file.
   [[nodiscard]] bool built() const { return built_; }
 
   [[nodiscard]] std::vector<Field> fields() const;
 
-  /// These rows, padded, as a record of shape [rows].
+  /// Returns these rows, padded, as a record of shape [rows].
   [[nodiscard]] Record gather(std::span<const std::int64_t> rows) const;
 
-  /// The same, into a record that has that shape and `fields()`.
+  /// Writes these rows, padded, into a record of shape [rows] that has `fields()`.
   void gather(std::span<const std::int64_t> rows, const Record& batch) const;
 
  private:
@@ -48,13 +48,14 @@ class Dataset {
   TokenFile tokens_;
   std::filesystem::path file_;
   bool built_;
-  // Rows are copied from these, since memcpy uses the widest stores that the processor has.
+  // Padding and masks are copied from these vectors, since memcpy uses the widest stores that the
+  // processor has.
   std::vector<std::int64_t> padding_;
   std::vector<std::int64_t> ones_then_zeros_;
 };
 
-/// The `input_ids`, `attention_mask` and `prompt_rindex` of a batch of prompts, with `eos` and a
-/// mask of 0 from each row's `prompt_rindex` on. So the prompt's last token is hidden too.
+/// Returns the `input_ids`, `attention_mask` and `prompt_rindex` of a batch of prompts, with `eos`
+/// and a mask of 0 from each row's `prompt_rindex` on. So the prompt's last token is hidden too.
 [[nodiscard]] Record mask_label(const Record& batch, Token eos);
 
 }  // namespace rlbench::rlhf

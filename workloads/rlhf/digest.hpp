@@ -11,7 +11,7 @@ class xxh3_128;  // NOLINT(readability-identifier-naming): Boost's name
 
 namespace rlbench::rlhf {
 
-/// XXH3's 128 bits. Stored files hold them, so the function may never change.
+/// A 128-bit XXH3 hash. Stored files hold these, so the function may never change.
 using Digest = std::array<std::uint8_t, 16>;
 
 /// Hashes bytes that come in parts.

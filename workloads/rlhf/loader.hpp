@@ -21,17 +21,17 @@ struct LoaderSettings {
   std::int64_t batch_size = 0;
   std::uint64_t seed = 0;
 
-  /// If false, `next` returns nothing once after each epoch.
+  /// Whether batches go on without end. If false, `next` returns nothing once after each epoch.
   bool infinite = true;
 
   /// How many batches are prepared ahead of the caller.
   std::int64_t prefetch = 0;
 
-  /// The threads that do so, at most `prefetch`. By default, as many as there are cores besides the
-  /// caller's, and at least one.
+  /// The number of threads that prefetch, at most `prefetch`. By default, as many as there are
+  /// cores besides the caller's, and at least one.
   std::optional<std::int64_t> threads;
 
-  /// Applied to each batch. With prefetch, calls come from several threads at once.
+  /// A function to apply to each batch. With prefetch, calls come from several threads at once.
   std::function<Record(const Record&)> transform;
 };
 
@@ -52,15 +52,16 @@ class Loader {
     return dataset_.size() / settings_.batch_size;
   }
 
-  /// What preparing a batch threw is thrown here in its place. The next call gives the next batch.
+  /// Returns the next batch, or throws what preparing it threw. The call after that gives the
+  /// following batch.
   [[nodiscard]] std::optional<Record> next();
 
   /// Discards what was prepared, and goes on as a new loader with this seed would.
   void restart(std::uint64_t seed);
 
  private:
-  /// The caller fills `rows` and allocates `batch`, then counts it as queued. From then until it
-  /// is done, it belongs to the thread that claims it.
+  /// One batch in preparation. The caller fills `rows` and allocates `batch`, then counts it as
+  /// queued. From then until it is done, it belongs to the thread that claims it.
   struct alignas(threads::cache_line) Slot {
     std::vector<std::int64_t> rows;
     Record batch;
@@ -78,20 +79,21 @@ class Loader {
 
   Dataset dataset_;
   LoaderSettings settings_;
-  std::vector<Slot> slots_;  // A ring.
+  std::vector<Slot> slots_;  // The slots form a ring.
 
-  // The caller's alone. Batches are numbered from the loader's construction.
+  // Only the caller's thread uses this group of members. Batches are numbered from the loader's
+  // construction.
   std::vector<Field> fields_;
   envs::Random random_;
   std::vector<std::int64_t> order_;
-  std::int64_t drawn_ = 0;  // Batches of `order_`.
+  std::int64_t drawn_ = 0;  // The number of batches taken from `order_`.
   std::int64_t delivered_ = 0;
   std::int64_t end_ = 0;  // No batch from this one on may be queued yet.
 
   alignas(threads::cache_line) std::atomic<std::int64_t> queued_ = 0;
   std::atomic<std::int64_t> claimed_ = 0;
   std::atomic<bool> stopping_ = false;
-  threads::Signal wakeup_;  // Changes after `queued_` or `stopping_` has.
+  threads::Signal wakeup_;  // This signal changes after `queued_` or `stopping_` has.
   std::vector<std::jthread> threads_;
 };
 

@@ -6,12 +6,12 @@
 
 namespace rlbench::rlhf {
 
-/// The sole right, among all threads and processes, to write a file. The content goes to an empty
-/// file beside it, which is also the lock, and which is deleted unless it is published.
+/// A temporary file beside a target, which one thread or process at a time may write. The file
+/// starts empty, is its own lock, and is deleted unless it is published.
 class LockedTempFile {
  public:
-  /// Waits for any other draft of `target` to end. Deletes the drafts that killed programs left in
-  /// that folder, of files with the same extension.
+  /// Waits until no other LockedTempFile exists for `target`. Deletes the temporary files that
+  /// killed programs left in that folder, for targets with the same extension.
   explicit LockedTempFile(std::filesystem::path target);
   LockedTempFile(const LockedTempFile&) = delete;
   LockedTempFile& operator=(const LockedTempFile&) = delete;
@@ -19,11 +19,11 @@ class LockedTempFile {
   LockedTempFile& operator=(LockedTempFile&&) = delete;
   ~LockedTempFile();
 
-  /// Open for reading and writing.
+  /// The temporary file, open for reading and writing.
   [[nodiscard]] const files::Descriptor& file() const { return file_; }
 
-  /// Replaces the target in one step. It does not wait for the disk, so after a power cut the
-  /// target may be incomplete: readers must check it.
+  /// Renames the file over the target, in one step. It does not wait for the disk, so after a power
+  /// cut the target may be incomplete: readers must check it.
   void publish();
 
  private:

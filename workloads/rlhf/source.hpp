@@ -14,7 +14,7 @@ namespace rlbench::rlhf {
 struct Source {
   std::filesystem::path file;
   Kind kind = Kind::prompt;
-  std::int64_t length = 550;  ///< Of a padded row.
+  std::int64_t length = 550;  ///< The number of tokens in a padded row.
 
   /// The folder to keep the tokens in. Without one they are kept in memory, and made every time.
   std::filesystem::path cache;
@@ -22,7 +22,7 @@ struct Source {
   /// Other names for "prompt" and "label", or for "prompt", "chosen" and "rejected".
   std::vector<std::string> fields;
 
-  /// Reads only so many rows, counting those that are then dropped.
+  /// The most rows to read, counting those that are then dropped.
   std::optional<std::int64_t> max_rows;
 
   /// The most threads to tokenise on; by default, one for each core. The result is the same.

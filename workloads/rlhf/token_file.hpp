@@ -47,14 +47,15 @@ struct Metadata {
 /// Where a row's tokens are.
 struct Entry {
   std::uint64_t start = 0;
-  std::uint32_t first = 0;   ///< The number of its tokens; in a pair, of the chosen side's.
-  std::uint32_t second = 0;  ///< Of the prompt's alone; in a pair, of the rejected, which follow.
+  std::uint32_t first = 0;  ///< The number of the row's tokens; in a pair, of the chosen side's.
+  /// The number of the prompt's tokens; in a pair, of the rejected side's, which follow the chosen.
+  std::uint32_t second = 0;
 };
 
 /// Writes rows to an empty file as they come.
 class TokenWriter {
  public:
-  /// `name` is for errors.
+  /// Starts writing to `file`, which errors call `name`.
   TokenWriter(const files::Descriptor& file, std::filesystem::path name);
 
   void add_prompt(std::span<const Token> tokens, std::size_t prompt_tokens);
@@ -69,7 +70,7 @@ class TokenWriter {
   const files::Descriptor* file_;
   std::filesystem::path name_;
   std::string pending_;
-  Hasher checksum_;  // Of what was flushed.
+  Hasher checksum_;  // The checksum of the bytes flushed so far.
   std::vector<Entry> entries_;
   std::uint64_t tokens_ = 0;
 };
@@ -77,7 +78,7 @@ class TokenWriter {
 /// A whole, undamaged file, mapped into memory. Copies share the mapping.
 class TokenFile {
  public:
-  /// Reads all of it, and throws if it is anything else. `name` is for errors.
+  /// Maps and verifies all of `file`, and throws if it is damaged. Errors call the file `name`.
   TokenFile(const files::Descriptor& file, const std::filesystem::path& name);
 
   [[nodiscard]] const Metadata& metadata() const { return metadata_; }

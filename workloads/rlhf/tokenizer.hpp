@@ -20,17 +20,18 @@ using Token = std::int32_t;
 /// A SentencePiece model. Copies share it, and any number of threads may encode at once.
 class Tokenizer {
  public:
-  /// Rows are padded with the model's EOS, or with `eos`, which a model without one needs.
+  /// Loads a .model file. Rows are padded with the model's EOS, or with `eos`, which a model
+  /// without one needs.
   [[nodiscard]] static Tokenizer from_file(const std::filesystem::path& file,
                                            std::optional<Token> eos = {});
 
-  /// `model` is the content of such a file.
+  /// Loads a model from the content of a .model file.
   [[nodiscard]] static Tokenizer from_bytes(std::string_view model, std::optional<Token> eos = {});
 
   [[nodiscard]] Token eos() const { return eos_; }
   [[nodiscard]] const Digest& digest() const { return digest_; }
 
-  /// Replaces `tokens`. Adds neither BOS nor EOS.
+  /// Replaces `tokens` with those of `text`. Adds neither BOS nor EOS.
   void encode(std::string_view text, std::vector<Token>& tokens) const;
 
  private:

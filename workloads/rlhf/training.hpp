@@ -6,9 +6,9 @@
 namespace rlbench::rlhf {
 
 struct TrainingSettings {
-  int vocabulary = 8000;  ///< At most; a small corpus may give fewer tokens.
+  int vocabulary = 8000;  ///< The most tokens; a small corpus may give fewer.
   bool eos = true;
-  bool normalize = true;  ///< By NFKC, whose table adds 230 KiB to the model.
+  bool normalize = true;  ///< Whether to apply NFKC, whose table adds 230 KiB to the model.
 };
 
 /// Trains a unigram SentencePiece model, and returns what a .model file holds. Turns off

@@ -16,7 +16,7 @@ namespace rlbench::threads {
 /// the thread may not use that core, or the system refuses: only speed depends on it.
 class Pin {
  public:
-  /// Room for the 8192 cores that Linux supports.
+  /// A set of cores, with room for the 8192 that Linux supports.
   using Mask = std::array<cpu_set_t, 8>;
 
   explicit Pin(std::size_t core) noexcept;

@@ -14,16 +14,17 @@ class Signal {
  public:
   void set(std::uint32_t value);
 
-  /// Sets `to` if the value is `from`, and says whether it was.
+  /// Sets the value to `to` if it is `from`, and says whether it was.
   [[nodiscard]] bool replace(std::uint32_t from, std::uint32_t to);
 
-  /// Spins briefly, then sleeps. Returns the first other value that it sees.
+  /// Waits until the value is not `value`, and returns the new one. It spins briefly, then sleeps.
   std::uint32_t wait_while(std::uint32_t value);
 
  private:
   void wake_sleepers(std::uint32_t replaced_word);
 
-  std::atomic<std::uint32_t> word_ = 0;  // The top bit says that a thread sleeps on the rest.
+  // The top bit says that a thread is asleep; the other bits are the value.
+  std::atomic<std::uint32_t> word_ = 0;
 };
 
 }  // namespace rlbench::threads

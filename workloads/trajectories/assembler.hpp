@@ -15,14 +15,14 @@ namespace rlbench::trajectories {
 /// its episode is taken; until then the batch that brought it is kept, and must not change.
 class Assembler {
  public:
-  /// Takes in a batch of any shape, by its "collector.traj_ids"; negative ids are filling. The
+  /// Takes in a batch of any shape, by its "collector.traj_ids"; negative ids are padding. The
   /// episodes whose last frame has a "next" end flag join the queue, in ascending order of id.
   void add(const Record& batch);
 
-  /// How many complete episodes wait.
+  /// The number of complete episodes that wait to be taken.
   [[nodiscard]] std::size_t ready() const { return complete_.size(); }
 
-  /// The oldest complete episodes, `most` or all, in the cat format.
+  /// Removes and returns up to `most` of the oldest complete episodes, in the cat format.
   [[nodiscard]] Record take(std::size_t most);
 
   /// Drops all episodes, complete or not.

@@ -15,10 +15,11 @@ struct FrameRange {
   std::size_t count = 0;
 };
 
-/// All but the mask.
+/// The record's fields, without the mask.
 [[nodiscard]] std::vector<Field> data_fields(const Record& record);
 
-/// The ranges one after another, in a new record of one dimension. All sources have the `fields`.
+/// Copies the ranges, in order, to a new record of one dimension. All sources must have the
+/// `fields`.
 [[nodiscard]] Record join(std::span<const FrameRange> ranges, std::vector<Field> fields);
 
 }  // namespace rlbench::trajectories

@@ -2,10 +2,10 @@
 
 namespace rlbench::trajectories {
 
-/// int64, one per frame, with no further dimension: the episode that the frame belongs to.
+/// The key of each frame's episode id: an int64 with no further dimension.
 inline constexpr const char* ids_key = "collector.traj_ids";
 
-/// bool, of the same shape: false where a frame is only filling.
+/// The key of the mask: a bool for each frame, which is false where the frame is padding.
 inline constexpr const char* mask_key = "collector.mask";
 
 }  // namespace rlbench::trajectories

@@ -6,15 +6,16 @@
 
 namespace rlbench::trajectories {
 
-/// Concatenates records as they come, so that each can be freed while it is still in the cache.
+/// Concatenates records as they come, so that each can be freed while it is still in the CPU's
+/// cache.
 class RecordBuilder {
  public:
-  /// `frames` has one dimension, and the fields of the earlier ones. `fraction`, above 0 and at
-  /// most 1, is about how much of the whole is there with it; it only decides how much room is
-  /// made.
+  /// Appends `frames`, which has one dimension and the fields of the earlier records. `fraction`,
+  /// above 0 and at most 1, estimates how much of the final record will then be there. It only
+  /// decides how much memory is reserved.
   void append(const Record& frames, double fraction);
 
-  /// All that was appended, without a copy.
+  /// Returns all the frames appended so far, without a copy.
   [[nodiscard]] Record contents() const;
 
  private:

@@ -1,5 +1,8 @@
 #pragma once
 
+// Whole records on a GPU. A `Record` goes in through `upload`, and can be gathered, padded and
+// unpadded there. Its fields come out as device spans, as CUDA tensors or through `download`.
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -25,35 +28,35 @@ class DeviceRecord {
   DeviceRecord& operator=(DeviceRecord&&) = default;
   ~DeviceRecord() = default;
 
-  /// One copy for all the fields, through a pinned buffer. It first waits for the queued work,
-  /// which may still be reading that buffer. `record` may change at once.
+  /// Uploads all the fields in one copy, through a pinned buffer. It first waits for the queued
+  /// work, which may still be reading that buffer. `record` may change at once.
   void upload(const Record& record);
 
-  /// The frames of `source` that `indices` name, counted in row-major order.
+  /// Fills this record with the frames of `source` that `indices` name, counted in row-major order.
   void gather(const DeviceRecord& source, kernels::Span<const std::int64_t> indices);
 
-  /// As trajectories::pad and trajectories::unpad.
+  /// `pad` and `unpad` fill this record as trajectories::pad and trajectories::unpad would.
   void pad(const DeviceRecord& cat, const kernels::Episodes& episodes);
   void unpad(const DeviceRecord& padded, const kernels::Episodes& episodes);
 
-  /// Waits for the queued work.
+  /// Copies the record to the host, once the queued work has finished.
   [[nodiscard]] Record download() const;
 
   [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] std::span<const Field> fields() const { return one_frame_.fields(); }
 
-  /// Good until the record is filled again.
+  /// A field's device memory, which is valid until the record is filled again.
   [[nodiscard]] kernels::Span<std::byte> bytes(std::string_view key) const;
 
-  /// Throws unless the field holds this type.
+  /// Returns a field's values. Throws unless their type is `Value`.
   template <typename Value>
   [[nodiscard]] kernels::Span<Value> values(std::string_view key) const {
     static_cast<void>(one_frame_.values<Value>(key));
     return bytes(key).as<Value>();
   }
 
-  /// A CUDA tensor over the same memory, for a LibTorch that has CUDA. While it lives, filling the
-  /// record again takes new memory.
+  /// Returns a CUDA tensor over a field's memory, for a LibTorch that has CUDA. While it lives,
+  /// filling the record again takes new memory.
   [[nodiscard]] at::Tensor tensor(std::string_view key) const;
 
  private:
@@ -62,9 +65,9 @@ class DeviceRecord {
 
   Shape shape_;
   std::int64_t frames_ = 0;
-  /// On the host. It knows each field's type and size.
+  /// A record of one frame on the host, which knows each field's type and size.
   Record one_frame_;
-  /// Of each field in `memory_`, and then of their end.
+  /// Where each field starts in `memory_`, and then where the last one ends.
   std::vector<std::int64_t> offsets_;
   std::shared_ptr<kernels::Buffer<std::byte>> memory_;
   int gpu_ = 0;

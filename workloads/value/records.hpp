@@ -12,16 +12,16 @@ namespace rlbench::value {
 // "collector.mask" and "collector.traj_ids". The values have the shape of the rewards, and decide
 // the type of the results. Each returns a new record of the same leading shape.
 
-/// Gives "value_target".
+/// Returns a record with "value_target".
 template <typename Value>
 [[nodiscard]] Record td0(const Record& frames, std::span<const Value> next_values, double gamma);
 
-/// Gives "value_target".
+/// Returns a record with "value_target".
 template <typename Value>
 [[nodiscard]] Record td_lambda(const Record& frames, std::span<const Value> next_values,
                                const Discount& discount);
 
-/// Gives "advantage" and "value_target".
+/// Returns a record with "advantage" and "value_target".
 template <typename Value>
 [[nodiscard]] Record gae(const Record& frames, std::span<const Value> values,
                          std::span<const Value> next_values, const Discount& discount);

@@ -1,6 +1,6 @@
 #pragma once
 
-// What launch.hpp promises a kernel, on a GPU.
+// The GPU's implementation of the block interface that launch.hpp describes.
 
 #include <cstdint>
 #include <cub/block/block_scan.cuh>
