@@ -1,3 +1,6 @@
 rlbench_library(rlhf PUBLIC rlbench::files rlbench::record rlbench::threads
                 PRIVATE $<BUILD_INTERFACE:boost_headers> sentencepiece::train
                         sentencepiece::sentencepiece)
+
+find_path(RLBENCH_RAPIDJSON_INCLUDE_DIR rapidjson/encodedstream.h REQUIRED)
+target_include_directories(rlbench_rlhf SYSTEM PRIVATE "${RLBENCH_RAPIDJSON_INCLUDE_DIR}")

@@ -2,21 +2,18 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <rapidjson/encodedstream.h>
+#include <rapidjson/stringbuffer.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
-#include <boost/nowide/utf/utf.hpp>
-#include <iterator>
 #include <utility>
 
 #include "lib/error/error.hpp"
 
 namespace rlbench::rlhf {
 namespace {
-
-using namespace std::string_view_literals;
-namespace utf = boost::nowide::utf;
 
 // Stays in a core's cache, and below the size at which malloc maps fresh pages.
 constexpr std::size_t chunk_size = 64UZ * 1024;
@@ -36,37 +33,135 @@ constexpr std::array other_formats = std::to_array<OtherFormat>({
     {.signature = "BZh", .name = "compressed", .hint = "unpack it with bunzip2"},
     {.signature = "PK\x03\x04", .name = "a zip archive", .hint = "unpack it with unzip"},
     {.signature = "PAR1", .name = "a Parquet file", .hint = "export it as JSON Lines"},
-    {.signature = "\xFF\xFE\0\0"sv, .name = "in UTF-32", .hint = "save it as UTF-8"},
-    {.signature = "\0\0\xFE\xFF"sv, .name = "in UTF-32", .hint = "save it as UTF-8"},
     {.signature = "version https://git-lfs",
      .name = "a Git LFS pointer",
      .hint = "fetch the data with: git lfs pull"},
 });
 
-/// Returns the number of bytes used, which leaves out a character that the next chunk completes.
-std::size_t append_utf16(std::string_view bytes, bool big_endian, std::string& text) {
-  std::u16string units(bytes.size() / 2, u'\0');
-  for (std::size_t unit = 0; unit < units.size(); ++unit) {
-    const unsigned high = static_cast<unsigned char>(bytes[(2 * unit) + (big_endian ? 0 : 1)]);
-    const unsigned low = static_cast<unsigned char>(bytes[(2 * unit) + (big_endian ? 1 : 0)]);
-    units[unit] = static_cast<char16_t>((high << 8U) | low);
+struct Encoding {
+  std::string_view name;
+  std::size_t unit_bytes;
+};
+
+/// The encodings, in the order of rapidjson::UTFType.
+constexpr std::array encodings = std::to_array<Encoding>({
+    {.name = "UTF-8", .unit_bytes = 1},
+    {.name = "UTF-16", .unit_bytes = 2},
+    {.name = "UTF-16", .unit_bytes = 2},
+    {.name = "UTF-32", .unit_bytes = 4},
+    {.name = "UTF-32", .unit_bytes = 4},
+});
+
+/// Reads a file from its start: a chunk at a time, or a byte at a time as a stream for RapidJSON.
+/// RapidJSON's own FileReadStream would take a failed read for the end of the file.
+class ByteStream {
+ public:
+  using Ch = char;
+
+  ByteStream(const files::Descriptor& file, const std::filesystem::path& path)
+      : file_(&file), path_(&path) {
+    next_chunk();
   }
-  for (auto next = units.begin(); next != units.end();) {
-    const utf::code_point character = utf::utf_traits<char16_t>::decode(next, units.end());
-    if (character == utf::incomplete && bytes.size() == chunk_size) {
-      return bytes.size() - 2;
+
+  [[nodiscard]] std::string_view chunk() const { return chunk_; }
+  [[nodiscard]] bool ended() const { return chunk_.empty(); }
+  [[nodiscard]] std::size_t bytes_read() const { return bytes_read_; }
+
+  void next_chunk() {
+    chunk_.resize(chunk_size);
+    std::size_t filled = 0;
+    while (filled < chunk_size) {
+      const ssize_t got = ::pread(file_->get(), &chunk_[filled], chunk_size - filled,
+                                  static_cast<off_t>(bytes_read_ + filled));
+      if (got == 0) {
+        break;
+      }
+      if (got > 0) {
+        filled += static_cast<std::size_t>(got);
+      } else if (const int cause = errno; cause != EINTR) {
+        throw os_error(fmt::format("read '{}'", path_->string()), cause);
+      }
     }
-    if (character == utf::incomplete || character == utf::illegal) {
-      text += never_in_utf8;
-    } else {
-      utf::utf_traits<char>::encode(character, std::back_inserter(text));
-    }
+    chunk_.resize(filled);
+    bytes_read_ += filled;
+    taken_ = 0;
   }
-  text.append(bytes.size() % 2, never_in_utf8);
-  return bytes.size();
-}
+
+  // NOLINTBEGIN(readability-identifier-naming): RapidJSON's names
+
+  /// The four bytes that show the encoding. A shorter file, such as a lone mark, is repeated.
+  const char* Peek4() {
+    for (std::size_t index = 0; index < head_.size() && !ended(); ++index) {
+      head_[index] = chunk_[index % chunk_.size()];
+    }
+    return head_.data();
+  }
+
+  /// Returns the next byte, or 0 past the end of the file.
+  char Take() {
+    if (taken_ == chunk_.size()) {
+      next_chunk();
+    }
+    return ended() ? '\0' : chunk_[taken_++];
+  }
+
+  // NOLINTEND(readability-identifier-naming)
+
+ private:
+  const files::Descriptor* file_;
+  const std::filesystem::path* path_;
+  std::string chunk_;
+  std::size_t taken_ = 0;
+  std::size_t bytes_read_ = 0;
+  std::array<char, 4> head_{};
+};
 
 }  // namespace
+
+/// Turns a file into UTF-8, in parts. RapidJSON detects the encoding and decodes it.
+class TextFile::Decoder {
+ public:
+  Decoder(const files::Descriptor& file, const std::filesystem::path& path)
+      : bytes_(file, path), units_(bytes_) {}
+
+  [[nodiscard]] const Encoding& encoding() const { return encodings.at(units_.GetType()); }
+
+  /// Appends the next part of the file to `text`. Returns false if there was none left.
+  bool append_to(std::string& text) {
+    if (finished_) {
+      return false;
+    }
+    if (units_.GetType() == rapidjson::kUTF8) {
+      // It needs no decoding, and the JSON parser validates it.
+      text += bytes_.chunk();
+      bytes_.next_chunk();
+    } else {
+      transcode(text);
+    }
+    finished_ = bytes_.ended();
+    if (finished_ && bytes_.bytes_read() % encoding().unit_bytes != 0) {
+      text += never_in_utf8;
+    }
+    return true;
+  }
+
+ private:
+  void transcode(std::string& text) {
+    using ToUtf8 = rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>;
+    rapidjson::StringBuffer part;
+    // `units_` reads one unit ahead, so the bytes end just as the last whole unit is taken.
+    while (part.GetSize() < chunk_size && !bytes_.ended()) {
+      if (!ToUtf8::Transcode(units_, part)) {
+        part.Put(never_in_utf8);
+      }
+    }
+    text.append(part.GetString(), part.GetSize());
+  }
+
+  ByteStream bytes_;
+  rapidjson::AutoUTFInputStream<unsigned, ByteStream> units_;
+  bool finished_ = false;
+};
 
 TextFile::TextFile(std::filesystem::path path)
     // Without O_NONBLOCK, opening a named pipe would wait for its writer.
@@ -80,34 +175,24 @@ TextFile::TextFile(std::filesystem::path path)
     throw Error(fmt::format("'{}' is not a regular file", path_.string()),
                 "name one JSON Lines file; save a pipe's content first, since it is read twice");
   }
-  const std::string head = read_at(0, 32);
+  const ByteStream bytes(file_, path_);
   for (const OtherFormat& format : other_formats) {
-    if (head.starts_with(format.signature)) {
+    if (bytes.chunk().starts_with(format.signature)) {
       throw Error(fmt::format("'{}' is {}", path_.string(), format.name), std::string(format.hint));
     }
   }
-  // Without a byte order mark, JSON begins with an ASCII character, whose other half is zero.
-  const bool half_zero = head.size() >= 2 && (head[0] == '\0') != (head[1] == '\0');
-  if (head.starts_with("\xFF\xFE") || (half_zero && head[1] == '\0')) {
-    encoding_ = Encoding::utf16_little;
-  } else if (head.starts_with("\xFE\xFF") || half_zero) {
-    encoding_ = Encoding::utf16_big;
-  }
 }
 
-std::string_view TextFile::encoding() const {
-  return encoding_ == Encoding::utf8 ? "UTF-8"sv : "UTF-16"sv;
-}
+TextFile::~TextFile() = default;
+
+std::string_view TextFile::encoding() const { return decoder_ ? decoder_->encoding().name : ""; }
 
 Digest TextFile::digest() const {
   Hasher hasher;
-  for (std::size_t offset = 0;; offset += chunk_size) {
-    const std::string chunk = read_at(offset, chunk_size);
-    hasher.add(chunk);
-    if (chunk.size() < chunk_size) {
-      return hasher.digest();
-    }
+  for (ByteStream bytes(file_, path_); !bytes.ended(); bytes.next_chunk()) {
+    hasher.add(bytes.chunk());
   }
+  return hasher.digest();
 }
 
 std::optional<std::string_view> TextFile::next_line() {
@@ -123,47 +208,25 @@ std::optional<std::string_view> TextFile::next_line() {
     if (end != std::string_view::npos) {
       after_carriage_return_ = end != line_feed;
       start_ += end + 1;
-      return count(rest.substr(0, end));
+      return finish_line(rest.substr(0, end));
     }
     searched = rest.size();
   } while (read_more());
 
   const auto last = std::string_view(text_).substr(std::exchange(start_, text_.size()));
-  return last.empty() ? std::nullopt : std::optional(count(last));
-}
-
-std::string TextFile::read_at(std::size_t offset, std::size_t size) const {
-  std::string bytes(size, '\0');
-  std::size_t filled = 0;
-  while (filled < size) {
-    const ssize_t got =
-        ::pread(file_.get(), &bytes[filled], size - filled, static_cast<off_t>(offset + filled));
-    if (got == 0) {
-      break;
-    }
-    if (got > 0) {
-      filled += static_cast<std::size_t>(got);
-    } else if (const int cause = errno; cause != EINTR) {
-      throw os_error(fmt::format("read '{}'", path_.string()), cause);
-    }
-  }
-  bytes.resize(filled);
-  return bytes;
+  return last.empty() ? std::nullopt : std::optional(finish_line(last));
 }
 
 bool TextFile::read_more() {
-  text_.erase(0, std::exchange(start_, 0));
-  const std::string chunk = read_at(offset_, chunk_size);
-  if (encoding_ == Encoding::utf8) {
-    text_ += chunk;
-    offset_ += chunk.size();
-  } else {
-    offset_ += append_utf16(chunk, encoding_ == Encoding::utf16_big, text_);
+  // Not in the constructor: bytes that were read before `digest` might not be those that it hashed.
+  if (!decoder_) {
+    decoder_ = std::make_unique<Decoder>(file_, path_);
   }
-  return !chunk.empty();
+  text_.erase(0, std::exchange(start_, 0));
+  return decoder_->append_to(text_);
 }
 
-std::string_view TextFile::count(std::string_view line) {
+std::string_view TextFile::finish_line(std::string_view line) {
   // On any line, because `cat` leaves one wherever it joined two files.
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   ++line_number_;

@@ -44,6 +44,20 @@ std::string utf16(std::u16string_view text, bool big_endian = false) {
   return bytes;
 }
 
+std::string utf32(std::u32string_view text, bool big_endian = false) {
+  std::string bytes;
+  for (const char32_t unit : text) {
+    for (unsigned byte = 0; byte < 4; ++byte) {
+      bytes += static_cast<char>(unit >> (8 * (big_endian ? 3 - byte : byte)));
+    }
+  }
+  return bytes;
+}
+
+std::u32string code_points(std::u16string_view text) {
+  return std::filesystem::path(text).u32string();
+}
+
 std::string in_utf8(std::u16string_view text) { return std::filesystem::path(text).string(); }
 
 struct Spelling {
@@ -100,6 +114,7 @@ TEST_CASE("rows come back with their lines, however the file was saved") {
     }
     RC_ASSERT(prompts(in_utf8(content)) == expected);
     RC_ASSERT(prompts(utf16(content, *rc::gen::arbitrary<bool>())) == expected);
+    RC_ASSERT(prompts(utf32(code_points(content), *rc::gen::arbitrary<bool>())) == expected);
   });
   CHECK(holds);
 }
@@ -111,7 +126,33 @@ TEST_CASE("a line ending or a character may straddle two reads") {
     const Lines expected = {{1, "😀"}, {2, "b"}};
     CHECK(prompts(in_utf8(content)) == expected);
     CHECK(prompts(utf16(content)) == expected);
+    CHECK(prompts(utf32(code_points(content))) == expected);
   }
+}
+
+TEST_CASE("a file of one character or none has no rows, in any encoding") {
+  const bool big_endian = GENERATE(false, true);
+  for (const std::u16string_view content : {u"", u"\uFEFF", u"\n", u" "}) {
+    CHECK(prompts(in_utf8(content)).empty());
+    CHECK(prompts(utf16(content, big_endian)).empty());
+    CHECK(prompts(utf32(code_points(content), big_endian)).empty());
+  }
+}
+
+TEST_CASE("a zero character does not end the file") {
+  using namespace std::string_view_literals;
+  constexpr auto content = u"{\"prompt\":\"a\"}\n\0\n"sv;
+  const auto expected = ContainsSubstring(":2: expected '{' at column 1");
+  CHECK_THAT(refusal(in_utf8(content)), expected);
+  CHECK_THAT(refusal(utf16(content)), expected);
+}
+
+TEST_CASE("the rows are those of the file as it was hashed, not as it was opened") {
+  const Sandbox sandbox("old");
+  TextFile file(sandbox.data());
+  overwrite(sandbox.data(), "new");
+  CHECK(file.digest() == digest_of("new"));
+  CHECK(file.next_line() == "new");
 }
 
 TEST_CASE("a row with changed bytes is read as another parser reads it, or refused by line") {
@@ -180,12 +221,22 @@ TEST_CASE("broken UTF-16 is refused by line") {
   CHECK_THAT(refusal(utf16(start + char16_t{0xD83D} + u"x\"}")), expected);
   CHECK_THAT(refusal(utf16(start + char16_t{0xD83D})), expected);
   CHECK_THAT(refusal(utf16(start) + "x"), expected);
+  CHECK_THAT(refusal(utf16(start, /*big_endian=*/true) + "x"), expected);
+  CHECK_THAT(refusal(utf16(start + char16_t{0xDE00} + u"\"}")), expected);
+  CHECK_THAT(refusal(utf16(u"\uFEFF") + "x"), ContainsSubstring(":1: invalid UTF-16 at column 1"));
+}
+
+TEST_CASE("broken UTF-32 is refused by line") {
+  const std::u32string start = U"{\"prompt\":\"a\"}\n{\"prompt\":\"";
+  const auto expected = ContainsSubstring(":2: invalid UTF-32 at column 12");
+  CHECK_THAT(refusal(utf32(start + char32_t{0x110000} + U"\"}")), expected);
+  CHECK_THAT(refusal(utf32(start + char32_t{0xD83D} + U"\"}")), expected);
+  CHECK_THAT(refusal(utf32(start) + "xx"), expected);
 }
 
 TEST_CASE("what is not a text file is refused with the next step") {
   CHECK_THAT(refusal("\x1F\x8B\x08"), ContainsSubstring("gunzip"));
   CHECK_THAT(refusal("PAR1"), ContainsSubstring("Parquet"));
-  CHECK_THAT(refusal({"\xFF\xFE\0\0{\0\0\0", 8}), ContainsSubstring("UTF-32"));
 
   const files::TemporaryDirectory folder;
   REQUIRE(::mkfifo((folder.path() / "pipe").c_str(), 0600) == 0);
