@@ -8,13 +8,13 @@
 
 namespace rlbench::gpu_check {
 
-/// A kernel, and what it was timed beside.
+/// The times of a kernel and of the baseline that it is compared with.
 struct Timing {
   std::string kernel;
   double seconds = 0;
-  std::string yardstick;
-  double yardstick_seconds = 0;
-  /// The least that yardstick_seconds / seconds should be.
+  std::string baseline;
+  double baseline_seconds = 0;
+  /// The least that baseline_seconds / seconds should be.
   std::optional<double> target;
 };
 

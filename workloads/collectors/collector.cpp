@@ -9,7 +9,7 @@
 #include "lib/error/error.hpp"
 #include "workloads/replay/buffer.hpp"
 #include "workloads/trajectories/keys.hpp"
-#include "workloads/trajectories/pile.hpp"
+#include "workloads/trajectories/record_builder.hpp"
 
 namespace rlbench::collectors {
 
@@ -63,12 +63,12 @@ std::optional<Record> Collector::next_transitions() {
 }
 
 std::optional<Record> Collector::next_episodes(std::size_t count) {
-  trajectories::Pile pile;
+  trajectories::RecordBuilder builder;
   std::size_t taken = 0;
   while (taken < count) {
     if (const std::size_t more = std::min(episodes_.ready(), count - taken); more > 0) {
       taken += more;
-      pile.append(episodes_.take(more), static_cast<double>(taken) / static_cast<double>(count));
+      builder.append(episodes_.take(more), static_cast<double>(taken) / static_cast<double>(count));
     } else if (const auto batch = next_transitions()) {
       episodes_.add(*batch);
     } else {
@@ -78,7 +78,7 @@ std::optional<Record> Collector::next_episodes(std::size_t count) {
   if (taken == 0) {
     return std::nullopt;
   }
-  const Record cat = pile.contents();
+  const Record cat = builder.contents();
   return settings_.traj_format == trajectories::Format::padded ? trajectories::pad(cat) : cat;
 }
 
@@ -99,7 +99,7 @@ void Collector::restart(std::uint64_t seed) {
   wait_until_idle();
   if (settings_.trajs_per_batch) {
     // Delivered later, they would bring the ends of episodes whose beginnings are dropped here.
-    for (const Record& batch : recall_batches()) {
+    for (const Record& batch : take_finished_batches()) {
       if (settings_.replay_buffer && continues_after(0)) {
         frames_delivered_ += batch.frames();
         store(batch);
@@ -126,7 +126,7 @@ bool Collector::continues_after(std::int64_t frames) const {
   return settings_.total_frames < 0 || frames_delivered_ + frames < settings_.total_frames;
 }
 
-void Collector::expect_batches_of(std::int64_t frames) {
+void Collector::warn_if_uneven(std::int64_t frames) {
   if (frames != settings_.frames_per_batch) {
     warn(
         fmt::format("frames_per_batch ({}) does not divide among the environments: batches have {}",

@@ -12,16 +12,16 @@ enum class Device : std::uint8_t {
 /// An OpenGL context with no window, through EGL.
 class GlContext {
  public:
-  /// While one lives, the calling thread's OpenGL calls go to the context. In between, any thread
-  /// may take it.
-  class Use {
+  /// While a CurrentScope exists, the calling thread's OpenGL calls go to the context. Between
+  /// scopes, any thread may take the context.
+  class CurrentScope {
    public:
-    explicit Use(const GlContext& context);
-    Use(const Use&) = delete;
-    Use& operator=(const Use&) = delete;
-    Use(Use&&) = delete;
-    Use& operator=(Use&&) = delete;
-    ~Use();
+    explicit CurrentScope(const GlContext& context);
+    CurrentScope(const CurrentScope&) = delete;
+    CurrentScope& operator=(const CurrentScope&) = delete;
+    CurrentScope(CurrentScope&&) = delete;
+    CurrentScope& operator=(CurrentScope&&) = delete;
+    ~CurrentScope();
 
    private:
     void* display_;

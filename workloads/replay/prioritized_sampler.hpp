@@ -19,7 +19,7 @@ class PrioritizedSampler final : public Sampler {
 
   [[nodiscard]] Record sample(const Storage& storage, std::int64_t count,
                               envs::Random& random) override;
-  void admit(const Storage& storage, const Arrival& arrival) override;
+  void before_write(const Storage& storage, const IncomingFrames& incoming) override;
   void clear() override { priorities_.reset(); }
   void update_priority(std::span<const std::int64_t> indices,
                        std::span<const double> priorities) override;
@@ -29,7 +29,8 @@ class PrioritizedSampler final : public Sampler {
   [[nodiscard]] Priorities<Value>& filled();
 
   Prioritization settings_;
-  std::optional<Priorities<Value>> priorities_;  ///< Made at the first write, to fit the storage.
+  /// The priorities are made at the first write, to fit the storage.
+  std::optional<Priorities<Value>> priorities_;
 };
 
 }  // namespace rlbench::replay

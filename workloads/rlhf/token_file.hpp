@@ -36,7 +36,7 @@ struct Counts {
   bool operator==(const Counts&) const = default;
 };
 
-struct Summary {
+struct Metadata {
   Digest key{};
   Kind kind = Kind::prompt;
   Token eos = 0;
@@ -47,20 +47,21 @@ struct Summary {
 /// Where a row's tokens are.
 struct Entry {
   std::uint64_t start = 0;
-  std::uint32_t first = 0;   ///< The number of its tokens; in a pair, of the chosen side's.
-  std::uint32_t second = 0;  ///< Of the prompt's alone; in a pair, of the rejected, which follow.
+  std::uint32_t first = 0;  ///< The number of the row's tokens; in a pair, of the chosen side's.
+  /// The number of the prompt's tokens; in a pair, of the rejected side's, which follow the chosen.
+  std::uint32_t second = 0;
 };
 
 /// Writes rows to an empty file as they come.
 class TokenWriter {
  public:
-  /// `name` is for errors.
+  /// Starts writing to `file`, which errors call `name`.
   TokenWriter(const files::Descriptor& file, std::filesystem::path name);
 
   void add_prompt(std::span<const Token> tokens, std::size_t prompt_tokens);
   void add_pair(std::span<const Token> chosen, std::span<const Token> rejected);
   [[nodiscard]] bool empty() const { return entries_.empty(); }
-  void finish(const Summary& summary);
+  void finish(const Metadata& metadata);
 
  private:
   void append(std::span<const std::byte> bytes);
@@ -69,7 +70,7 @@ class TokenWriter {
   const files::Descriptor* file_;
   std::filesystem::path name_;
   std::string pending_;
-  Hasher checksum_;  // Of what was flushed.
+  Hasher checksum_;  // The checksum of the bytes flushed so far.
   std::vector<Entry> entries_;
   std::uint64_t tokens_ = 0;
 };
@@ -77,10 +78,10 @@ class TokenWriter {
 /// A whole, undamaged file, mapped into memory. Copies share the mapping.
 class TokenFile {
  public:
-  /// Reads all of it, and throws if it is anything else. `name` is for errors.
+  /// Maps and verifies all of `file`, and throws if it is damaged. Errors call the file `name`.
   TokenFile(const files::Descriptor& file, const std::filesystem::path& name);
 
-  [[nodiscard]] const Summary& summary() const { return summary_; }
+  [[nodiscard]] const Metadata& metadata() const { return metadata_; }
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
   [[nodiscard]] std::span<const Token> tokens() const { return tokens_; }
 
@@ -88,7 +89,7 @@ class TokenFile {
   [[nodiscard]] bool lay_out(std::string_view bytes);
 
   std::shared_ptr<void> mapping_;
-  Summary summary_;
+  Metadata metadata_;
   std::span<const Entry> entries_;
   std::span<const Token> tokens_;
 };

@@ -1,4 +1,4 @@
-"""What PYTEST_PLUGINS names. It does nothing in a pytest that rlbench did not start itself."""
+"""The module that PYTEST_PLUGINS names. It acts only in a pytest that rlbench itself started."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from rlbench_pytest.channel import Channel
 from rlbench_pytest.worker import Worker
 
 
-class Takeover:
+class WorkerSetup:
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
 
@@ -28,11 +28,11 @@ class Takeover:
         options.override(config.option)
         config.pluginmanager.register(self._worker, "rlbench-worker")
         yield
-        self._worker.conclude()
+        self._worker.send_final_message()
 
 
 def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
-    """The first hook that pytest calls."""
+    """Sets up the worker. This is the first hook that pytest calls."""
     try:
         channel = Channel.inherited()
     except OSError as error:
@@ -42,4 +42,4 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
         imports.install()
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(line_buffering=True)
-        pluginmanager.register(Takeover(Worker(channel)), "rlbench-takeover")
+        pluginmanager.register(WorkerSetup(Worker(channel)), "rlbench-setup")

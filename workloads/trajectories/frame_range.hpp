@@ -9,16 +9,17 @@
 namespace rlbench::trajectories {
 
 /// Adjacent frames of a record, counted in row-major order.
-struct Piece {
+struct FrameRange {
   const Record* source = nullptr;
   std::size_t first = 0;
   std::size_t count = 0;
 };
 
-/// All but the mask.
+/// The record's fields, without the mask.
 [[nodiscard]] std::vector<Field> data_fields(const Record& record);
 
-/// The pieces one after another, in a new record of one dimension. All sources have the `fields`.
-[[nodiscard]] Record join(std::span<const Piece> pieces, std::vector<Field> fields);
+/// Copies the ranges, in order, to a new record of one dimension. All sources must have the
+/// `fields`.
+[[nodiscard]] Record join(std::span<const FrameRange> ranges, std::vector<Field> fields);
 
 }  // namespace rlbench::trajectories
