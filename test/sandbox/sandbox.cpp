@@ -52,7 +52,7 @@ std::string Sandbox::output(const std::string& script, const fs::path& where) co
   const auto result = process::capture(
       {.arguments = {"sh", "-ec", "save() { git add -A && git commit -qm change; }\n" + script},
        .directory = root() / where,
-       .environment = without_repository(process::current_environment())});
+       .environment = git::without_repository(process::current_environment())});
   if (!result.exit.ok()) {
     throw std::runtime_error(script + "\n" + result.output + result.errors);
   }
@@ -63,16 +63,16 @@ void Sandbox::shell(const std::string& script, const fs::path& where) const {
   static_cast<void>(output(script, where));
 }
 
-Repository Sandbox::repository(const fs::path& where) const {
-  return Repository::discover(root() / where);
+git::Repository Sandbox::repository(const fs::path& where) const {
+  return git::Repository::discover(root() / where);
 }
 
-Snapshot Sandbox::snapshot(std::string_view name, const fs::path& where) {
+git::Snapshot Sandbox::snapshot(std::string_view name, const fs::path& where) {
   const auto found = repository(where);
-  return Snapshot(found, name.empty() ? found.work_tree() : found.resolve(name), cache);
+  return git::Snapshot(found, name.empty() ? found.work_tree() : found.resolve(name), cache);
 }
 
-std::string Sandbox::listing(const Snapshot& snapshot) const {
+std::string Sandbox::listing(const git::Snapshot& snapshot) const {
   const files::TemporaryDirectory folder(top());
   snapshot.extract(folder.path());
   return output("grep -R '' --exclude='.git?*' | tr : = | LC_ALL=C sort", folder.path());

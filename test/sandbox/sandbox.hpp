@@ -53,14 +53,14 @@ class Sandbox {
   [[nodiscard]] std::string output(const std::string& script,
                                    const std::filesystem::path& where = {}) const;
 
-  [[nodiscard]] Repository repository(const std::filesystem::path& where = {}) const;
+  [[nodiscard]] git::Repository repository(const std::filesystem::path& where = {}) const;
 
-  /// An empty name stands for the work tree.
-  [[nodiscard]] Snapshot snapshot(std::string_view name = {},
-                                  const std::filesystem::path& where = {});
+  /// Returns the files of a revision. An empty name stands for the work tree.
+  [[nodiscard]] git::Snapshot snapshot(std::string_view name = {},
+                                       const std::filesystem::path& where = {});
 
   /// A "path=content" line for each file that the snapshot extracts, less git's own dot files.
-  [[nodiscard]] std::string listing(const Snapshot& snapshot) const;
+  [[nodiscard]] std::string listing(const git::Snapshot& snapshot) const;
 
   /// Builds the work tree.
   builds::Build build(const std::string& command, std::optional<std::string> yaml = {});
@@ -75,10 +75,10 @@ class Sandbox {
   ScopedVariable ceiling_{"GIT_CEILING_DIRECTORIES", top().string()};
 };
 
-/// The Error that `action` throws.
+/// Returns the Error that `action` throws.
 [[nodiscard]] Error error_of(const std::function<void()>& action);
 
-/// Its message and its hint.
+/// Returns the message and the hint of the Error that `action` throws.
 [[nodiscard]] std::string complaint_of(const std::function<void()>& action);
 
 }  // namespace rlbench

@@ -22,14 +22,14 @@ struct History {
 };
 
 struct Run {
-  Finding finding;
+  SearchResult result;
   std::size_t pairs = 0;
   std::size_t builds = 0;
   /// Whether each request was one that the search promises to keep to.
   bool orderly = true;
 
   [[nodiscard]] bool found(std::size_t commit) const {
-    return finding.outcome == Outcome::found && finding.first.span.newer == commit;
+    return result.outcome == SearchOutcome::found && result.first.span.newer == commit;
   }
 };
 
@@ -39,8 +39,8 @@ Run search(const History& history) {
   Run run;
   while (run.orderly) {
     const auto move = next(evidence, 5);
-    if (const auto* finding = std::get_if<Finding>(&move)) {
-      run.finding = *finding;
+    if (const auto* result = std::get_if<SearchResult>(&move)) {
+      run.result = *result;
       break;
     }
     const auto span = std::get<Span>(move);
@@ -82,7 +82,7 @@ TEST_CASE(
     const auto culprit = between(1, last);
     const auto run = search({.last = last, .changes = {{culprit, -6}}});
     RC_ASSERT(run.found(culprit));
-    RC_ASSERT(!run.finding.shared);
+    RC_ASSERT(!run.result.shared);
     RC_ASSERT(run.builds <= 12U);
     RC_ASSERT(run.pairs <= 10 + (2 * (run.builds - 2)));
   });
@@ -106,9 +106,9 @@ TEST_CASE("commits that cannot be measured are stepped over, or named as hiding 
     }
     const auto run = search(history);
     RC_ASSERT(run.orderly);
-    RC_ASSERT(run.finding.first.span == expected);
-    RC_ASSERT(run.finding.outcome ==
-              (expected.older + 1 == expected.newer ? Outcome::found : Outcome::hidden));
+    RC_ASSERT(run.result.first.span == expected);
+    RC_ASSERT(run.result.outcome == (expected.older + 1 == expected.newer ? SearchOutcome::found
+                                                                          : SearchOutcome::hidden));
   });
   CHECK(holds);
 }
@@ -133,8 +133,8 @@ TEST_CASE("of two losses past the threshold the first is named, whichever is lar
     const auto loss = [] { return -static_cast<double>(between(6, 40)); };
     const auto run = search({.changes = {{first, loss()}, {between(first + 1, 32), loss()}}});
     RC_ASSERT(run.found(first));
-    RC_ASSERT(run.finding.shared);
-    RC_ASSERT(run.finding.more_follows);
+    RC_ASSERT(run.result.shared);
+    RC_ASSERT(run.result.more_follows);
   });
   CHECK(holds);
 }
@@ -146,22 +146,22 @@ TEST_CASE("a loss that comes a little at a time is blamed on no commit") {
   }
   for (std::size_t seed = 0; seed < 50; ++seed) {
     history.error = noise(0.01, seed);
-    CHECK(search(history).finding.outcome == Outcome::spread);
+    CHECK(search(history).result.outcome == SearchOutcome::spread);
   }
 }
 
 TEST_CASE("a commit under the threshold is named when it holds most of the loss") {
   const auto run = search({.changes = {{7, -1.2}, {20, -4.5}}});
   CHECK(run.found(20));
-  CHECK(run.finding.shared);
-  CHECK_FALSE(run.finding.more_follows);
+  CHECK(run.result.shared);
+  CHECK_FALSE(run.result.more_follows);
 }
 
 TEST_CASE("a step that its direct measurement denies is not confirmed") {
   const auto run = search({.changes = {{20, -12}}, .error = [](Span span, std::size_t) {
                              return span.older == 0 ? 0 : -stats::from_percent(-12);
                            }});
-  CHECK(run.finding.outcome == Outcome::unclear);
+  CHECK(run.result.outcome == SearchOutcome::unclear);
 }
 
 TEST_CASE("under noise the search is right or says that it cannot tell, and stays quick") {
@@ -184,7 +184,7 @@ TEST_CASE("under noise the search is right or says that it cannot tell, and stay
       const auto run =
           search({.changes = {{culprit, -each.loss}}, .error = noise(each.deviation, seed)});
       right += run.found(culprit) ? 1U : 0U;
-      wrong += !run.found(culprit) && run.finding.outcome == Outcome::found ? 1U : 0U;
+      wrong += !run.found(culprit) && run.result.outcome == SearchOutcome::found ? 1U : 0U;
       pairs += run.pairs;
     }
     CAPTURE(each.deviation, each.loss);
@@ -203,7 +203,8 @@ TEST_CASE("the search ends, and keeps to its promises, whatever it is told") {
     }
     const auto run = search(history);
     RC_ASSERT(run.orderly);
-    RC_ASSERT(run.finding.outcome != Outcome::found || run.finding.first.change.surely_below(0));
+    RC_ASSERT(run.result.outcome != SearchOutcome::found ||
+              run.result.first.change.surely_below(0));
   });
   CHECK(holds);
 }

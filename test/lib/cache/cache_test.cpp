@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "lib/cache/cache.hpp"
+#include "lib/text/digest.hpp"
 #include "test/sandbox/sandbox.hpp"
 
 namespace rlbench::cache {
@@ -19,7 +20,7 @@ fs::path add_entry(const Cache& cache, std::string_view part_name, const std::st
   files::make_directories(entry.path());
   std::string noise;
   while (noise.size() < megabyte) {  // A file system may compress anything simpler.
-    noise += digest(name + std::to_string(noise.size()));
+    noise += text::digest(name + std::to_string(noise.size()));
   }
   files::write_atomically(entry.path() / completion_mark, noise);
   return entry.path();

@@ -36,10 +36,14 @@ run = "./b"
 environment = "b.yml"
 )";
 
-/// The message and the hint.
+Config parsed(std::string_view text, const std::string& source) {
+  return parse_config(text, source, std::vector<std::string>{"native", "command"});
+}
+
+/// Returns the message and the hint with which `text` is refused.
 std::string complaint(std::string_view text) {
   try {
-    static_cast<void>(parse_config(text, "rlbench.toml"));
+    static_cast<void>(parsed(text, "rlbench.toml"));
   } catch (const Error& error) {
     return fmt::format("{} / {}", error.what(), error.hint());
   }
@@ -49,23 +53,23 @@ std::string complaint(std::string_view text) {
 }  // namespace
 
 TEST_CASE("every key is read, and the first pattern in the file wins") {
-  const auto config = parse_config(example, "rlbench.toml");
+  const auto config = parsed(example, "rlbench.toml");
   CHECK(config.policy.threshold_for("zeta::test") == 30);
   CHECK(config.policy.threshold_for("alpha::test") == 10);
   CHECK(config.policy.threshold_for("other") == 2.5);
-  CHECK(config.policy.memory_threshold_pct == 20);
+  CHECK(config.policy.memory.threshold_pct == 20);
   CHECK(config.policy.aliases.at("old") == "new");
   REQUIRE(config.suites.size() == 2);
   CHECK(config.suites[0].environment == "all.yml");
   CHECK(config.suites[1].environment == "b.yml");
   CHECK(config.suites[0].cuda_environment == "cuda.yml");
   CHECK_FALSE(config.suites[1].cuda_environment);
-  CHECK(config.suites[1].kind == Kind::native);
+  CHECK(config.suites[1].kind == "native");
   CHECK(config.suites[1].build == "make");
 }
 
 TEST_CASE("a file saved on Windows reads the same, and its scripts get plain line breaks") {
-  const auto config = parse_config(
+  const auto config = parsed(
       "\xEF\xBB\xBF[[suite]]\r\nname='a'\r\nkind='command'\r\nrun='''\r\ncd x\r\n./a\r\n'''\r\n",
       "f");
   CHECK(config.suites.at(0).run == "cd x\n./a\n");

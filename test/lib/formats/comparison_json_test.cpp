@@ -19,7 +19,7 @@ using Catch::Matchers::ContainsSubstring;
 using model::Verdict;
 using nlohmann::json;
 
-model::Comparison read_text(const std::string& text) {
+model::Comparison read_written(const std::string& text) {
   const files::TemporaryDirectory folder;
   files::write_atomically(folder.path() / "comparison.json", text);
   return read_comparison(folder.path() / "comparison.json");
@@ -63,8 +63,8 @@ model::Row any_row() {
 }  // namespace
 
 TEST_CASE("every field of schema 1 is still read and written") {
-  const auto written = json::parse(comparison_json(example())).flatten();
-  const auto promised = json::parse(files::read(example_file)).flatten();
+  const auto written = json::parse(comparison_json(report::example())).flatten();
+  const auto promised = json::parse(files::read(report::example_file)).flatten();
   for (const auto& [pointer, value] : promised.items()) {
     CAPTURE(pointer);
     CHECK(written.at(pointer).dump() == value.dump());
@@ -92,17 +92,17 @@ TEST_CASE("any comparison survives being written and read") {
                       .value = {.base = any_number(), .head = any_number()}}},
         .arguments = {any_text()}};
     const auto text = comparison_json(comparison);
-    const auto copy = read_text(text);
+    const auto copy = read_written(text);
     RC_ASSERT(comparison_json(copy) == text);
     RC_ASSERT(passed(copy) == passed(comparison));
   }));
 }
 
 TEST_CASE("invalid bytes and unbounded figures leave comparison.json readable") {
-  auto comparison = example_saying("\xff");
+  auto comparison = report::example_saying("\xff");
   comparison.rows[0].change_pct = std::numeric_limits<double>::quiet_NaN();
   comparison.rows[0].interval_pct = {0, std::numeric_limits<double>::infinity()};
-  const auto row = read_text(comparison_json(comparison)).rows.at(0);
+  const auto row = read_written(comparison_json(comparison)).rows.at(0);
   CHECK(row.output == "\uFFFD");
   CHECK_FALSE(row.change_pct);
   CHECK_FALSE(row.interval_pct);
@@ -110,8 +110,8 @@ TEST_CASE("invalid bytes and unbounded figures leave comparison.json readable") 
 
 TEST_CASE("each choice of --fail-on is kept under its own name") {
   const auto read_with = [](const std::string& name) {
-    return read_text(R"({"schema": 1, "threshold_pct": 5, "benchmarks": [], "fail_on": [")" + name +
-                     "\"]}");
+    return read_written(R"({"schema": 1, "threshold_pct": 5, "benchmarks": [], "fail_on": [")" +
+                        name + "\"]}");
   };
   CHECK(read_with("regression").fail_on.regression);
   CHECK(read_with("inconclusive").fail_on.inconclusive);
@@ -121,7 +121,7 @@ TEST_CASE("each choice of --fail-on is kept under its own name") {
 }
 
 TEST_CASE("unknown fields are ignored, and a failure that names no side fails the gate") {
-  CHECK_FALSE(passed(read_text(R"({"schema": 1, "threshold_pct": 5, "later": 1,
+  CHECK_FALSE(passed(read_written(R"({"schema": 1, "threshold_pct": 5, "later": 1,
       "benchmarks": [{"fullname": "a", "verdict": "failed", "later": 1}]})")));
 }
 
@@ -136,7 +136,7 @@ TEST_CASE("a bad comparison's error names the file and the field") {
        "benchmark 1: 'fine' is not a verdict"},
       {start + R"([{"fullname": "a", "verdict": "ok", "interval_pct": [1]}]})", "'interval_pct'"}};
   for (const auto& [text, cause] : cases) {
-    CHECK_THROWS_WITH(read_text(text),
+    CHECK_THROWS_WITH(read_written(text),
                       ContainsSubstring("comparison.json") && ContainsSubstring(cause));
   }
 }
@@ -144,20 +144,20 @@ TEST_CASE("a bad comparison's error names the file and the field") {
 TEST_CASE("an output folder gets every file and nothing else") {
   const files::TemporaryDirectory parent;
   const auto folder = parent.path() / "new" / "out";
-  write_folder(folder, example(), {.base = "b", .head = "h"});
-  CHECK(std::distance(std::filesystem::directory_iterator(folder), {}) == std::ssize(output_names));
+  write_folder(folder, report::example(), {}, {.base = "b", .head = "h"}, "### Failed");
+  CHECK(std::distance(std::filesystem::directory_iterator(folder), {}) == 5);
   CHECK(files::read(folder / "baseline.json") == "b");
   CHECK(files::read(folder / "contender.json") == "h");
-  CHECK(files::read(folder / "report.md").starts_with("### Failed"));
+  CHECK(files::read(folder / "report.md") == "### Failed");
   CHECK(json::parse(files::read(folder / "metadata.json")).at("head_sha").is_null());
-  CHECK(read_comparison(folder / "comparison.json").rows.size() == example().rows.size());
+  CHECK(read_comparison(folder / "comparison.json").rows.size() == report::example().rows.size());
 }
 
 TEST_CASE("a folder that could not be finished keeps no earlier verdicts") {
   const files::TemporaryDirectory folder;
   files::write_atomically(folder.path() / "comparison.json", "old");
   files::make_directories(folder.path() / "report.md");
-  CHECK_THROWS_AS(write_folder(folder.path(), example(), {}), Error);
+  CHECK_THROWS_AS(write_folder(folder.path(), report::example(), {}, {}, ""), Error);
   CHECK_FALSE(std::filesystem::exists(folder.path() / "comparison.json"));
 }
 

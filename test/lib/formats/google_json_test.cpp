@@ -4,7 +4,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cmath>
 
-#include "lib/model/results.hpp"
+#include "lib/formats/result_file.hpp"
 
 namespace rlbench::formats {
 namespace {
@@ -13,11 +13,16 @@ using Catch::Approx;
 using Catch::Matchers::ContainsSubstring;
 
 std::vector<model::Saved> fixture() {
-  return read(RLBENCH_TEST_DIR "/fixtures/google-benchmark.json").benchmarks;
+  return read_results(RLBENCH_TEST_DIR "/fixtures/google-benchmark.json").benchmarks;
 }
 
 std::vector<model::Saved> with_entries(const std::string& entries) {
-  return parse(R"({"benchmarks": [)" + entries + "]}", "g.json").benchmarks;
+  return parse_results(R"({"benchmarks": [)" + entries + "]}", "g.json").benchmarks;
+}
+
+std::string stop_of(const model::Saved& saved) {
+  const auto stopped = saved.stopped.value_or(model::FailureOrSkip());
+  return (stopped.failed ? "failed: " : "skipped: ") + stopped.reason;
 }
 
 }  // namespace
@@ -59,9 +64,9 @@ TEST_CASE("items that are no fixed count are left out") {
 
 TEST_CASE("an error and a skip keep their first line, and give no rate") {
   const auto benchmarks = fixture();
-  CHECK(benchmarks.at(4).error == "no input");
+  CHECK(stop_of(benchmarks.at(4)) == "failed: no input");
   CHECK(std::isnan(benchmarks.at(4).ops));
-  CHECK(benchmarks.at(5).skip == "no AVX");
+  CHECK(stop_of(benchmarks.at(5)) == "skipped: no AVX");
   const auto once = with_entries(R"({"name": "a", "real_time": 1},
                                     {"name": "a", "error_occurred": true})");
   CHECK(std::isnan(once.at(0).ops));

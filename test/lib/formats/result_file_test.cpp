@@ -7,7 +7,7 @@
 
 #include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
-#include "lib/model/results.hpp"
+#include "lib/formats/result_file.hpp"
 
 namespace rlbench::formats {
 namespace {
@@ -19,7 +19,7 @@ using namespace std::string_literals;
 model::SavedFile read_text(const std::string& text) {
   const files::TemporaryDirectory folder;
   files::write_atomically(folder.path() / "saved.json", text);
-  return read(folder.path() / "saved.json");
+  return read_results(folder.path() / "saved.json");
 }
 
 std::string file_with(const std::string& fields) {
@@ -41,7 +41,7 @@ model::Measured measured() {
 }  // namespace
 
 TEST_CASE("what is written is read back") {
-  const auto file = read_text(to_json({.id = "abc"}, std::vector{measured()}));
+  const auto file = read_text(pytest_json({.id = "abc"}, std::vector{measured()}));
   CHECK(file.commit_id == "abc");
   REQUIRE(file.benchmarks.size() == 1);
   const auto& saved = file.benchmarks.front();
@@ -56,7 +56,7 @@ TEST_CASE("what is written is read back") {
 }
 
 TEST_CASE("a written file keeps every round in run order, and invents no Python") {
-  const auto file = nlohmann::json::parse(to_json({}, std::vector{measured()}));
+  const auto file = nlohmann::json::parse(pytest_json({}, std::vector{measured()}));
   const auto& benchmark = file.at("benchmarks").at(0);
   CHECK(benchmark.at("stats").at("data").get<std::vector<double>>() == measured().data);
   CHECK(benchmark.at("stats").at("iterations") == 3);
@@ -70,17 +70,17 @@ TEST_CASE("invalid UTF-8 and numbers that are not finite never reach a file") {
   auto benchmark = measured();
   benchmark.fullname = "bad\xff";
   benchmark.items = std::numeric_limits<double>::infinity();
-  const auto file = nlohmann::json::parse(to_json({}, std::vector{benchmark}));
+  const auto file = nlohmann::json::parse(pytest_json({}, std::vector{benchmark}));
   CHECK(file.at("benchmarks").at(0).at("fullname") == "bad\uFFFD");
   CHECK(file.at("benchmarks").at(0).at("extra_info").at("items").is_null());
 
   benchmark = measured();
   benchmark.data.push_back(0);
-  CHECK_THROWS_WITH(to_json({}, std::vector{benchmark}), ContainsSubstring("envs::test_a[4]"));
+  CHECK_THROWS_WITH(pytest_json({}, std::vector{benchmark}), ContainsSubstring("envs::test_a[4]"));
 }
 
 TEST_CASE("a results file of release 0.1 still opens") {
-  const auto file = read(RLBENCH_TEST_DIR "/fixtures/formats/results-0.1.json");
+  const auto file = read_results(RLBENCH_TEST_DIR "/fixtures/formats/results-0.1.json");
   REQUIRE(file.benchmarks.size() == 1);
   CHECK(file.processor == "Example CPU");
   CHECK(file.benchmarks[0].fullname == "envs::test_a[4]");
@@ -170,8 +170,8 @@ TEST_CASE("nesting and the number of benchmarks are refused only past their limi
   for (int i = 1; i < 1'000'000; ++i) {
     many += R"(,{"name":"a","rms":0})";
   }
-  CHECK(parse(many + "]}", "many.json").benchmarks.size() == 1);
-  CHECK_THROWS_WITH(parse(many + ",{}]}", "many.json"), ContainsSubstring("over 1000000"));
+  CHECK(parse_results(many + "]}", "many.json").benchmarks.size() == 1);
+  CHECK_THROWS_WITH(parse_results(many + ",{}]}", "many.json"), ContainsSubstring("over 1000000"));
 }
 
 TEST_CASE("only the root's own list holds benchmarks") {
@@ -187,11 +187,11 @@ TEST_CASE("only the root's own list holds benchmarks") {
 TEST_CASE("a huge file, a folder and a missing file are refused") {
   const files::TemporaryDirectory folder;
   const auto file = folder.path() / "huge.json";
-  CHECK_THROWS_WITH(read(file), ContainsSubstring("huge.json"));
-  CHECK_THROWS_AS(read(folder.path()), Error);
+  CHECK_THROWS_WITH(read_results(file), ContainsSubstring("huge.json"));
+  CHECK_THROWS_AS(read_results(folder.path()), Error);
   files::write_atomically(file, "");
   std::filesystem::resize_file(file, 2'000'000'000);
-  CHECK_THROWS_WITH(read(file), ContainsSubstring("too large"));
+  CHECK_THROWS_WITH(read_results(file), ContainsSubstring("too large"));
 }
 
 }  // namespace rlbench::formats

@@ -56,9 +56,9 @@ TEST_CASE("a program or a folder that is missing is an error") {
 TEST_CASE("freezing stops grandchildren, and thawing wakes them") {
   const Tree tree(shell("sh -c 'sleep 100 & wait' & wait"), {});
   REQUIRE(eventually([&] { return count_in_state(tree, 'S') == 3; }));
-  tree.freeze();
+  tree.set_frozen(true);
   CHECK(eventually([&] { return count_in_state(tree, 'T') == 3; }));
-  tree.thaw();
+  tree.set_frozen(false);
   CHECK(eventually([&] { return count_in_state(tree, 'S') == 3; }));
 }
 
@@ -68,7 +68,7 @@ TEST_CASE("ending a tree ends its frozen members and its daemons, and no other t
   REQUIRE(eventually(
       [&] { return count_in_state(tree, 'S') == 3 && count_in_state(other, 'S') == 2; }));
   const auto tasks = tasks_under(tree.id());
-  tree.freeze();
+  tree.set_frozen(true);
   tree.end();
   for (const auto& task : tasks) {
     CHECK(::kill(task.process, 0) != 0);

@@ -2,14 +2,14 @@
 
 #include <string>
 
-#include "lib/model/comparison.hpp"
+#include "lib/formats/comparison_json.hpp"
 
 namespace rlbench::report {
 
 inline constexpr auto example_file = RLBENCH_TEST_DIR "/fixtures/formats/comparison-schema-1.json";
 
 /// A comparison that uses every field.
-inline model::Comparison example() { return read_comparison(example_file); }
+inline model::Comparison example() { return formats::read_comparison(example_file); }
 
 /// The example with `text` wherever a user's words can appear.
 inline model::Comparison example_saying(const std::string& text) {

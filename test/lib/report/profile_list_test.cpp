@@ -26,7 +26,8 @@ model::Row row_with(const std::string& function, std::size_t times) {
 }  // namespace
 
 TEST_CASE("every field of a stored profile is still read and written") {
-  const auto written = json::parse(comparison_json(read_comparison(profiled_file))).flatten();
+  const auto written =
+      json::parse(formats::comparison_json(formats::read_comparison(profiled_file))).flatten();
   const auto promised = json::parse(files::read(profiled_file)).flatten();
   for (const auto& [pointer, value] : promised.items()) {
     CAPTURE(pointer);
@@ -45,13 +46,13 @@ TEST_CASE("a bad profile's error names the benchmark and the field") {
     auto root = json::parse(files::read(profiled_file));
     root.at(json::json_pointer(std::string("/benchmarks/0/profile") + pointer)) = 3;
     files::write_atomically(file, root.dump());
-    CHECK_THROWS_WITH(read_comparison(file),
+    CHECK_THROWS_WITH(formats::read_comparison(file),
                       ContainsSubstring(std::string("benchmark 1: ") + cause));
   }
 }
 
 TEST_CASE("the terminal lists the functions that grew, or says that none did") {
-  CHECK_THAT(terminal(read_comparison(profiled_file), {}), ContainsSubstring(R"(
+  CHECK_THAT(terminal(formats::read_comparison(profiled_file), {}), ContainsSubstring(R"(
 Profile of envs::test_simple: the functions whose own time per call grew most, from 3200 and 3720 samples.
 function                   base      head     growth  of a call  in
 ---------------------  --------  --------  ---------  ---------  -------
@@ -62,7 +63,7 @@ Profile of collectors::test_sync: no function grew by more than the noise)"));
 }
 
 TEST_CASE("Markdown lists them under the table") {
-  CHECK_THAT(markdown(read_comparison(profiled_file)), ContainsSubstring(R"( samples.
+  CHECK_THAT(markdown(formats::read_comparison(profiled_file)), ContainsSubstring(R"( samples.
 
 | function | base | head | growth | of a call | in |
 | :-- | --: | --: | --: | --: | :-- |

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lib/error/error.hpp"
+#include "lib/stats/summary.hpp"
 
 namespace rlbench::stats {
 
@@ -29,7 +30,7 @@ TEST_CASE("quartiles, fences and outliers follow pytest-benchmark") {
   // NOLINTEND(modernize-use-designated-initializers)
   for (const auto& expected : cases) {
     CAPTURE(expected.data);
-    const auto stats = statistics(expected.data);
+    const auto stats = summarise(expected.data);
     CHECK(stats.q1 == expected.q1);
     CHECK(stats.q3 == expected.q3);
     CHECK(stats.hd15iqr == expected.hd15iqr);
@@ -40,24 +41,24 @@ TEST_CASE("quartiles, fences and outliers follow pytest-benchmark") {
 }
 
 TEST_CASE("ops is rounds over total time, not the mean of the rates") {
-  const auto stats = statistics(std::vector{0.5, 1.5});
+  const auto stats = summarise(std::vector{0.5, 1.5});
   CHECK(stats.total == 2);
   CHECK(stats.ops == 1);
   CHECK(stats.median == 1);
 }
 
 TEST_CASE("equal rounds have no spread and no outliers") {
-  const auto stats = statistics(std::vector(10'000, 0.1));
+  const auto stats = summarise(std::vector(10'000, 0.1));
   CHECK(stats.mean == 0.1);
   CHECK(stats.stddev == 0);
   CHECK(stats.stddev_outliers == 0);
 }
 
 TEST_CASE("rounds that are missing, zero or not finite are refused") {
-  CHECK_THROWS_AS(statistics({}), Error);
+  CHECK_THROWS_AS(summarise({}), Error);
   using Limits = std::numeric_limits<double>;
   for (const double bad : {0.0, -1.0, Limits::quiet_NaN(), Limits::infinity()}) {
-    CHECK_THROWS_AS(statistics(std::vector{1.0, bad}), Error);
+    CHECK_THROWS_AS(summarise(std::vector{1.0, bad}), Error);
   }
 }
 
@@ -65,13 +66,13 @@ TEST_CASE("statistics keep their order, whatever the order of the rounds") {
   CHECK(rc::check([] {
     auto data = *rc::gen::nonEmpty(rc::gen::container<std::vector<double>>(
         rc::gen::map(rc::gen::inRange(1, 1'000'000), [](int ticks) { return ticks / 1024.0; })));
-    const auto s = statistics(data);
+    const auto s = summarise(data);
     RC_ASSERT(std::ranges::is_sorted(std::vector{s.min, s.q1, s.median, s.q3, s.hd15iqr, s.max}));
     RC_ASSERT(std::ranges::is_sorted(std::vector{s.min, s.mean, s.max}));
     RC_ASSERT(std::ranges::contains(data, s.ld15iqr));
     RC_ASSERT(s.ld15iqr >= s.q1 - (1.5 * s.iqr));
     std::ranges::reverse(data);
-    RC_ASSERT(statistics(data).stddev == s.stddev);
+    RC_ASSERT(summarise(data).stddev == s.stddev);
   }));
 }
 

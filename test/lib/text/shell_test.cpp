@@ -35,8 +35,10 @@ TEST_CASE("a quoted word is read back as it was, by the lexer and by sh") {
     const auto word =
         *rc::gen::container<std::string>(rc::gen::elementOf(std::string("a '\"\\\n;&|()$`#*~=>")));
     const auto script = "printf %s " + shell_word(word);
-    RC_ASSERT(values_in(script) == Commands{{"printf", "%s", word}});
-    RC_ASSERT(process::capture({.arguments = {"sh", "-c", script}}).output == word);
+    const Commands expected{{"printf", "%s", word}};
+    RC_ASSERT(values_in(script) == expected);
+    const auto printed = process::capture({.arguments = {"sh", "-c", script}}).output;
+    RC_ASSERT(printed == word);
   }));
 }
 
