@@ -29,7 +29,7 @@ std::vector<measure::BenchmarkMeasurement> build_selected(const OneRevisionOptio
   }
   project::Project project(git::Repository::discover(std::filesystem::current_path()), run,
                            context.progress, outputs);
-  built = project.build(project.load(project.repository().resolve(options.revision)));
+  built = project.build(project.load(project.repository().resolve_or_work_tree(options.revision)));
   project.cache().trim();
   std::vector<measure::BenchmarkMeasurement> measurements;
   for (const auto& match :

@@ -124,7 +124,7 @@ RevisionPair resolve_names(const Repository& repository, const std::string& base
   if (dots == std::string::npos || base.starts_with(":/")) {
     return {.repository = repository,
             .base = repository.resolve(base),
-            .head = repository.resolve(head)};
+            .head = repository.resolve_or_work_tree(head)};
   }
   if (!head.empty()) {
     throw Error(fmt::format("the range '{}' already names both sides", base),

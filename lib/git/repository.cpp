@@ -152,9 +152,6 @@ Repository Repository::discover(const fs::path& cwd) {
 }
 
 Revision Repository::resolve(std::string_view name) const {
-  if (name.empty()) {
-    return work_tree();
-  }
   // A partial clone would fetch an unknown hash into the user's repository.
   const auto git = git_.with("GIT_NO_LAZY_FETCH", "1");
   const std::string label(name);

@@ -37,9 +37,12 @@ class Repository {
   /// The top of the work tree.
   [[nodiscard]] const std::filesystem::path& root() const { return git_.work_tree(); }
 
-  /// The commit that a branch, a tag, a hash or an expression such as HEAD~2 names. An empty name
-  /// is the work tree.
+  /// The commit that a branch, a tag, a hash or an expression such as HEAD~2 names.
   [[nodiscard]] Revision resolve(std::string_view name) const;
+
+  [[nodiscard]] Revision resolve_or_work_tree(std::string_view name) const {
+    return name.empty() ? work_tree() : resolve(name);
+  }
 
   [[nodiscard]] Revision work_tree() const;
 

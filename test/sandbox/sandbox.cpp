@@ -69,7 +69,7 @@ git::Repository Sandbox::repository(const fs::path& where) const {
 
 git::Snapshot Sandbox::snapshot(std::string_view name, const fs::path& where) {
   const auto found = repository(where);
-  return git::Snapshot(found, name.empty() ? found.work_tree() : found.resolve(name), cache);
+  return git::Snapshot(found, found.resolve_or_work_tree(name), cache);
 }
 
 std::string Sandbox::listing(const git::Snapshot& snapshot) const {

@@ -64,7 +64,7 @@ TEST_CASE("items that are no fixed count are left out") {
 
 TEST_CASE("an error and a skip keep their first line, and give no rate") {
   const auto benchmarks = fixture();
-  CHECK(stop_of(benchmarks.at(4)) == "failed: no input");
+  CHECK(stop_of(benchmarks.at(4)) == "failed: reported an error: no input");
   CHECK(std::isnan(benchmarks.at(4).ops));
   CHECK(stop_of(benchmarks.at(5)) == "skipped: no AVX");
   const auto once = with_entries(R"({"name": "a", "real_time": 1},
