@@ -26,7 +26,7 @@ function candidates(logs) {
   const noise = noiseOf(logs);
   const sums = [0];
   // A median of five removes spikes of one or two runs, and keeps edges sharp.
-  logs.forEach((_, i) => sums.push(sums[i] + median(logs.slice(Math.max(i - 2, 0), i + 3))));
+  for (const i of logs.keys()) sums.push(sums[i] + median(logs.slice(Math.max(i - 2, 0), i + 3)));
   const found = [];
   for (const spans = [[0, logs.length]]; spans.length > 0;) {
     const [start, end] = spans.pop();
@@ -116,7 +116,7 @@ const isWeb = url => /^https?:\/\//.test(url);
 const link = (url, text) => isWeb(url) ? make("a", { href: url }, text) : text;
 const shortHash = commit => String(commit.id ?? "").slice(0, 7);
 const subject = commit => String(commit.message ?? "").split("\n")[0];
-const day = date => isNaN(new Date(date)) ? "" : new Date(date).toISOString().slice(0, 10);
+const day = date => Number.isNaN(+new Date(date)) ? "" : new Date(date).toISOString().slice(0, 10);
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
 const toneOf = (series, change) => (change.ratio > 1) === series.isRate ? "better" : "worse";
 
