@@ -95,7 +95,7 @@ std::vector<std::string> printable_lines(std::string_view text) {
   return lines;
 }
 
-std::string shortened(std::string_view text, std::size_t bytes) {
+std::string shortened(std::string_view text, std::size_t bytes, std::string_view mark) {
   auto line = printable(text.substr(0, bytes + 4));
   if (line.size() <= bytes) {
     return line;
@@ -103,7 +103,7 @@ std::string shortened(std::string_view text, std::size_t bytes) {
   while (bytes > 0 && (static_cast<unsigned char>(line[bytes]) & 0xC0U) == 0x80U) {
     --bytes;
   }
-  return line.substr(0, bytes) + "…";
+  return line.substr(0, bytes).append(mark);
 }
 
 std::string quote_output(std::string_view output, std::size_t lines) {
@@ -112,7 +112,7 @@ std::string quote_output(std::string_view output, std::size_t lines) {
   std::string result;
   for (std::size_t index = all.size() - std::min(lines, all.size()); index < all.size(); ++index) {
     // Spaces alone would not do: GitHub skips them when it looks for a workflow command.
-    result += "\n  | " + shortened(all[index], 400);
+    result += "\n  | " + shortened(all[index], 400, "...");
   }
   return result;
 }

@@ -16,8 +16,9 @@ namespace rlbench::text {
 /// A program's output as printable lines, without its colours and redrawn lines.
 [[nodiscard]] std::vector<std::string> printable_lines(std::string_view text);
 
-/// `text` as one printable line, cut to about `bytes` with an ellipsis.
-[[nodiscard]] std::string shortened(std::string_view text, std::size_t bytes = 300);
+/// `text` as one printable line, cut to about `bytes` and then ended with `mark`.
+[[nodiscard]] std::string shortened(std::string_view text, std::size_t bytes = 300,
+                                    std::string_view mark = "…");
 
 /// The last lines of another program's output, for an error message: each on a new, indented line,
 /// cut to a readable length, with no control characters and no credentials in URLs.
