@@ -39,7 +39,7 @@ inputs:
   threshold:
     description: "compare: the loss of ops, in percent, that is a regression. By default base's rlbench.toml's."
   fail-on:
-    description: "compare: any of regression, inconclusive and removed, with commas; or never."
+    description: "compare: any of regression, inconclusive, incomparable and removed, with commas; or never."
   accept-label:
     description: "compare: the pull request label that accepts slowdowns. Empty allows none."
     default: accept-slowdown

@@ -48,7 +48,8 @@ void declare_policy(CLI::App& command, config::PolicyFlags& policy) {
     }
   };
   repeated(command, "--fail-on", "LIST", fail_on,
-           "Any of regression (default), inconclusive and removed, with commas; or never")
+           "Any of regression (default), inconclusive, incomparable and removed, "
+           "with commas; or never")
       ->delimiter(',');
 }
 

@@ -27,7 +27,7 @@ void skip(Search& search, std::size_t commit, const std::string& reason) {
 std::string summary_of(const measure::BenchmarkMeasurement& measurement) {
   const auto values = stats::log_ratios(measurement.samples());
   if (values.empty() || measurement.samples().stopped.base || measurement.samples().stopped.head ||
-      measurement.units_clash()) {
+      measurement.work_clashes()) {
     return "stopped";
   }
   return fmt::format("{} in {}", report::change_text(stats::to_percent(stats::mean(values))),
@@ -123,9 +123,9 @@ void CommitMeasurer::measure_pair(Search& search, Span span) {
       return;
     }
   }
-  if (measurement.units_clash()) {
+  if (measurement.work_clashes()) {
     skip(search, span.newer == search.measured.last ? span.older : span.newer,
-         "the benchmark counts its work in another unit");
+         "the benchmark has other parameters, or counts its work in another unit");
     return;
   }
   search.measured.log_ratios[span] = stats::log_ratios(measurement.samples());

@@ -1,6 +1,8 @@
 #include "lib/builds/build.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <fmt/std.h>
 
 #include <algorithm>
 #include <array>
@@ -24,6 +26,10 @@ namespace fs = std::filesystem;
 // The scripts lay out their builds the same way, so that ccache serves both.
 constexpr std::string_view checkout_name = "src";
 constexpr std::string_view directory_name = "build";
+constexpr std::array built_folders{checkout_name, directory_name};
+// Empty files, whose times say when the build ran.
+constexpr std::string_view start_mark = "build.started";
+constexpr std::string_view end_mark = "build.ended";
 constexpr std::uintmax_t ccache_share_of_limit = 4;
 
 fs::path ccache_folder(const cache::Cache& cache) {
@@ -64,10 +70,11 @@ void run_command(const cache::Cache& cache, const fs::path& entry, const std::st
   auto ccache = cache::CacheLease::lock(ccache_folder(cache));
   ccache.unlock();
   const auto log = entry / "build.log";
-  const auto ran = run_logged({.arguments = {"sh", "-c", command},
+  const auto ran = run_logged({.arguments = process::shell_arguments(command),
                                .directory = entry / checkout_name,
                                .environment = environment},
                               log, progress);
+  files::write_atomically(entry / end_mark, "");
   if (ran.exit.ok()) {
     return;
   }
@@ -82,16 +89,44 @@ void run_command(const cache::Cache& cache, const fs::path& entry, const std::st
               fmt::format("the whole log is in {}", log.string()));
 }
 
-void fill(const cache::Cache& cache, cache::CacheLease& lease, const git::Snapshot& snapshot,
-          const std::string& command, const process::Environment& environment,
-          std::string_view label, progress::Progress& progress) {
-  try {
-    files::make_directories(lease.path() / directory_name);
-    snapshot.extract(lease.path() / checkout_name);
-    if (!command.empty()) {
-      run_command(cache, lease.path(), command, environment, label, progress);
+/// Makes `link` lead to `target`. In a folder that is there already, it adds what that lacks.
+// NOLINTNEXTLINE(misc-no-recursion): folders nest
+void add_link(const fs::path& link, const fs::path& target) {
+  if (const auto status = fs::symlink_status(link); !fs::exists(status)) {
+    files::make_directories(link.parent_path());
+    fs::create_symlink(target, link);
+  } else if (fs::is_directory(status) && fs::is_directory(target)) {
+    for (const auto& item : fs::directory_iterator(target)) {
+      add_link(link / item.path().filename(), item.path());
     }
-    cache::write_manifest(lease.path(), std::array{checkout_name, directory_name});
+  }
+}
+
+/// Gives a checkout what it takes from the user's repository, which may be elsewhere next time.
+void connect(const fs::path& checkout, const git::Snapshot& snapshot, const Recipe& recipe) {
+  snapshot.add_git_folders(checkout);
+  for (const auto& [path, target] : recipe.links) {
+    add_link(checkout / path, target);
+  }
+}
+
+void fill(const cache::Cache& cache, cache::CacheLease& lease, const git::Snapshot& snapshot,
+          const Recipe& recipe, const process::Environment& environment, std::string_view label,
+          progress::Progress& progress) {
+  const auto& entry = lease.path();
+  try {
+    files::make_directories(entry / directory_name);
+    files::write_atomically(entry / start_mark, "");
+    snapshot.extract(entry / checkout_name);
+    if (!recipe.command.empty()) {
+      connect(entry / checkout_name, snapshot, recipe);
+      run_command(
+          cache, entry, recipe.command,
+          recipe.align ? with_aligning_compilers(environment, entry / "compilers") : environment,
+          label, progress);
+      snapshot.remove_git_folders(entry / checkout_name);
+    }
+    cache::write_manifest(entry, built_folders);
   } catch (...) {
     if (std::error_code ignored; !fs::exists(lease.path() / cache::failure_mark, ignored)) {
       lease.erase();
@@ -101,22 +136,14 @@ void fill(const cache::Cache& cache, cache::CacheLease& lease, const git::Snapsh
   }
 }
 
-cache::CacheLease wait_for_lease(const fs::path& folder, std::string_view label,
-                                 progress::Progress& progress) {
-  bool told = false;
-  return cache::CacheLease::lock(folder, [&] {
-    if (!std::exchange(told, true)) {
-      progress.note(fmt::format("Waiting for another run that is building {}", label));
-    }
-    progress.update(std::nullopt, "waiting");
-  });
-}
-
 }  // namespace
 
 Build::Build(cache::CacheLease lease, std::optional<cache::CacheLease> conda,
-             process::Environment environment)
-    : lease_(std::move(lease)), conda_(std::move(conda)), environment_(std::move(environment)) {
+             git::Snapshot snapshot, process::Environment environment)
+    : lease_(std::move(lease)),
+      conda_(std::move(conda)),
+      snapshot_(std::move(snapshot)),
+      environment_(std::move(environment)) {
   lease_.unlock();
 }
 
@@ -134,30 +161,48 @@ Build build(cache::Cache& cache, const git::Snapshot& snapshot, const Recipe& re
     outer = std::move(made.activated);
   }
   outer["RLBENCH_DEVICE"] = recipe.device;
-  const auto key =
-      fmt::format("{} {} {} {} {}", snapshot.id(), recipe.device, text::digest(recipe.command),
-                  text::digest(recipe.environment_yaml.value_or("")),
-                  describe_toolchain(outer, conda ? conda->path() : fs::path()));
+  const auto key = fmt::format(
+      "{}",
+      std::tuple(snapshot.id(), snapshot.conversions(), recipe.command, recipe.environment_yaml,
+                 recipe.device, recipe.align, recipe.links,
+                 describe_toolchain(recipe.command, outer, conda ? conda->path() : fs::path())));
 
   progress.begin(fmt::format("Building {}", label));
-  // No write lock is held while waiting for another, but ccache's, under which nobody waits.
-  // A damaged copy that a run is still using is left to it, and the next copy is taken.
+  // Benchmarks write in their checkout, so a copy that another run has is left to it.
   for (int copy = 0;; ++copy) {
     const auto folder =
         cache.root() / cache::part::builds / text::short_digest(key + std::to_string(copy));
-    auto lease = wait_for_lease(folder, label, progress);
+    auto lease = cache::CacheLease::use_if_idle(folder);
+    if (!lease) {
+      continue;
+    }
     auto environment = environment_in(cache, folder, outer);
-    if (cache::matches_manifest(folder)) {
-      progress.finish("cached");
-      return Build(std::move(lease), std::move(conda), std::move(environment));
+    std::string_view outcome = "cached";
+    if (!cache::restore_manifest(folder, built_folders)) {
+      outcome = fs::exists(folder / cache::completion_mark) ? "rebuilt, as its files had changed"
+                                                            : "done";
+      if (!cache::remove_folder(folder)) {
+        continue;
+      }
+      fill(cache, *lease, snapshot, recipe, environment, label, progress);
     }
-    const bool damaged = fs::exists(folder / cache::completion_mark);
-    if (lease.alone() && cache::remove_folder(folder)) {
-      fill(cache, lease, snapshot, recipe.command, environment, label, progress);
-      progress.finish(damaged ? "rebuilt, as its files had changed" : "done");
-      return Build(std::move(lease), std::move(conda), std::move(environment));
-    }
+    connect(folder / checkout_name, snapshot, recipe);
+    progress.finish(outcome);
+    return Build(*std::move(lease), std::move(conda), snapshot, std::move(environment));
   }
+}
+
+std::vector<fs::path> possible_writers(const fs::path& cache_root, const fs::path& file) {
+  std::error_code missing;
+  const auto written = fs::last_write_time(file, missing);
+  auto entries = cache::CacheLease::list(cache_root / cache::part::builds);
+  // A file that is missing has the earliest of all times.
+  std::erase_if(entries, [&](const fs::path& entry) {
+    return written == fs::file_time_type::min() ||
+           written > fs::last_write_time(entry / end_mark, missing) ||
+           written < fs::last_write_time(entry / start_mark, missing);
+  });
+  return entries;
 }
 
 }  // namespace rlbench::builds

@@ -2,12 +2,14 @@
 
 // Stage 2, build. In: a snapshot of files, and a recipe. Out: a checkout and a build folder in the
 // cache, and the environment in which to run their programs. A build is reused while its files, its
-// recipe and its toolchain are the same.
+// recipe and its toolchain are the same, by one run at a time, and always as it was built.
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "lib/cache/cache.hpp"
 #include "lib/cache/lease.hpp"
@@ -18,19 +20,28 @@
 namespace rlbench::builds {
 
 struct Recipe {
-  /// The build's script for `sh -c`. When it is empty the files are only checked out.
+  /// The build's script. When it is empty the files are only checked out.
   std::string command;
   /// The content of a conda environment file.
   std::optional<std::string> environment_yaml;
   /// The value of $RLBENCH_DEVICE. Each device has builds of its own.
   std::string device = "cpu";
+  /// Whether C and C++ are compiled with aligned functions and loops.
+  bool align = false;
+  /// Paths in the checkout, and the files or folders outside it that they are to lead to.
+  std::map<std::string, std::filesystem::path> links;
+
+  bool operator==(const Recipe&) const = default;
 };
 
 /// A finished build. It and its conda environment stay in the cache while this object lives.
 class Build {
  public:
-  Build(cache::CacheLease lease, std::optional<cache::CacheLease> conda,
+  Build(cache::CacheLease lease, std::optional<cache::CacheLease> conda, git::Snapshot snapshot,
         process::Environment environment);
+
+  /// Its folder in the cache, which holds the two below.
+  [[nodiscard]] const std::filesystem::path& entry() const { return lease_.path(); }
 
   /// The revision's files. The paths of all builds in a cache have one length.
   [[nodiscard]] std::filesystem::path checkout() const;
@@ -44,6 +55,7 @@ class Build {
  private:
   cache::CacheLease lease_;
   std::optional<cache::CacheLease> conda_;
+  git::Snapshot snapshot_;
   process::Environment environment_;
 };
 
@@ -51,5 +63,9 @@ class Build {
 /// A failure throws an Error whose message holds the end of the log, on indented lines.
 [[nodiscard]] Build build(cache::Cache& cache, const git::Snapshot& snapshot, const Recipe& recipe,
                           std::string_view label, progress::Progress& progress);
+
+/// The entries of the cache whose build was running when `file` was last written.
+[[nodiscard]] std::vector<std::filesystem::path> possible_writers(
+    const std::filesystem::path& cache_root, const std::filesystem::path& file);
 
 }  // namespace rlbench::builds

@@ -59,6 +59,11 @@ files::Descriptor try_write_lock(const fs::path& folder) {
   return {};
 }
 
+void note_use(const fs::path& folder) {
+  std::error_code ignored;
+  fs::last_write_time(use_file(folder), fs::file_time_type::clock::now(), ignored);
+}
+
 void make_deletable(const fs::path& folder) {
   std::error_code ignored;
   const auto unlock = [&](const fs::path& path) {
@@ -89,8 +94,7 @@ CacheLease CacheLease::lock(const fs::path& folder, const std::function<void()>&
   for (int naps = 1;; ++naps) {
     if (auto write_lock = try_write_lock(folder)) {
       CacheLease lease(folder, std::move(write_lock));
-      std::error_code ignored;
-      fs::last_write_time(use_file(folder), fs::file_time_type::clock::now(), ignored);
+      note_use(folder);
       return lease;
     }
     if (on_wait && naps % naps_per_call == 0) {
@@ -107,6 +111,15 @@ std::optional<CacheLease> CacheLease::lock_if_idle(const fs::path& folder) {
     }
   }
   return std::nullopt;
+}
+
+std::optional<CacheLease> CacheLease::use_if_idle(const fs::path& folder) {
+  files::make_directories(folder.parent_path());
+  auto lease = lock_if_idle(folder);
+  if (lease) {
+    note_use(folder);
+  }
+  return lease;
 }
 
 std::vector<fs::path> CacheLease::list(const fs::path& part) {

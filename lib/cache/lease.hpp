@@ -31,6 +31,9 @@ class CacheLease {
   /// Takes the write lock if nobody holds it or uses the folder. This does not count as a use.
   [[nodiscard]] static std::optional<CacheLease> lock_if_idle(const std::filesystem::path& folder);
 
+  /// As lock_if_idle, for a run that uses the entry, which is then among the last to be evicted.
+  [[nodiscard]] static std::optional<CacheLease> use_if_idle(const std::filesystem::path& folder);
+
   /// The folders in `part` that have a write lock, which are the only ones that rlbench made.
   [[nodiscard]] static std::vector<std::filesystem::path> list(const std::filesystem::path& part);
 

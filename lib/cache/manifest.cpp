@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <boost/hash2/xxhash.hpp>
 #include <ctime>
 #include <optional>
 #include <string>
 #include <system_error>
+#include <unordered_set>
 #include <vector>
 
 #include "lib/cache/lease.hpp"
@@ -96,14 +98,16 @@ void write_manifest(const fs::path& entry, std::span<const std::string_view> fol
   save(entry, fields);
 }
 
-bool matches_manifest(const fs::path& entry) {
+bool restore_manifest(const fs::path& entry, std::span<const std::string_view> folders) {
   auto fields = text::split(files::try_read(entry / completion_mark).value_or(""), '\0');
   if (fields.size() % fields_per_file != 1 || fields.back() != last_field) {
     return false;
   }
   bool outdated = false;
+  std::unordered_set<std::string> listed;
   for (std::size_t first = 0; first + 1 < fields.size(); first += fields_per_file) {
     const auto file = entry / fields[first];
+    listed.insert(file.string());
     const auto status = status_of(file);
     if (!status || status->shape != fields[first + 1]) {
       return false;
@@ -120,7 +124,19 @@ bool matches_manifest(const fs::path& entry) {
   if (outdated) {
     save(entry, fields);
   }
-  return true;
+  std::vector<fs::path> added;
+  for (const auto folder : folders) {
+    for (fs::recursive_directory_iterator
+             item(entry / folder, fs::directory_options::skip_permission_denied),
+         end;
+         item != end; ++item) {
+      if (!listed.contains(item->path().string())) {
+        added.push_back(item->path());
+        item.disable_recursion_pending();
+      }
+    }
+  }
+  return std::ranges::all_of(added, remove_folder);
 }
 
 }  // namespace rlbench::cache

@@ -22,11 +22,10 @@ namespace {
 namespace fs = std::filesystem;
 using Measurements = std::vector<measure::BenchmarkMeasurement>;
 
-/// Makes the folders now rather than after minutes of work, and names the files to come.
+/// Names the files to come, and finds now rather than after minutes of work if one cannot be made.
 std::vector<fs::path> prepare_outputs(const CompareOptions& options) {
   std::vector<fs::path> outputs;
   if (!options.output.empty()) {
-    files::make_directories(options.output);
     for (const char* name : formats::output_names) {
       outputs.push_back(options.output / name);
     }
@@ -69,6 +68,16 @@ LoadedSides load(project::Project& project, const git::RevisionPair& revisions,
     loaded.warnings = overlay.warnings();
     target = overlay.apply_to(target);
   }
+  for (const auto& base : loaded.sides.base.suites) {
+    for (const auto& head : loaded.sides.head.suites) {
+      if (base.config.name == head.config.name &&
+          (base.config.run != head.config.run || base.config.prepare != head.config.prepare)) {
+        loaded.warnings.push_back(fmt::format(
+            "head edits the {} of suite '{}', so the sides may do different work",
+            base.config.run != head.config.run ? "`run`" : "`prepare`", head.config.name));
+      }
+    }
+  }
   return loaded;
 }
 
@@ -108,14 +117,17 @@ int compare_revisions(const CompareOptions& options, const Context& context) {
   // 1. Resolve.
   const auto revisions = resolve(options.names, context);
   project::Project project(revisions.repository, run, context.progress, outputs);
-  const auto loaded = load(project, revisions, options, context);
+  auto loaded = load(project, revisions, options, context);
 
   // 2. Build.
-  const auto base = project.build(loaded.sides.base, "base");
-  const auto head = project.build(loaded.sides.head, "head");
+  auto base = project.build(loaded.sides.base, "base");
+  auto head = project.build(loaded.sides.head, "head");
   project.cache().trim();
+  loaded.warnings.append_range(head.warnings);
 
   // 3. Match.
+  project::fail_unloadable(base, head);
+  project::fail_unloadable(head, base);
   const auto matches = verdict::select_benchmarks({.base = base.listing, .head = head.listing},
                                                   selection, loaded.policy);
   Measurements measurements;
@@ -167,6 +179,8 @@ bool names_a_file(const std::string& name) {
 
 int compare(const CompareOptions& options, const Context& context) {
   if (!options.output.empty()) {
+    // First of all, so that a run which fails leaves a folder without a verdict.
+    files::make_directories(options.output);
     formats::set_verdicts_aside(options.output);
   }
   const auto& [base, head] = options.names;

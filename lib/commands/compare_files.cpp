@@ -49,14 +49,15 @@ int compare_files(const CompareOptions& options, const Context& context) {
   const auto policy = config::effective_policy(policy_sources(context, warnings), options.policy);
   Sides<model::SavedFile> saved{.base = formats::read_results(options.names.base),
                                 .head = formats::read_results(options.names.head)};
+  const Sides<std::string> result_files{.base = std::exchange(saved.base.json, {}),
+                                        .head = std::exchange(saved.head.json, {})};
   auto comparison = verdict::compare_saved(
-      saved, options.benchmarks.selection, policy,
+      std::move(saved), options.benchmarks.selection, policy,
       options.statistic == "median" ? verdict::Statistic::median : verdict::Statistic::ops);
   comparison.warnings.append_range(warnings);
   comparison.arguments = {options.names.base, options.names.head};
   auto cache = cache::Cache::open();
-  publish(comparison, {.base = std::move(saved.base.json), .head = std::move(saved.head.json)},
-          options, cache, context);
+  publish(comparison, result_files, options, cache, context);
   if (options.output.empty()) {
     cache.trim();
   }

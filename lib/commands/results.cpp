@@ -8,14 +8,19 @@
 
 namespace rlbench::commands {
 
-std::vector<model::Measured> results_of(std::span<const measure::BenchmarkMeasurement> measurements,
-                                        Side side, const devices::Assignment& assignment) {
-  std::vector<model::Measured> results;
+model::Results results_of(std::span<const measure::BenchmarkMeasurement> measurements, Side side,
+                          const devices::Assignment& assignment) {
+  model::Results results;
   for (const auto& measurement : measurements) {
-    if (auto result = verdict::result_of(measurement.samples(), side)) {
+    const auto& samples = measurement.samples();
+    if (auto result = verdict::result_of(samples, side)) {
       result->device = assignment.kind();
       result->hardware = assignment.hardware();
-      results.push_back(*std::move(result));
+      results.measured.push_back(*std::move(result));
+    } else if (const auto& listed = samples.listed[side]) {
+      results.unmeasured.emplace(
+          listed->fullname,
+          samples.stopped[side].value_or(model::FailureOrSkip{.reason = "it was not reached"}));
     }
   }
   return results;
@@ -28,8 +33,8 @@ int status_of(const model::Comparison& comparison) {
   if (!model::passed(comparison)) {
     return exit_gate_failed;
   }
-  if (model::judged_nothing(comparison)) {
-    throw Error("nothing could be judged: no benchmark has comparable figures on both sides",
+  if (const auto why = model::why_unjudged(comparison)) {
+    throw Error("nothing could be judged: " + std::string(*why),
                 "the reasons are in the table and its notes");
   }
   return exit_passed;

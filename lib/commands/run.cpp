@@ -31,6 +31,9 @@ std::vector<measure::BenchmarkMeasurement> build_selected(const OneRevisionOptio
                            context.progress, outputs);
   built = project.build(project.load(project.repository().resolve_or_work_tree(options.revision)));
   project.cache().trim();
+  for (const auto& warning : built.warnings) {
+    context.progress.note("Warning: " + warning);
+  }
   std::vector<measure::BenchmarkMeasurement> measurements;
   for (const auto& match :
        verdict::select_benchmarks({.head = built.listing}, options.benchmarks.selection)) {
@@ -77,17 +80,17 @@ int run(const OneRevisionOptions& options, const Context& context) {
   for (const auto& each : measurements) {
     failed = explain_gap(each.samples(), context) || failed;
   }
-  if (!results.empty()) {
-    context.print("\n" + report::terminal(results, context.style));
+  if (!results.measured.empty()) {
+    context.print("\n" + report::terminal(results.measured, context.style));
   }
   // An older file would pass for the results of a run in which everything failed.
-  if (!options.json.empty() && (failed || !results.empty())) {
+  if (!options.json.empty() && (failed || !results.measured.empty())) {
     files::write_atomically(options.json, formats::pytest_json(built.commit, results));
   }
   if (stop == model::StopReason::interrupted) {
     return exit_interrupted;
   }
-  if (results.empty() && !failed) {
+  if (results.measured.empty() && !failed) {
     throw Error("no benchmark was measured", "the reasons are above");
   }
   return failed ? exit_gate_failed : exit_passed;
@@ -95,8 +98,15 @@ int run(const OneRevisionOptions& options, const Context& context) {
 
 int list(const OneRevisionOptions& options, const Context& context) {
   project::BuiltRevision built;
-  for (const auto& each :
-       build_selected(options, options.benchmarks.run_options(), context, built)) {
+  const auto selected = build_selected(options, options.benchmarks.run_options(), context, built);
+  for (const auto& each : selected) {
+    const auto stopped = each.built().head.value().benchmark.stopped;
+    if (stopped && stopped->failed) {
+      throw Error(stopped->reason + text::quote_output(stopped->output),
+                  "mend that, or leave it out of the suite's `run`");
+    }
+  }
+  for (const auto& each : selected) {
     context.say(each.samples().fullname);
   }
   return exit_passed;

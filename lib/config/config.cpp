@@ -95,32 +95,33 @@ std::string kind_of(const toml::table& table, std::span<const std::string> kinds
   return kind;
 }
 
-bool slice_of(const toml::table& table) {
-  const auto* node = table.get("slice");
+bool switch_of(const toml::table& table, std::string_view key, bool otherwise) {
+  const auto* node = table.get(key);
   if (node != nullptr && !node->is_boolean()) {
-    throw Error(fmt::format("{}: 'slice' needs true or false", where(node->source())),
+    throw Error(fmt::format("{}: '{}' needs true or false", where(node->source()), key),
                 "write it without quotes");
   }
-  return node == nullptr || node->value_or(true);
+  return node == nullptr ? otherwise : node->value_or(otherwise);
 }
 
-std::optional<Names> benchmarks_of(const toml::table& table) {
-  constexpr const char* hint = "list paths from the repository's root: benchmarks = [\"bench/\"]";
-  const auto* node = table.get("benchmarks");
+/// The paths in a list, without final slashes. Only those of `share` may be absolute.
+std::optional<Names> paths_of(const toml::table& table, std::string_view key) {
+  const auto hint = fmt::format("list paths from the repository's root: {} = [\"bench/\"]", key);
+  const auto* node = table.get(key);
   if (node == nullptr) {
     return std::nullopt;
   }
   if (!node->is_array()) {
-    throw Error(fmt::format("{}: 'benchmarks' needs a list", where(node->source())), hint);
+    throw Error(fmt::format("{}: '{}' needs a list", where(node->source()), key), hint);
   }
   Names paths;
   for (const auto& element : *node->as_array()) {
     const auto text = element.value_exact<std::string>().value_or("");
     auto path = std::filesystem::path(text + "/").lexically_normal().string();
-    if (path.starts_with('/') || path == "." || path == ".." || path.starts_with("../") ||
-        path.contains('\0')) {
-      throw Error(fmt::format("{}: 'benchmarks' needs parts of the repository, not '{}'",
-                              where(element.source()), text),
+    if ((path.starts_with('/') && key != "share") || path == "/" || path == "." || path == ".." ||
+        path.starts_with("../") || path.contains('\0')) {
+      throw Error(fmt::format("{}: '{}' needs parts of the repository, not '{}'",
+                              where(element.source()), key, text),
                   hint);
     }
     path.pop_back();
@@ -181,10 +182,10 @@ std::vector<SuiteConfig> suites_of(const toml::table& root, std::span<const std:
   std::vector<SuiteConfig> suites;
   for (const auto& element : *node->as_array()) {
     const auto& table = *element.as_table();
-    check_keys(
-        table,
-        {"name", "kind", "build", "run", "environment", "cuda_environment", "slice", "benchmarks"},
-        "; settings for all suites go above the first [[suite]]");
+    check_keys(table,
+               {"name", "kind", "build", "run", "prepare", "environment", "cuda_environment",
+                "slice", "align", "share", "benchmarks"},
+               "; settings for all suites go above the first [[suite]]");
     const auto inherited = [&](std::string_view key) {
       // A suite with an environment of its own is not given the others' variant of theirs.
       return optional_text(table.contains(key) || table.contains("environment") ? table : root,
@@ -194,10 +195,18 @@ std::vector<SuiteConfig> suites_of(const toml::table& root, std::span<const std:
                       .kind = kind_of(table, kinds),
                       .build = optional_text(table, "build").value_or(""),
                       .run = required_text(table, "run"),
+                      .prepare = optional_text(table, "prepare").value_or(""),
                       .environment = inherited("environment"),
                       .cuda_environment = inherited("cuda_environment"),
-                      .slice = slice_of(table),
-                      .benchmarks = benchmarks_of(table)};
+                      .slice = switch_of(table, "slice", true),
+                      .align = switch_of(table, "align", false),
+                      .share = paths_of(table, "share").value_or(Names()),
+                      .benchmarks = paths_of(table, "benchmarks")};
+    if (!suite.prepare.empty() && suite.kind != "command") {
+      throw Error(fmt::format("{}: 'prepare' is for suites of kind 'command'",
+                              where(table.get("prepare")->source())),
+                  "other kinds set each round up in their own code");
+    }
     if (std::ranges::contains(suites, suite.name, &SuiteConfig::name)) {
       throw Error(fmt::format("{}: two suites are called '{}'", where(table.source()), suite.name),
                   "rename one of them");

@@ -22,12 +22,18 @@ struct SuiteConfig {
   std::string kind;
   std::string build;
   std::string run;
+  /// The script that runs, untimed, before each run of a command.
+  std::string prepare;
   /// The path of a conda environment file, from the repository's root.
   std::optional<std::string> environment;
   /// The file that takes its place when a GPU is used.
   std::optional<std::string> cuda_environment;
-  /// Whether long rounds may be time-sliced.
+  /// Whether the two sides' processes may exist together, and their long rounds be time-sliced.
   bool slice = true;
+  /// Whether C and C++ are compiled with aligned functions and loops.
+  bool align = false;
+  /// Paths that both sides may use as they are: in the work tree, or absolute.
+  std::vector<std::string> share;
   /// The paths, from the repository's root, that define its benchmarks.
   std::optional<std::vector<std::string>> benchmarks;
 };

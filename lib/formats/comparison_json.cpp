@@ -80,6 +80,7 @@ Json row_json(const model::Row& row, const model::FailOn& fail_on) {
           {"memory", row.memory ? memory_json(*row.memory) : Json()},
           {"pair_changes_pct", pairs.empty() ? Json() : Json(pairs)},
           {"pairs_needed", row.pairs_needed},
+          {"cut_off", row.cut_off},
           {"threshold_pct", row.threshold_pct},
           {"unit", "calls/s"},
           {"head_stats", timing_json(row.head_timing)},

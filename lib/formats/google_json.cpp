@@ -108,8 +108,9 @@ void GoogleRuns::add(const json::Value& entry, std::size_t position, const fs::p
     aggregate = name.substr(cut + 1);
     name.erase(cut);
   }
-  // Fits of complexity and other statistics are no benchmarks.
-  if (entry.contains("big_o") || entry.contains("rms") ||
+  // Fits of complexity and other statistics are no benchmarks. A counter may have a fit's name.
+  const bool is_fit = entry.contains("big_o") || entry.contains("rms");
+  if ((is_fit && !entry.contains("real_time")) ||
       (aggregate && !std::ranges::contains(known_aggregates, *aggregate))) {
     return;
   }

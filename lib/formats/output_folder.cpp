@@ -26,6 +26,13 @@ bool has_plain_file(const fs::path& file) {
   return fs::exists(status);
 }
 
+/// Whether a run that ended without a verdict may have left the folder.
+bool is_unfinished(const fs::path& folder) {
+  return fs::is_empty(folder) || std::ranges::any_of(output_names, [&](const char* name) {
+           return has_plain_file(folder / name);
+         });
+}
+
 std::set<fs::path> folders_in(const fs::path& directory) {
   constexpr auto hint =
       "give the folder that 'rlbench compare --output' wrote, or one of such folders";
@@ -36,19 +43,26 @@ std::set<fs::path> folders_in(const fs::path& directory) {
     return {directory};
   }
   std::set<fs::path> folders;
+  bool any_verdict = false;
   for (const auto& item : fs::directory_iterator(directory)) {
-    if (fs::is_directory(item.symlink_status()) &&
-        has_plain_file(item.path() / "comparison.json")) {
+    if (fs::is_directory(item.symlink_status()) && is_unfinished(item.path())) {
       folders.insert(item.path());
+      any_verdict = any_verdict || has_plain_file(item.path() / "comparison.json");
     }
   }
-  if (folders.empty()) {
+  if (!any_verdict) {
     throw Error(fmt::format("'{}' holds no comparison.json", directory.string()), hint);
   }
   return folders;
 }
 
 model::Run read_folder(const fs::path& folder) {
+  if (!has_plain_file(folder / "comparison.json")) {
+    return {.name = folder.string(),
+            .comparison = {.device = "unknown",
+                           .warnings = {fmt::format("the run that made '{}' left no verdict in it",
+                                                    folder.filename().string())}}};
+  }
   model::Run run{.name = folder.string(),
                  .comparison = read_comparison(folder / "comparison.json")};
   const auto file = folder / "metadata.json";

@@ -117,11 +117,15 @@ Json entry(const model::Measured& benchmark) {
 
 }  // namespace
 
-std::string pytest_json(const model::MeasuredCommit& commit,
-                        std::span<const model::Measured> benchmarks) {
+std::string pytest_json(const model::MeasuredCommit& commit, const model::Results& results) {
   auto entries = Json::array();
-  for (const auto& benchmark : benchmarks) {
+  for (const auto& benchmark : results.measured) {
     entries.push_back(entry(benchmark));
+  }
+  // pytest-benchmark's readers need statistics in each of the entries, so these stand apart.
+  auto unmeasured = json::Value::object();
+  for (const auto& [fullname, stopped] : results.unmeasured) {
+    unmeasured[fullname] = {{"failed", stopped.failed}, {"reason", stopped.reason}};
   }
   const auto now = std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now());
   const Json file{{"machine_info", machine_info()},
@@ -133,6 +137,7 @@ std::string pytest_json(const model::MeasuredCommit& commit,
                     {"project", commit.project},
                     {"branch", commit.branch}}},
                   {"benchmarks", std::move(entries)},
+                  {"unmeasured", Json(unmeasured)},
                   {"datetime", fmt::format("{:%FT%T}+00:00", now)},
                   {"version", RLBENCH_VERSION}};
   return json::dump(file, 2) + '\n';

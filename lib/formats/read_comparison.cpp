@@ -90,6 +90,7 @@ model::Row read_row(const json::Value& object, double threshold_pct) {
   read(object, "interval_pct", row.interval_pct);
   read(object, "pair_changes_pct", row.pair_changes_pct);
   read(object, "pairs_needed", row.pairs_needed);
+  read(object, "cut_off", row.cut_off);
   read(object, "threshold_pct", row.threshold_pct);
   read_sides(object, "items", row.items);
   read(object, "item_unit", row.item_unit);

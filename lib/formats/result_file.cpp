@@ -19,6 +19,17 @@ constexpr json::ErrorHints hints{
     .empty = "check the run that wrote it: one in which no benchmark ran leaves an empty file",
     .too_large = "drop the raw rounds: jq 'del(.benchmarks[].stats.data)'"};
 
+/// The numbers among an entry's parameters. Its texts may hold paths and addresses.
+std::optional<std::string> inputs_of(const json::Value& entry) {
+  std::string numbers;
+  for (const auto& value : json::at(entry, "params")) {
+    if (value.is_number()) {
+      numbers += fmt::format("{}{}", numbers.empty() ? "" : ", ", value.get<double>());
+    }
+  }
+  return numbers.empty() ? std::nullopt : std::optional(numbers);
+}
+
 model::Saved read_pytest_entry(const json::Value& entry, std::size_t position,
                                const fs::path& file) {
   const auto fullname = name_at(entry, "fullname");
@@ -52,7 +63,8 @@ model::Saved read_pytest_entry(const json::Value& entry, std::size_t position,
                      .item_unit = name_at(extra, "item_unit"),
                      .device = name_at(extra, "device"),
                      .peak_device_bytes = bytes("peak_device_bytes", 0),
-                     .peak_rss_bytes = bytes("peak_rss_bytes", 1)};
+                     .peak_rss_bytes = bytes("peak_rss_bytes", 1),
+                     .inputs = inputs_of(entry)};
   for (const auto& [key, field] : model::timing_fields) {
     saved.timing.*field = json::lenient<double>(stats, key);
   }
@@ -62,12 +74,22 @@ model::Saved read_pytest_entry(const json::Value& entry, std::size_t position,
   return saved;
 }
 
-void check_unique(const model::SavedFile& saved) {
+/// Checks that no benchmark is in the file twice, and adds those that it says it lacks.
+void complete_names(model::SavedFile& saved, const json::Value& unmeasured) {
   std::unordered_set<std::string_view> seen(saved.benchmarks.size());
   for (const auto& benchmark : saved.benchmarks) {
     if (!seen.insert(benchmark.fullname).second) {
       throw Error(fmt::format("'{}' holds '{}' twice", saved.name, benchmark.fullname),
                   "benchmarks are matched by fullname: remove or rename one of the two");
+    }
+  }
+  for (const auto& [fullname, why] : unmeasured.items()) {
+    if (!fullname.empty() && !seen.contains(fullname)) {
+      saved.unmeasured.push_back(
+          {.name = fullname,
+           .fullname = fullname,
+           .stopped = {{.failed = json::lenient<bool>(why, "failed").value_or(true),
+                        .reason = name_at(why, "reason").value_or("no reason given")}}});
     }
   }
 }
@@ -95,7 +117,13 @@ model::SavedFile parse_results(std::string bytes, const fs::path& file) {
   for (auto& result : std::move(google).value_or(GoogleRuns()).results()) {
     saved.benchmarks.push_back(std::move(result.saved));
   }
-  check_unique(saved);
+  complete_names(saved, json::at(root, "unmeasured"));
+  saved.dirty = json::lenient<bool>(root, "commit_info/dirty").value_or(false);
+  if (const auto version = name_at(root, "machine_info/python_version")) {
+    saved.interpreter =
+        name_at(root, "machine_info/python_implementation").value_or("Python") + ' ' + *version;
+  }
+  saved.build_type = name_at(root, "context/library_build_type");
   // Outside a repository, pytest-benchmark writes "unversioned" or "unknown".
   if (auto id = name_at(root, "commit_info/id"); id != "unversioned" && id != "unknown") {
     saved.commit_id = std::move(id);

@@ -5,7 +5,7 @@
 // in every later one. A reader's Error names the file and the cause.
 
 #include <filesystem>
-#include <span>
+
 #include <string>
 
 #include "lib/model/results.hpp"
@@ -21,6 +21,6 @@ namespace rlbench::formats {
 /// A pytest-benchmark file about this machine, dated now. Throws an Error that names a benchmark
 /// whose `data` is not as Measured requires.
 [[nodiscard]] std::string pytest_json(const model::MeasuredCommit& commit,
-                                      std::span<const model::Measured> benchmarks);
+                                      const model::Results& results);
 
 }  // namespace rlbench::formats

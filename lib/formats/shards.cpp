@@ -116,7 +116,7 @@ std::vector<model::Run> merge_shards(std::vector<model::Run> parts) {
     const auto stopped_early = [&](const model::Run& run) {
       const auto& comparison = run.comparison;
       return comparison.device == first.device && comparison.rows.empty() &&
-             judged_nothing(comparison);
+             why_unjudged(comparison);
     };
     if (std::ssize(of_device) < first.shard_count && std::ranges::any_of(runs, stopped_early)) {
       runs.append_range(of_device);

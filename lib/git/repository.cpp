@@ -22,6 +22,23 @@ std::optional<std::string> object_named(const Git& git, const std::string& name)
   return hash && !hash->starts_with('^') ? hash : std::nullopt;
 }
 
+/// The part of a revision's name before any ~, ^ or @{.
+std::string start_of(const std::string& name) {
+  return name.substr(0, std::min(name.find_first_of("~^"), name.find("@{")));
+}
+
+/// Git would take the tag, where the user may well mean the branch.
+void refuse_branch_and_tag(const Git& git, const std::string& name) {
+  const auto start = start_of(name);
+  const auto tag = object_named(git, "refs/tags/" + start + "^{commit}");
+  const auto branch = tag ? object_named(git, "refs/heads/" + start) : std::nullopt;
+  if (branch && branch != tag) {
+    throw Error(
+        fmt::format("revision '{}' is ambiguous: '{}' is both a branch and a tag", name, start),
+        fmt::format("write 'heads/{0}' or 'tags/{0}'", name));
+  }
+}
+
 std::string branch_named(const Git& git, const std::string& name) {
   const auto full =
       git.query({"rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name})
@@ -90,7 +107,7 @@ std::string near_ref_hint(const Git& git, const std::string& start, const std::s
 }
 
 Error unknown_revision(const Git& git, const std::string& name) {
-  const auto start = name.substr(0, std::min(name.find_first_of("~^"), name.find("@{")));
+  const auto start = start_of(name);
   const auto rest = name.substr(start.size());
   const bool start_exists = !rest.empty() && object_named(git, start + "^{commit}");
   if (start == "HEAD" && !start_exists) {
@@ -165,6 +182,7 @@ Revision Repository::resolve(std::string_view name) const {
     }
     throw unknown_revision(git, label);
   }
+  refuse_branch_and_tag(git, label);
   auto revision = describe(git, label, *commit);
   revision.branch = branch_named(git, label);
   return revision;
@@ -176,6 +194,16 @@ Revision Repository::work_tree() const {
   revision.work_tree = true;
   revision.branch = git_.query({"symbolic-ref", "--quiet", "--short", "HEAD"}).value_or("");
   return revision;
+}
+
+std::vector<std::string> Repository::ignored_paths() const {
+  auto paths = text::split(
+      git_.output({"ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"}),
+      '\0');
+  for (auto& path : paths) {
+    path = text::trimmed(path, "/");
+  }
+  return paths;
 }
 
 Revision Repository::merge_base(const Revision& a, const Revision& b,

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "lib/git/git.hpp"
 
@@ -51,6 +52,9 @@ class Repository {
       const Revision& a, const Revision& b,
       const std::string& if_unrelated =
           "compare them directly, with a space in place of '...'") const;
+
+  /// The files and whole folders of the work tree that git ignores, without final slashes.
+  [[nodiscard]] std::vector<std::string> ignored_paths() const;
 
   [[nodiscard]] const Git& git() const { return git_; }
 

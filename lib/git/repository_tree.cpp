@@ -48,6 +48,7 @@ void RepositoryTrees::add_commit(const Git& git, const std::string& commit,
                                  const std::string& prefix) {
   auto tree = isolate(git, prefix, {git.common_directory() / "objects"});
   tree.hash = tree.git.output({"rev-parse", "--verify", commit + "^{tree}"});
+  tree.commit = commit;
   trees_.push_back(tree);
   for (const auto& submodule : submodules_in(tree.git, tree.hash)) {
     if (const auto source = locate(git, submodule, submodule_store_, fetched_)) {
@@ -64,6 +65,7 @@ void RepositoryTrees::add_work_tree(const Git& git, const std::string& commit,
   const auto& writer = tree.git;
   const auto staged = stage_work_tree(writer, next_folder() / "index", leave_out);
   tree.hash = staged.tree;
+  tree.commit = commit;
   trees_.push_back(tree);
   dirty_ = dirty_ || commit.empty() ||
            writer.query({"rev-parse", "--verify", commit + "^{tree}"}) != staged.tree;
@@ -86,7 +88,7 @@ void RepositoryTrees::add_overlay(const std::shared_ptr<const RepositoryTrees>& 
                                   const std::shared_ptr<const RepositoryTrees>& other,
                                   const std::function<bool(const std::string&)>& borrowed) {
   struct MixedTree {
-    const Git* git = nullptr;
+    const RepositoryTree* first = nullptr;
     std::vector<fs::path> stores;
     std::string entries;
   };
@@ -95,7 +97,7 @@ void RepositoryTrees::add_overlay(const std::shared_ptr<const RepositoryTrees>& 
   // The later entry wins where one has a file in place of the other's folder.
   for (const auto& [source, wanted] : {std::pair{own.get(), false}, std::pair{other.get(), true}}) {
     for (const auto& tree : source->all()) {
-      auto& mixed = by_prefix.try_emplace(tree.prefix, MixedTree{.git = &tree.git}).first->second;
+      auto& mixed = by_prefix.try_emplace(tree.prefix, MixedTree{.first = &tree}).first->second;
       mixed.stores.push_back(tree.objects);
       for (const auto& entry : entries_of(tree)) {
         if (borrowed(path_of(entry, tree)) == wanted) {
@@ -106,7 +108,8 @@ void RepositoryTrees::add_overlay(const std::shared_ptr<const RepositoryTrees>& 
   }
   for (const auto& [prefix, mixed] : by_prefix) {
     if (prefix.empty() || !mixed.entries.empty()) {
-      auto tree = isolate(*mixed.git, prefix, mixed.stores);
+      auto tree = isolate(mixed.first->git, prefix, mixed.stores);
+      tree.commit = mixed.first->commit;
       tree.git.run({"update-index", "-z", "--index-info"}, mixed.entries);
       tree.hash = tree.git.output({"write-tree", "--missing-ok"});
       trees_.push_back(std::move(tree));

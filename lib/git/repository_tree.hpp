@@ -20,6 +20,8 @@ struct RepositoryTree {
   /// Reads that repository, and writes objects and the index to a scratch folder.
   Git git;
   std::string hash;
+  /// The commit that the files are, or are edits of; empty if there is none.
+  std::string commit;
   /// That scratch folder's objects, which lead on to the repository's.
   std::filesystem::path objects;
 };

@@ -9,7 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "lib/files/files.hpp"
 #include "lib/git/repository_tree.hpp"
 #include "lib/text/digest.hpp"
 
@@ -106,16 +105,14 @@ std::optional<std::string> Snapshot::read(const fs::path& relative) const {
   return answer.starts_with(header) ? std::optional(answer.substr(header.size())) : std::nullopt;
 }
 
-void Snapshot::extract(const fs::path& directory) const {
+std::string Snapshot::digest_of(const std::function<bool(const std::string&)>& counts) const {
+  std::string entries;
   for (const auto& tree : trees_->all()) {
-    const auto folder = fs::absolute(directory) / tree.prefix;
-    files::make_directories(folder);
-    // From an empty index, so that no entry is skipped as unchanged or as outside a sparse
-    // checkout. With -u a partial clone fetches its missing files at once and not one by one.
-    const auto git = tree.git.in(folder);
-    git.run({"read-tree", "--empty"});
-    git.run({"read-tree", "--reset", "-u", tree.hash});
+    for (const auto& entry : entries_of(tree)) {
+      entries += counts(path_of(entry, tree)) ? tree.prefix + entry + '\0' : "";
+    }
   }
+  return text::digest(entries);
 }
 
 }  // namespace rlbench::git

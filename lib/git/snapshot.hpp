@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -42,8 +43,20 @@ class Snapshot {
   /// A file's content, following links; nothing when the snapshot has no such file.
   [[nodiscard]] std::optional<std::string> read(const std::filesystem::path& relative) const;
 
-  /// Writes the files into `directory`, which it creates. The result is not a git repository.
+  /// A digest of the files whose paths `counts` picks.
+  [[nodiscard]] std::string digest_of(const std::function<bool(const std::string&)>& counts) const;
+
+  /// The settings by which git changes files as it checks them out, such as LFS's filter.
+  [[nodiscard]] std::string conversions() const;
+
+  /// Writes the files into `directory`, which it creates. A link to a file of the user's work tree
+  /// is made to lead to the snapshot's own.
   void extract(const std::filesystem::path& directory) const;
+
+  /// Makes an extracted `directory` a repository, with the revision's commit, its files and the
+  /// user's tags. It borrows their objects, and works while this snapshot lives.
+  void add_git_folders(const std::filesystem::path& directory) const;
+  void remove_git_folders(const std::filesystem::path& directory) const;
 
  private:
   explicit Snapshot(std::shared_ptr<const RepositoryTrees> trees);

@@ -5,12 +5,14 @@
 #include <system_error>
 
 #include "lib/files/files.hpp"
+#include "lib/text/paths.hpp"
 #include "lib/text/text.hpp"
 
 namespace rlbench::git {
 namespace {
 
 namespace fs = std::filesystem;
+using text::is_within;
 
 /// The user's index says what is tracked, and spares reading the files that did not change.
 void copy_index(const Git& git, const fs::path& copy) {
@@ -46,10 +48,6 @@ void unhide_edits(const Git& git) {
   if (!skipped.empty()) {
     git.run({"update-index", "--no-skip-worktree", "-z", "--stdin"}, skipped);
   }
-}
-
-bool is_within(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
 }  // namespace

@@ -68,7 +68,7 @@ Comment report_comment(std::span<const Run> runs, report::Layout layout, const E
     marker.run = event.trigger->id.value_or(0);
     const auto& conclusion = event.trigger->conclusion;
     const auto explains_it = [](const Run& run) {
-      return !passed(run.comparison) || judged_nothing(run.comparison);
+      return !passed(run.comparison) || why_unjudged(run.comparison);
     };
     if (!conclusion.empty() && conclusion != "success" && std::ranges::none_of(runs, explains_it)) {
       layout.caveat = "A job of the run failed, so results may be missing";

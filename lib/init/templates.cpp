@@ -17,12 +17,13 @@ constexpr std::string_view config_start =
     "threshold = 5\n";
 
 constexpr std::string_view command_template = R"(
-# One benchmark, whose round is one run of `run`. Both commands go to sh in a revision's checkout.
+# One benchmark, whose round is one run of `run`. Both commands go to bash in a revision's checkout.
 # [[suite]]
 # name = "work"
 # kind = "command"
 # build = 'cc -O2 work.c -o "$RLBENCH_BUILD_DIR/work"'
 # run = '"$RLBENCH_BUILD_DIR/work"'
+# align = true
 )";
 
 constexpr std::string_view workflow_start = R"(name: Benchmarks
@@ -85,6 +86,7 @@ std::string config_text(const suite::DetectedConfig& detected) {
                         toml_text(suite.name), toml_text(suite.kind),
                         suite.build.empty() ? "" : "build = " + toml_text(suite.build) + '\n',
                         toml_text(suite.run), fmt::join(paths, ", "));
+    text += suite.compiled ? "align = true\n" : "";
   }
   return text.append(detected.suites.empty() ? command_template : "");
 }

@@ -2,6 +2,7 @@
 
 #include <random>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "lib/process/tasks.hpp"
@@ -43,6 +44,12 @@ class Machine {
 
   [[nodiscard]] virtual process::Memory memory_of(std::span<const process::Task> tasks) const {
     return process::memory_of(tasks);
+  }
+
+  virtual void reset_peak(const process::Task& task) { process::reset_peak(task.process); }
+
+  [[nodiscard]] virtual std::vector<std::string> loaded_by(const process::Task& task) const {
+    return process::loaded_by(task.process);
   }
 
   [[nodiscard]] virtual double cpu_seconds_of(const process::Task& task) const {

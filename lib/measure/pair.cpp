@@ -4,20 +4,17 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <limits>
+#include <span>
 #include <utility>
 #include <vector>
 
-#include "lib/measure/side_runner.hpp"
+#include "lib/measure/probe.hpp"
 #include "lib/stats/estimator.hpp"
 
 namespace rlbench::measure {
 namespace {
 
 constexpr double slice_seconds = 0.010;
-// A probe goes on this long, for enough samples of the threads and a few tries at the speed.
-constexpr double probe_seconds = 0.06;
 // On average this many threads were ready to run: more than hand-overs between them explain.
 constexpr double crowded = 1.25;
 
@@ -27,55 +24,8 @@ constexpr double too_fast = 0.62;
 
 using SideRunners = std::vector<SideRunner>;
 
-/// The fastest of a few unrecorded rounds, after a first call that may load or compile things.
-double probe_seconds_per_call(SideRunner& runner, const Machine& machine) {
-  std::int64_t iterations = runner.traits().batch;
-  static_cast<void>(runner.run_unrecorded(iterations));
-  double fastest = std::numeric_limits<double>::infinity();
-  const double end = machine.now() + probe_seconds;
-  for (bool settled = false; !settled;) {
-    const auto round = runner.run_unrecorded(iterations);
-    const double seconds = stats::net_seconds(round, runner.threads().parallel());
-    fastest = std::min(fastest, seconds / static_cast<double>(iterations));
-    constexpr std::int64_t most_iterations = 1'000'000'000;
-    if (!runner.traits().single_call && seconds < shortest_round_seconds / 2 &&
-        iterations < most_iterations) {
-      iterations *= 4;
-    } else {
-      settled = machine.now() >= end;
-    }
-  }
-  return fastest;
-}
-
-Plan probe(SideRunners& runners, double start_seconds, Sides<double>& seconds_per_call,
-           const Machine& machine) {
-  // With one side, the first is the last, and stands for both.
-  const auto& first = runners.front().traits().calibrated;
-  if (const auto& last = runners.back().traits().calibrated; first && last) {
-    const bool base_first = runners.front().side() == Side::base;
-    return plan_self_timed(
-        {.base = base_first ? *first : *last, .head = base_first ? *last : *first});
-  }
-  Sides<std::int64_t> batch;
-  bool single_call = false;
-  bool slow_start = false;
-  for (auto& runner : runners) {
-    batch[runner.side()] = runner.traits().batch;
-    single_call = single_call || runner.traits().single_call;
-    slow_start = slow_start || runner.traits().slow_start;
-    seconds_per_call[runner.side()] = probe_seconds_per_call(runner, machine);
-  }
-  if (runners.size() == 1) {
-    const double alone = seconds_per_call[runners.front().side()];
-    seconds_per_call = {.base = alone, .head = alone};
-    batch.base = batch.head = runners.front().traits().batch;
-  }
-  return make_plan(seconds_per_call, single_call, slow_start ? start_seconds : 0, batch);
-}
-
 void warm_up(SideRunner& runner, const Plan& plan) {
-  if (runner.traits().process_per_round) {
+  if (runner.traits().process_per_round || plan.cold) {
     return;
   }
   // The first round is always one call or batch, so that digests mean the same at every revision.
@@ -153,93 +103,192 @@ void learn(const model::PairSamples& pair, Side side, PairSetup& setup) {
   }
 }
 
-/// Both sides load their code at once, and are then set up one after the other.
-SideRunners start(const suite::BuiltSides& built, const suite::RunOptions& options,
-                  PairSetup& setup, Machine& machine) {
-  auto order = both_sides;
-  std::ranges::shuffle(order, machine.random);
-  Sides<std::unique_ptr<suite::Runner>> started;
-  for (const Side side : order) {
-    if (const auto& own = built[side]; own && own->benchmark.skipped) {
-      throw SideStopped(side, suite::Skipped(*own->benchmark.skipped));
+/// One try at a pair.
+class Attempt {
+ public:
+  Attempt(const suite::BuiltSides& built, const suite::RunOptions& options, PairSetup& setup,
+          Machine& machine)
+      : built_(&built), options_(&options), setup_(&setup), machine_(&machine) {
+    for (const Side side : both_sides) {
+      if (const auto& own = built[side]) {
+        order_.push_back(side);
+        setup.unsliceable = setup.unsliceable || !own->may_overlap;
+        setup.apart = setup.apart || (!own->may_overlap && !setup.plan);
+      }
     }
-    if (const auto& own = built[side]; own && own->may_slice) {
-      started[side] = own->suite->start(own->benchmark, options);
-    }
+    std::ranges::shuffle(order_, machine.random);
+    const auto cores = machine.cores();
+    core_count_ = static_cast<int>(cores.size());
+    core_ = cores.at(machine.random() % cores.size());
   }
-  SideRunners runners;
-  for (const Side side : order) {
-    if (const auto& own = built[side]) {
-      auto runner =
-          own->may_slice ? std::move(started[side]) : own->suite->start(own->benchmark, options);
-      runners.emplace_back(side, std::move(runner), own->benchmark, options, machine);
-      setup.unsliceable = setup.unsliceable || !own->may_slice;
-    }
-  }
-  return runners;
-}
 
-/// Measures a pair, and returns it unless it showed its own method to be wrong.
-std::optional<model::PairSamples> attempt(const suite::BuiltSides& built,
-                                          const suite::RunOptions& options, PairSetup& setup,
-                                          Machine& machine) {
-  const double began = machine.now();
-  auto runners = start(built, options, setup, machine);
-  // Set-up and warm-up have all the cores, so that thread pools take their usual size.
-  if (setup.plan) {
+  /// Returns the pair, unless it showed its own method to be wrong.
+  std::optional<model::PairSamples> run() {
+    for (const Side side : order_) {
+      if (const auto& stopped = (*built_)[side].value().benchmark.stopped) {
+        throw SideStopped(side, *stopped);
+      }
+    }
+    if (!(setup_->apart && order_.size() > 1 ? run_apart() : run_together())) {
+      return std::nullopt;
+    }
+    for (const Side side : order_) {
+      learn(pair_, side, *setup_);
+    }
+    const bool right = pair_.parallel == setup_->parallel && !(pair_.sliced && setup_->unsliceable);
+    return right ? std::optional(std::move(pair_)) : std::nullopt;
+  }
+
+ private:
+  /// The sides load their code at once, and are then set up one after the other.
+  SideRunners start(std::span<const Side> sides) {
+    const double began = machine_->now();
+    Sides<std::unique_ptr<suite::Runner>> started;
+    for (const Side side : sides) {
+      const auto& own = (*built_)[side].value();
+      started[side] = own.suite->start(own.benchmark, *options_);
+    }
+    SideRunners runners;
+    for (const Side side : sides) {
+      runners.emplace_back(side, std::move(started[side]), (*built_)[side].value().benchmark,
+                           *options_, *machine_);
+    }
+    start_seconds_ = machine_->now() - began;
+    return runners;
+  }
+
+  /// Set-up and warm-up have all the cores, so that thread pools take their usual size.
+  void probe_or_warm_up(SideRunners& runners) {
     for (auto& runner : runners) {
-      warm_up(runner, *setup.plan);
+      if (setup_->plan) {
+        warm_up(runner, *setup_->plan);
+        continue;
+      }
+      const auto found = probe(runner, *machine_);
+      // A side that is measured alone stands for both.
+      probes_[runner.side()] = found;
+      probes_[order_.size() == 1 ? other(runner.side()) : runner.side()] = found;
+      setup_->seconds_per_call[runner.side()] = found.seconds_per_call;
+      if (found.warning) {
+        setup_->warnings.insert(*found.warning);
+      }
     }
-  } else {
-    setup.plan = probe(runners, machine.now() - began, setup.seconds_per_call, machine);
-  }
-  const Plan plan = *setup.plan;
-  learn(runners, setup);
-
-  const auto cores = machine.cores();
-  model::PairSamples pair{.parallel = setup.parallel,
-                          .cores = setup.parallel ? static_cast<int>(cores.size()) : 1,
-                          .sliced = plan.long_rounds && !setup.unsliceable && runners.size() == 2};
-  const std::array core{cores.at(machine.random() % cores.size())};
-  for (auto& runner : runners) {
-    if (!pair.parallel) {
-      runner.confine(core);
-    }
-    runner.start_recording(plan.iterations[runner.side()]);
-  }
-  try {
-    run_blocks(runners, plan.rounds, pair.sliced, machine.random);
-  } catch (const SideStopped& stop) {
-    if (!pair.sliced) {
-      throw;
-    }
-    // The two rounds overlap, so they may only have collided over a file or a port.
-    setup.unsliceable = true;
-    setup.warnings.insert(
-        fmt::format("{} {} while the sides' rounds overlapped, so they were kept apart from then "
-                    "on; if they share a file or a port, set slice = false",
-                    name_of(stop.side), stop.what()));
-    return std::nullopt;
+    learn(runners, *setup_);
   }
 
-  learn(runners, setup);
-  for (auto& runner : runners) {
-    pair.sides[runner.side()] = runner.finish();
-    learn(pair, runner.side(), setup);
+  void choose_method() {
+    pair_.parallel = setup_->parallel;
+    pair_.cores = setup_->parallel ? core_count_ : 1;
+    pair_.sliced = setup_->plan.value().long_rounds && !setup_->unsliceable && order_.size() > 1;
   }
-  const bool right = pair.parallel == setup.parallel && !(pair.sliced && setup.unsliceable);
-  return right ? std::optional(std::move(pair)) : std::nullopt;
-}
+
+  void record(SideRunners& runners) {
+    const Plan plan = setup_->plan.value();
+    for (auto& runner : runners) {
+      if (!pair_.parallel) {
+        runner.confine(std::array{core_});
+      }
+      runner.start_recording(plan.iterations[runner.side()]);
+    }
+    run_blocks(runners, plan.rounds, pair_.sliced, machine_->random);
+  }
+
+  void finish(SideRunners& runners) {
+    learn(runners, *setup_);
+    for (auto& runner : runners) {
+      pair_.sides[runner.side()] = runner.finish();
+    }
+  }
+
+  bool run_together() {
+    const bool first = !setup_->plan;
+    SideRunners runners;
+    try {
+      runners = start(order_);
+    } catch (const SideStopped& stop) {
+      if (!first || !stop.why.failed || order_.size() == 1) {
+        throw;
+      }
+      // The sides may only have collided over a port or a lock. If so, each works alone.
+      runners = start(std::array{stop.side});
+      setup_->apart = setup_->unsliceable = true;
+      setup_->warnings.insert(fmt::format(
+          "{} {} while the other side was set up, so they were kept apart from then on; if they "
+          "share a file or a port, set slice = false",
+          name_of(stop.side), stop.what()));
+      finish(runners);
+      return false;
+    }
+    probe_or_warm_up(runners);
+    if (first && setup_->plan.emplace(plan_for(probes_, start_seconds_)).cold) {
+      finish(runners);
+      return false;
+    }
+    choose_method();
+    try {
+      record(runners);
+    } catch (const SideStopped& stop) {
+      if (!pair_.sliced) {
+        throw;
+      }
+      // The two rounds overlap, so they may only have collided over a file or a port.
+      setup_->unsliceable = true;
+      setup_->warnings.insert(
+          fmt::format("{} {} while the sides' rounds overlapped, so they were kept apart from then "
+                      "on; if they share a file or a port, set slice = false",
+                      name_of(stop.side), stop.what()));
+      return false;
+    }
+    finish(runners);
+    return true;
+  }
+
+  /// Each side has a process of its own for the probe, since the plan must suit both.
+  bool run_apart() {
+    const bool first = !setup_->plan;
+    if (!first) {
+      choose_method();
+    }
+    for (const Side side : order_) {
+      auto runners = start(std::array{side});
+      if (runners.front().traits().process_per_round) {
+        setup_->apart = false;  // Nothing outlives a round, so the rounds can alternate.
+        return run_together();
+      }
+      probe_or_warm_up(runners);
+      if (!first) {
+        record(runners);
+      }
+      finish(runners);
+    }
+    if (first) {
+      // The closer in time the sides are, the less drifts between them: no rounds are added.
+      setup_->plan = plan_for(probes_, 0);
+    }
+    return !first;
+  }
+
+  const suite::BuiltSides* built_;
+  const suite::RunOptions* options_;
+  PairSetup* setup_;
+  Machine* machine_;
+  std::vector<Side> order_;
+  int core_count_ = 1;
+  int core_ = 0;
+  double start_seconds_ = 0;
+  Sides<Probe> probes_;
+  model::PairSamples pair_;
+};
 
 }  // namespace
 
 model::PairSamples measure_pair(const suite::BuiltSides& built, const suite::RunOptions& options,
                                 PairSetup& setup, Machine& machine) {
   // Each wrong method sets a flag for good, so only Ctrl-Z, whose pause a round may have been
-  // charged with, makes this repeat more than twice.
+  // charged with, makes this repeat more than a few times.
   machine.was_resumed();
   while (true) {
-    auto pair = attempt(built, options, setup, machine);
+    auto pair = Attempt(built, options, setup, machine).run();
     if (!machine.was_resumed() && pair) {
       return *std::move(pair);
     }

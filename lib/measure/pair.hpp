@@ -18,6 +18,8 @@ struct PairSetup {
   bool parallel = false;
   /// A side does something that a freeze does not stop.
   bool unsliceable = false;
+  /// The sides' processes must not exist together.
+  bool apart = false;
   /// What the user should know about the benchmark.
   std::set<std::string> warnings;
 };

@@ -60,6 +60,13 @@ Plan make_plan(Sides<double> seconds_per_call, bool single_call, double start_se
   return plan;
 }
 
+Plan plan_cold(Sides<double> seconds_per_call, Sides<std::int64_t> batch) {
+  auto plan = make_plan(seconds_per_call, true, 0, batch);
+  plan.rounds = 1;
+  plan.cold = true;
+  return plan;
+}
+
 Plan plan_self_timed(const Sides<suite::CalibratedTiming>& timings) {
   Plan plan{.iterations = equalised(timings.base.calls, timings.head.calls), .warm_up_rounds = 0};
   for (const Side side : both_sides) {

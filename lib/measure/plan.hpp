@@ -11,10 +11,12 @@ struct Plan {
   /// Calls per round.
   Sides<std::int64_t> iterations{.base = 1, .head = 1};
   int warm_up_rounds = 1;
-  /// The recorded rounds of each side: an even number, for ABBA blocks.
+  /// The recorded rounds of each side: an even number, for ABBA blocks, unless the plan is cold.
   int rounds = 2;
   /// Rounds are long enough for the machine's speed to drift from one to the next.
   bool long_rounds = false;
+  /// The one round of each process is its first call.
+  bool cold = false;
 };
 
 /// A round shorter than this repeats its call: timers and cold caches would dominate it.
@@ -26,6 +28,9 @@ inline constexpr double shortest_round_seconds = 0.002;
 [[nodiscard]] Plan make_plan(Sides<double> seconds_per_call, bool single_call,
                              double start_seconds = 0,
                              Sides<std::int64_t> batch = {.base = 1, .head = 1});
+
+/// The plan for a benchmark that is the first `batch` of calls in a process.
+[[nodiscard]] Plan plan_cold(Sides<double> seconds_per_call, Sides<std::int64_t> batch);
 
 /// The plan for programs that time their own loop: a few blocks of short runs, never sliced.
 [[nodiscard]] Plan plan_self_timed(const Sides<suite::CalibratedTiming>& timings);

@@ -47,26 +47,35 @@ model::StopReason measure_all(std::span<BenchmarkMeasurement> measurements,
     const double end = machine.now() - start + measurement->seconds_per_pair().value_or(0);
     return finished(*measurement) || (budget_seconds && end > *budget_seconds);
   };
+  // The time may run out, so a suspect goes first, and keeps its turn until its next checkpoint.
+  const auto is_urgent = [&](const BenchmarkMeasurement* measurement) {
+    return budget_seconds && measurement->looks_slower();
+  };
   progress.begin("Measuring " + text::counted(measurements.size(), "benchmark"));
   try {
     while (!waiting.empty()) {
       std::ranges::shuffle(waiting, machine.random);
+      std::ranges::stable_partition(waiting, is_urgent);
       for (BenchmarkMeasurement* measurement : waiting) {
-        if (gets_no_turn(measurement)) {
-          continue;
+        for (bool more = true; more && !gets_no_turn(measurement);) {
+          progress.update(share_done(measurements, machine.now() - start, budget_seconds),
+                          fmt::format("{} of {} done, now {} ({})",
+                                      std::ranges::count_if(measurements, finished),
+                                      measurements.size(), measurement->samples().fullname,
+                                      measurement->samples().pairs.size() + 1));
+          const bool before_checkpoint = measurement->pairs_left() > 1;
+          measurement->measure_next_pair(options, machine);
+          more = before_checkpoint && is_urgent(measurement);
         }
-        progress.update(
-            share_done(measurements, machine.now() - start, budget_seconds),
-            fmt::format("{} of {} done, now {} ({})", std::ranges::count_if(measurements, finished),
-                        measurements.size(), measurement->samples().fullname,
-                        measurement->samples().pairs.size() + 1));
-        measurement->measure_next_pair(options, machine);
       }
       std::erase_if(waiting, gets_no_turn);
     }
   } catch (const process::Interrupted&) {
     progress.finish("interrupted");
     return model::StopReason::interrupted;
+  } catch (const Error&) {
+    progress.finish("failed");
+    throw;
   }
   const bool all_finished = std::ranges::all_of(measurements, finished);
   progress.finish(all_finished ? "done" : "out of budget");

@@ -1,7 +1,10 @@
 #include "lib/measure/side_runner.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
+
+#include "lib/stats/estimator.hpp"
 
 namespace rlbench::measure {
 namespace {
@@ -18,9 +21,10 @@ auto SideRunner::thawed(Action action) {
   try {
     return action();
   } catch (const suite::Failure& failure) {
-    throw SideStopped(side_, failure);
+    throw SideStopped(side_,
+                      {.failed = true, .reason = failure.what(), .output = failure.output()});
   } catch (const suite::Skipped& skipped) {
-    throw SideStopped(side_, skipped);
+    throw SideStopped(side_, {.reason = skipped.what()});
   }
 }
 
@@ -36,16 +40,32 @@ SideRunner::SideRunner(Side side, std::unique_ptr<suite::Runner> runner,
                .item_unit = traits_.item_unit,
                .process_per_round = traits_.process_per_round} {
   traits_.runs_while_frozen = traits_.runs_while_frozen || options.assignment.gpu;
+  // What the set-up needed only for a moment would hide the benchmark's own peak.
+  for (const auto& task : machine.tasks_of(*runner_)) {
+    machine.reset_peak(task);
+  }
+}
+
+model::Round SideRunner::run_unrecorded(std::int64_t iterations) {
+  const bool first = first_call_;
+  auto round = whole_round(iterations, true);
+  if (first) {
+    samples_.first_call_seconds =
+        stats::net_seconds(round, threads_.parallel()) / static_cast<double>(iterations);
+  }
+  return round;
 }
 
 void SideRunner::start_recording(std::int64_t iterations) {
+  recording_ = true;
   samples_.iterations = iterations;
   note_memory();
 }
 
 void SideRunner::run_round() {
   // The memory of a process that ends with its round can be read only during the round.
-  record(whole_round(samples_.iterations, traits_.process_per_round && samples_.rounds.size() < 2));
+  const bool watched = samples_.rounds.size() < 2 || samples_.peak_bytes == 0;
+  record(whole_round(samples_.iterations, traits_.process_per_round && watched));
 }
 
 bool SideRunner::run_slice(double seconds) {
@@ -57,7 +77,7 @@ bool SideRunner::run_slice(double seconds) {
   const auto round = thawed([&] {
     const double start = machine_->now();
     if (first_slice) {
-      runner_->begin({.iterations = samples_.iterations, .sliced = true});
+      runner_->begin({.iterations = samples_.iterations, .recorded = true, .sliced = true});
     }
     auto ended = watch(start + seconds);
     sliced.add_slice(machine_->now() - start);
@@ -67,6 +87,7 @@ bool SideRunner::run_slice(double seconds) {
     return ended;
   });
   sliced.note_threads(*machine_, *runner_);
+  note_transient_peak(machine_->tasks_of(*runner_));
   if (round) {
     record(sliced.corrected(*round));
     sliced_.reset();
@@ -75,6 +96,7 @@ bool SideRunner::run_slice(double seconds) {
 }
 
 model::SideSamples SideRunner::finish() {
+  note_loaded(machine_->tasks_of(*runner_), true);
   auto finished = thawed([&] { return runner_->finish(); });
   samples_.peak_bytes = std::max(samples_.peak_bytes, finished.peak_bytes);
   samples_.metadata = std::move(finished.metadata);
@@ -86,13 +108,18 @@ model::Round SideRunner::whole_round(std::int64_t iterations, bool watched) {
     runner_->prepare();
     const bool first = std::exchange(first_call_, false);
     const double deadline = machine_->now() + options_->timeout_seconds;
-    runner_->begin({.iterations = iterations, .want_digest = first});
+    runner_->begin({.iterations = iterations, .want_digest = first, .recorded = recording_});
     auto round = watched ? watch(deadline) : runner_->await(process::time_at(deadline));
     if (!round) {
       throw options_->timed_out("a round", runner_->output());
     }
     if (first) {
       samples_.digest = round->digest;
+    }
+    if (watched) {
+      threads_.add_work(machine_->tasks_of(*runner_),
+                        std::bind_front(&Machine::cpu_seconds_of, machine_));
+      threads_.end_round();
     }
     round->on_gpu = options_->assignment.gpu.has_value();
     return *std::move(round);
@@ -114,12 +141,30 @@ std::optional<model::Round> SideRunner::watch(double deadline) {
       return round;
     }
     threads_.add(tasks, sliced_.has_value());
-    // Between vfork and exec a child shows its parent's memory, so a sum must last two samples.
-    const auto peak = machine_->memory_of(tasks).peak_bytes;
-    samples_.peak_bytes =
-        std::max(samples_.peak_bytes, std::min(peak, std::exchange(previous_peak_, peak)));
+    if (!sliced_) {
+      threads_.add_work(tasks, std::bind_front(&Machine::cpu_seconds_of, machine_));
+      note_transient_peak(tasks);
+      note_loaded(tasks);
+    }
   } while (machine_->now() < deadline);
   return std::nullopt;
+}
+
+void SideRunner::note_transient_peak(std::span<const process::Task> tasks) {
+  // A sample is not atomic, and can catch a child as it starts, so a sum must last for two.
+  const auto peak = machine_->memory_of(tasks).peak_bytes;
+  samples_.peak_bytes =
+      std::max(samples_.peak_bytes, std::min(peak, std::exchange(previous_peak_, peak)));
+}
+
+void SideRunner::note_loaded(std::span<const process::Task> tasks, bool last_chance) {
+  for (const auto& task : tasks) {
+    // A process loads most of its code early, so it is looked at ever more seldom.
+    if (task.thread == task.process && !task.forked &&
+        (std::has_single_bit(++sightings_[task.process]) || last_chance)) {
+      samples_.loaded.insert_range(machine_->loaded_by(task));
+    }
+  }
 }
 
 void SideRunner::record(const model::Round& round) {

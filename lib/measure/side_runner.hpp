@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
 #include <stdexcept>
+#include <utility>
 
 #include "lib/measure/machine.hpp"
 #include "lib/measure/sliced_round.hpp"
@@ -15,13 +17,11 @@ namespace rlbench::measure {
 /// One side failed or skipped, which ends the pair.
 class SideStopped : public std::runtime_error {
  public:
-  SideStopped(Side which, const suite::Failure& cause)
-      : std::runtime_error(cause.what()), side(which), failure(cause) {}
-  SideStopped(Side which, const suite::Skipped& cause) : std::runtime_error(cause), side(which) {}
+  SideStopped(Side which, model::FailureOrSkip cause)
+      : std::runtime_error(cause.reason), side(which), why(std::move(cause)) {}
 
   Side side;
-  /// The failure, unless it was a skip.
-  std::optional<suite::Failure> failure;
+  model::FailureOrSkip why;
 };
 
 /// Runs one side of one pair, and gathers its samples. The side's processes are frozen except
@@ -39,7 +39,7 @@ class SideRunner {
   void confine(std::span<const int> cores) { runner_->confine(cores); }
 
   /// Runs a whole round that is not recorded, watching what its threads do.
-  model::Round run_unrecorded(std::int64_t iterations) { return whole_round(iterations, true); }
+  model::Round run_unrecorded(std::int64_t iterations);
 
   /// Sets the number of calls in each recorded round.
   void start_recording(std::int64_t iterations);
@@ -60,6 +60,8 @@ class SideRunner {
   std::optional<model::Round> watch(double deadline);
   void record(const model::Round& round);
   void note_memory();
+  void note_transient_peak(std::span<const process::Task> tasks);
+  void note_loaded(std::span<const process::Task> tasks, bool last_chance = false);
 
   Side side_;
   std::unique_ptr<suite::Runner> runner_;
@@ -69,7 +71,10 @@ class SideRunner {
   ThreadStateSampler threads_;
   model::SideSamples samples_;
   bool first_call_ = true;
+  bool recording_ = false;
   std::int64_t previous_peak_ = 0;
+  /// How often each process has been sampled.
+  std::map<pid_t, unsigned> sightings_;
   std::optional<SlicedRound> sliced_;
 };
 

@@ -74,7 +74,7 @@ struct Row {
   std::optional<std::string> renamed_from;
   /// The verdict on speed alone; memory has its own.
   Verdict verdict = Verdict::inconclusive;
-  /// Calls per second, as in the result files.
+  /// Calls per second. Head's is as in its result file, and base's is what the change makes it.
   Sides<std::optional<double>> ops;
   Timing head_timing;
   /// 100 (head ops / base ops - 1), estimated from the pairs.
@@ -84,6 +84,8 @@ struct Row {
   std::vector<double> pair_changes_pct;
   /// For an inconclusive row: about how many pairs in all would decide it.
   std::optional<int> pairs_needed;
+  /// Measuring ended before the row was decided.
+  bool cut_off = false;
   double threshold_pct = 0;
   /// Items per call, and what an item is ("frames").
   Sides<std::optional<double>> items;
@@ -107,6 +109,7 @@ struct Row {
 struct FailOn {
   bool regression = true;
   bool inconclusive = false;
+  bool incomparable = false;
   bool removed = false;
   bool never = false;
 

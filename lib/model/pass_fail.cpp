@@ -43,10 +43,10 @@ bool fails_gate(const Row& row, const FailOn& fail_on) {
     return false;
   }
   const bool undecided =
-      row.verdict == Verdict::inconclusive || row.verdict == Verdict::incomparable;
+      (row.verdict == Verdict::inconclusive && fail_on.inconclusive) ||
+      (row.verdict == Verdict::incomparable && (fail_on.inconclusive || fail_on.incomparable));
   return row.failed.head || (fail_on.regression && regressed(row) && !row.accepted) ||
-         (fail_on.inconclusive && undecided && !row.accepted) ||
-         (fail_on.removed && row.verdict == Verdict::removed);
+         (undecided && !row.accepted) || (fail_on.removed && row.verdict == Verdict::removed);
 }
 
 bool passed(const Comparison& comparison) {
@@ -54,19 +54,41 @@ bool passed(const Comparison& comparison) {
                               [&](const Row& row) { return fails_gate(row, comparison.fail_on); });
 }
 
-bool judged_nothing(const Comparison& comparison) {
-  if (comparison.shard_count > 1 && comparison.rows.size() < comparison.all_fullnames.size()) {
-    return false;
+bool left_undecided(const Row& row) {
+  return row.verdict == Verdict::inconclusive || row.verdict == Verdict::incomparable ||
+         (row.verdict == Verdict::failed && !row.failed.head);
+}
+
+std::optional<std::string_view> why_unjudged(const Comparison& comparison) {
+  const auto any = [&](auto holds) { return std::ranges::any_of(comparison.rows, holds); };
+  // No verdict on such a row could fail the gate.
+  const auto waived = [&](const Row& row) { return row.accepted || comparison.fail_on.never; };
+  const auto looked_slower = [&](const Row& row) {
+    return row.cut_off && row.change_pct.value_or(0) < -row.threshold_pct && !waived(row);
+  };
+  const auto decided = [&](const Row& row) {
+    return row.failed.head || regressed(row) ||
+           (row.change_pct && (row.verdict != Verdict::inconclusive || waived(row)));
+  };
+  const auto new_or_mended = [](const Row& row) {
+    return row.verdict == Verdict::added || row.verdict == Verdict::failed;
+  };
+  if (any(looked_slower)) {
+    return "measuring ended before a benchmark that looked slower was decided";
   }
-  return std::ranges::none_of(comparison.rows, [&](const Row& row) {
-    const bool new_or_mended = row.verdict == Verdict::added || row.failed.base;
-    return row.change_pct || row.failed.head ||
-           (comparison.paired && new_or_mended && row.ops.head);
-  });
+  const bool others_may_decide =
+      comparison.shard_count > 1 && comparison.rows.size() < comparison.all_fullnames.size();
+  const bool base_had_nothing = comparison.paired &&
+                                std::ranges::all_of(comparison.rows, new_or_mended) &&
+                                any([](const Row& row) { return row.ops.head.has_value(); });
+  if (others_may_decide || base_had_nothing || any(decided)) {
+    return std::nullopt;
+  }
+  return "no benchmark that both sides have was decided";
 }
 
 bool succeeded(const Comparison& comparison) {
-  return !comparison.interrupted && passed(comparison) && !judged_nothing(comparison);
+  return !comparison.interrupted && passed(comparison) && !why_unjudged(comparison);
 }
 
 }  // namespace rlbench::model

@@ -3,6 +3,7 @@
 // Whether a comparison passes the gate.
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,7 +17,8 @@ namespace rlbench::model {
 /// The choices of --fail-on, as they are typed and as comparison.json keeps them.
 inline constexpr std::array fail_on_fields{
     std::pair{"regression", &FailOn::regression}, std::pair{"inconclusive", &FailOn::inconclusive},
-    std::pair{"removed", &FailOn::removed}, std::pair{"never", &FailOn::never}};
+    std::pair{"incomparable", &FailOn::incomparable}, std::pair{"removed", &FailOn::removed},
+    std::pair{"never", &FailOn::never}};
 
 /// The choices that `names` make. A name that is no choice is passed over.
 [[nodiscard]] FailOn fail_on_from(std::span<const std::string> names);
@@ -36,11 +38,13 @@ inline constexpr std::array fail_on_fields{
 /// Whether no row fails the gate.
 [[nodiscard]] bool passed(const Comparison& comparison);
 
-/// Whether no benchmark was compared, nor shown to run on head where base could not offer it. This
-/// is never true of a shard that leaves benchmarks to others.
-[[nodiscard]] bool judged_nothing(const Comparison& comparison);
+/// Whether base has the benchmark and head too, yet nothing is known of head's speed against it.
+[[nodiscard]] bool left_undecided(const Row& row);
 
-/// Whether the comparison ran to its end, judged something and passed.
+/// Why a comparison in which no row fails the gate is still no pass, or nothing if it is one.
+[[nodiscard]] std::optional<std::string_view> why_unjudged(const Comparison& comparison);
+
+/// Whether the comparison ran to its end, was judged and passed.
 [[nodiscard]] bool succeeded(const Comparison& comparison);
 
 }  // namespace rlbench::model

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -91,18 +92,32 @@ struct Saved {
   Hardware hardware;
   std::optional<std::int64_t> peak_device_bytes;
   std::optional<std::int64_t> peak_rss_bytes;
+  /// Its inputs, as a text that is equal for equal ones.
+  std::optional<std::string> inputs;
   /// Why the benchmark has no figures, where the file says so.
   std::optional<FailureOrSkip> stopped;
+};
+
+/// One side's results, as a file is to hold them.
+struct Results {
+  std::vector<Measured> measured;
+  /// The selected benchmarks that have no figures, by their fullnames.
+  std::map<std::string, FailureOrSkip> unmeasured;
 };
 
 struct SavedFile {
   /// The file's path, as the user gave it.
   std::string name;
   std::optional<std::string> commit_id;
-  /// The processor's name, when the file gives one.
+  /// Whether the results are of uncommitted edits on top of that commit.
+  bool dirty = false;
+  /// The processor, the interpreter and the build type, where the file names them.
   std::optional<std::string> processor;
-  /// The file's benchmarks, no fullname twice.
+  std::optional<std::string> interpreter;
+  std::optional<std::string> build_type;
+  /// The file's benchmarks, and those that it says it lacks; no fullname twice.
   std::vector<Saved> benchmarks;
+  std::vector<Saved> unmeasured;
   /// The whole file as strict JSON in UTF-8, for an output folder: NaN and Infinity are null.
   std::string json;
 };

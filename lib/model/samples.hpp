@@ -12,15 +12,26 @@
 
 namespace rlbench::model {
 
-/// A benchmark as its suite lists it.
+/// Why one side of a benchmark has no figures.
+struct FailureOrSkip {
+  bool failed = false;
+  std::string reason;
+  /// The end of what a benchmark that failed had printed.
+  std::string output;
+};
+
+/// A benchmark as its suite lists it. A file or folder that the suite could not load is listed too,
+/// as one that failed.
 struct Benchmark {
   std::string fullname;
   std::string name;
   std::optional<std::string> group;
   std::optional<std::string> param;
   std::vector<std::string> tags;
+  /// Its inputs, as a text that is equal for equal ones.
+  std::optional<std::string> inputs;
   /// Why it cannot run here, if that is known without setting it up.
-  std::optional<std::string> skipped;
+  std::optional<FailureOrSkip> stopped;
 };
 
 /// What a benchmark says about itself once it has ended.
@@ -48,6 +59,8 @@ struct Round {
   bool on_gpu = false;
   /// The most memory that the benchmark has held on its GPUs so far.
   std::optional<std::int64_t> peak_device_bytes;
+  /// The time that really passed, where `seconds` is on a clock of the benchmark's own.
+  std::optional<double> wall_seconds;
 };
 
 /// One side of one pair.
@@ -59,11 +72,16 @@ struct SideSamples {
   std::optional<double> items;
   std::optional<std::string> item_unit;
   std::optional<std::string> digest;
+  /// The time of the first call in the process, if that was a warm-up.
+  std::optional<double> first_call_seconds;
+  /// The highest resident size from the end of the set-up on; 0 if it could not be seen.
   std::int64_t peak_bytes = 0;
   /// Private memory after the warm-up and after each round. Empty when each round is a process.
   std::vector<std::int64_t> private_bytes;
   bool process_per_round = false;
   BenchmarkMetadata metadata;
+  /// The programs and shared libraries that its processes were seen to have loaded.
+  std::set<std::string> loaded;
 };
 
 /// One fresh process of each side. A side that did not take part has no rounds.
@@ -79,14 +97,6 @@ struct PairSamples {
   [[nodiscard]] bool both_ran() const {
     return !sides.base.rounds.empty() && !sides.head.rounds.empty();
   }
-};
-
-/// Why one side of a benchmark has no figures.
-struct FailureOrSkip {
-  bool failed = false;
-  std::string reason;
-  /// The end of what a benchmark that failed had printed.
-  std::string output;
 };
 
 /// All that was measured of one benchmark.

@@ -53,6 +53,10 @@ Environment without_secrets(Environment environment) {
   return environment;
 }
 
+std::vector<std::string> shell_arguments(const std::string& script) {
+  return {std::string(shell_program), "--norc", "-eo", "pipefail", "-c", script};
+}
+
 std::filesystem::path find_program(std::string_view name, const Environment& environment) {
   if (name.contains('/')) {
     return name;

@@ -21,6 +21,12 @@ using Environment = std::map<std::string, std::string, std::less<>>;
 /// `environment` less the variables that hold credentials. Code under measurement gets only this.
 [[nodiscard]] Environment without_secrets(Environment environment);
 
+inline constexpr std::string_view shell_program = "bash";
+
+/// The arguments that run a user's script as a workflow's `run` does under `shell: bash`: it ends
+/// at the first command that fails, in a pipeline too.
+[[nodiscard]] std::vector<std::string> shell_arguments(const std::string& script);
+
 struct Command {
   /// The program and its arguments. A program without a slash is looked up in `environment`'s PATH.
   std::vector<std::string> arguments;

@@ -4,14 +4,18 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <charconv>
 #include <filesystem>
+#include <fstream>
 #include <optional>
 #include <sstream>
 #include <string>
 #include <system_error>
 
 #include "lib/files/files.hpp"
+#include "lib/process/command.hpp"
+#include "lib/text/text.hpp"
 
 namespace rlbench::process {
 namespace {
@@ -41,19 +45,20 @@ std::string read_task_file(pid_t process, pid_t thread, const char* name) {
   return files::try_read(fmt::format("/proc/{}/task/{}/{}", process, thread, name)).value_or("");
 }
 
-struct Status {
-  char state = '?';
-  pid_t parent = 0;
-  pid_t group = 0;
-};
-
-std::optional<Status> status_of(pid_t process, pid_t thread) {
+std::optional<Task> status_of(pid_t process, pid_t thread) {
+  constexpr unsigned forked_without_exec = 0x40;  // The kernel's PF_FORKNOEXEC.
   const auto text = read_task_file(process, thread, "stat");
   // The fields follow the program's name, which may itself hold spaces and parentheses.
-  std::istringstream fields(text.substr(text.rfind(')') + 1));
-  Status status;
-  if (fields >> status.state >> status.parent >> status.group) {
-    return status;
+  const auto name_start = text.find('(') + 1;
+  const auto name_end = text.rfind(')');
+  std::istringstream fields(text.substr(name_end + 1));
+  Task task{
+      .process = process, .thread = thread, .name = text.substr(name_start, name_end - name_start)};
+  long unused = 0;
+  unsigned flags = 0;
+  if (fields >> task.state >> task.parent >> task.group >> unused >> unused >> unused >> flags) {
+    task.forked = (flags & forked_without_exec) != 0;
+    return task;
   }
   return std::nullopt;
 }
@@ -63,7 +68,7 @@ std::vector<pid_t> children_of_threads(pid_t process, std::span<const pid_t> thr
   std::vector<pid_t> children;
   if (!kernel_lists_children) {
     for (const pid_t other : ids_in("/proc")) {
-      if (status_of(other, other).value_or(Status{}).parent == process) {
+      if (status_of(other, other).value_or(Task{}).parent == process) {
         children.push_back(other);
       }
     }
@@ -101,9 +106,8 @@ std::vector<Task> tasks_under(pid_t root) {
     pending.pop_back();
     const auto threads = threads_of(process);
     for (const pid_t thread : threads) {
-      if (const auto status = status_of(process, thread)) {
-        tasks.push_back(
-            {.process = process, .thread = thread, .group = status->group, .state = status->state});
+      if (auto task = status_of(process, thread)) {
+        tasks.push_back(*std::move(task));
       }
     }
     pending.append_range(children_of_threads(process, threads));
@@ -121,14 +125,36 @@ Times times_of(pid_t process, pid_t thread) {
 Memory memory_of(std::span<const Task> tasks) {
   Memory memory;
   for (const auto& task : tasks) {
-    if (task.thread == task.process) {
-      const auto status = read_task_file(task.process, task.thread, "status");
-      memory.private_bytes +=
-          bytes_after(status, "\nRssAnon:") + bytes_after(status, "\nRssShmem:");
-      memory.peak_bytes += bytes_after(status, "\nVmHWM:");
+    const bool is_shell = task.process == tasks.front().process && task.name == shell_program;
+    // Until the child of a vfork starts its program, its pages are those of its waiting parent.
+    const auto waits_for_it = [&](const Task& other) {
+      return other.process == task.parent && other.state == 'D';
+    };
+    if (task.thread != task.process || is_shell ||
+        (task.forked && std::ranges::any_of(tasks, waits_for_it))) {
+      continue;
     }
+    const auto status = read_task_file(task.process, task.thread, "status");
+    memory.private_bytes += bytes_after(status, "\nRssAnon:") + bytes_after(status, "\nRssShmem:");
+    memory.peak_bytes +=
+        task.forked ? bytes_after(read_task_file(task.process, task.thread, "smaps_rollup"),
+                                  "\nPrivate_Dirty:")
+                    : bytes_after(status, "\nVmHWM:");
   }
   return memory;
+}
+
+void reset_peak(pid_t process) { std::ofstream(fmt::format("/proc/{}/clear_refs", process)) << 5; }
+
+std::vector<std::string> loaded_by(pid_t process) {
+  std::vector<std::string> files;
+  // A line is: addresses, permissions such as r-xp, offset, device, inode and path.
+  for (const auto& line : text::split(read_task_file(process, process, "maps"), '\n')) {
+    if (line.contains('/') && line.at(line.find(' ') + 3) == 'x') {
+      files.push_back(line.substr(line.find('/')));
+    }
+  }
+  return files;
 }
 
 std::vector<int> allowed_cores() {

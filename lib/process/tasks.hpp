@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace rlbench::process {
@@ -15,6 +16,11 @@ struct Task {
   pid_t group = 0;
   /// 'R' when running or ready to, 'T' when stopped, 'Z' when dead; otherwise it is waiting.
   char state = '?';
+  pid_t parent = 0;
+  /// Its process has not started a program of its own, and so shares its parent's pages.
+  bool forked = false;
+  /// The name of its program.
+  std::string name;
 };
 
 /// The processes whose parent is `process`.
@@ -35,11 +41,19 @@ struct Times {
 struct Memory {
   /// Resident pages that no file backs: heap, stacks and shared memory.
   std::int64_t private_bytes = 0;
-  /// The sum of each process's highest resident size.
+  /// The sum of each process's highest resident size. A forked one adds only the pages that are
+  /// now its own.
   std::int64_t peak_bytes = 0;
 };
 
+/// The memory of a tree's tasks, less that of a shell at its root.
 [[nodiscard]] Memory memory_of(std::span<const Task> tasks);
+
+/// Makes a process's highest resident size start again from its present one.
+void reset_peak(pid_t process);
+
+/// The programs and shared libraries that a process has loaded.
+[[nodiscard]] std::vector<std::string> loaded_by(pid_t process);
 
 /// The cores that the calling thread may use.
 [[nodiscard]] std::vector<int> allowed_cores();

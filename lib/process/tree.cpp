@@ -201,11 +201,13 @@ Exit Tree::end() noexcept {
   ::wait4(id_, &status, 0, &usage);
   leaders().erase(id_);
   const bool left_others = end_orphans();
+  const std::int64_t peak = usage.ru_maxrss * 1024;
+  const std::array own{Task{.process = ::getpid(), .thread = ::getpid()}};
   exit_ = Exit{.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
                .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
                .cpu_seconds = to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime),
                .delay_seconds = delay,
-               .peak_bytes = usage.ru_maxrss * 1024,
+               .peak_bytes = peak > memory_of(own).peak_bytes ? peak : 0,
                .slept = usage.ru_nvcsw > 1,
                .left_others = left_others};
   return *exit_;

@@ -24,7 +24,8 @@ struct Exit {
   double cpu_seconds = 0;
   /// The run-queue delay of its first thread alone.
   double delay_seconds = 0;
-  /// The highest resident size of any one of those processes.
+  /// The highest resident size of any one of those processes. It is 0 unless it exceeds this
+  /// process's own, which the kernel counts for every child.
   std::int64_t peak_bytes = 0;
   /// Whether any of them gave up its core of its own accord, other than to exit.
   bool slept = false;

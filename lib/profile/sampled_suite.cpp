@@ -26,7 +26,7 @@ class SampledRunner final : public suite::Runner {
 
   suite::Traits set_up(const model::Benchmark& benchmark) override {
     traits_ = inner_->set_up(benchmark);
-    warm_ = traits_.process_per_round;
+    warm_ = traits_.process_per_round || traits_.cold;
     if (const auto* processes = tree()) {
       for (const auto& task : process::tasks_under(processes->id())) {
         windows_->processes.insert(task.process);

@@ -1,13 +1,19 @@
 #include "lib/project/project.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
+#include <ranges>
 #include <set>
 #include <utility>
 
 #include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
+#include "lib/project/audit.hpp"
 #include "lib/suite/kinds/table.hpp"
+#include "lib/suite/python_hooks.hpp"
+#include "lib/text/paths.hpp"
 #include "lib/text/printable.hpp"
 
 namespace rlbench::project {
@@ -49,6 +55,18 @@ std::vector<model::Benchmark> list(suite::Suite& suite, const suite::RunOptions&
   }
 }
 
+/// Adds the settings that have to hold for both sides, though only one's rlbench.toml has them yet.
+config::SuiteConfig with_common_settings(config::SuiteConfig suite,
+                                         const config::Config& work_tree) {
+  for (const auto& own : work_tree.suites) {
+    if (own.name == suite.name) {
+      suite.align = own.align;
+      suite.share.append_range(own.share);
+    }
+  }
+  return suite;
+}
+
 }  // namespace
 
 Project::Project(git::Repository repository, suite::RunOptions options,
@@ -64,31 +82,68 @@ LoadedRevision Project::load(const git::Revision& revision) {
   const auto own = loaded.snapshot.read(config::file_name);
   const auto name = revision.work_tree ? std::string(config::file_name)
                                        : fmt::format("{}:{}", revision.label, config::file_name);
-  const auto parsed = own ? config::parse_config(*own, name, suite::kind_names()) : config();
+  const auto nearby = config();
+  const auto parsed = own ? config::parse_config(*own, name, suite::kind_names()) : nearby;
   if (!parsed) {
     throw Error(fmt::format("there is no {} in {}{}", config::file_name, describe(revision),
                             revision.work_tree ? "" : " or in the work tree"),
                 config_hint);
   }
   loaded.policy = parsed->policy;
-  for (const auto& suite : parsed->suites) {
-    builds::Recipe recipe{.command = suite.build, .device = options_.assignment.kind()};
-    if (const auto& environment = options_.assignment.gpu && suite.cuda_environment
-                                      ? suite.cuda_environment
-                                      : suite.environment) {
-      recipe.environment_yaml = loaded.snapshot.read(*environment);
-      if (!recipe.environment_yaml && !own) {
-        recipe.environment_yaml = files::try_read(repository_.root() / *environment);
-      }
-      if (!recipe.environment_yaml) {
-        throw Error(fmt::format("the environment file '{}' of suite '{}' is not in {}",
-                                *environment, suite.name, describe(revision)),
-                    "give its path from the repository's root, and commit it");
-      }
-    }
-    loaded.suites.push_back({.config = suite, .recipe = std::move(recipe)});
+  for (const auto& written : parsed->suites) {
+    const auto suite = with_common_settings(written, nearby.value_or(config::Config()));
+    loaded.suites.push_back(
+        {.config = suite, .recipe = recipe_for(suite, loaded, own.has_value())});
   }
   return loaded;
+}
+
+builds::Recipe Project::recipe_for(const config::SuiteConfig& suite, const LoadedRevision& loaded,
+                                   bool own_config) const {
+  builds::Recipe recipe{
+      .command = suite.build, .device = options_.assignment.kind(), .align = suite.align};
+  if (const auto& environment = options_.assignment.gpu && suite.cuda_environment
+                                    ? suite.cuda_environment
+                                    : suite.environment) {
+    recipe.environment_yaml = loaded.snapshot.read(*environment);
+    if (!recipe.environment_yaml && !own_config) {
+      recipe.environment_yaml = files::try_read(repository_.root() / *environment);
+    }
+    if (!recipe.environment_yaml) {
+      throw Error(fmt::format("the environment file '{}' of suite '{}' is not in {}", *environment,
+                              suite.name, describe(loaded.revision)),
+                  "give its path from the repository's root, and commit it");
+    }
+  }
+  for (const auto& path : suite.share) {
+    if (path.starts_with('/')) {
+      continue;
+    }
+    if (!fs::exists(work_tree_ / path)) {
+      throw Error(
+          fmt::format("suite '{}' shares '{}', which is not in the work tree", suite.name, path),
+          "fetch or make it before you start rlbench, or take it out of `share`");
+    }
+    recipe.links.emplace(path, work_tree_ / path);
+  }
+  return recipe;
+}
+
+std::shared_ptr<const builds::Build> Project::open_build(const git::Snapshot& snapshot,
+                                                         const builds::Recipe& recipe,
+                                                         const std::string& label) {
+  for (const auto& open : open_builds_) {
+    if (auto build = open.build.lock();
+        build && open.snapshot_id == snapshot.id() && open.recipe == recipe) {
+      progress_->begin("Building " + label);
+      progress_->finish("cached");
+      return build;
+    }
+  }
+  auto build = std::make_shared<const builds::Build>(
+      builds::build(cache_, snapshot, recipe, label, *progress_));
+  open_builds_.push_back({.snapshot_id = snapshot.id(), .recipe = recipe, .build = build});
+  return build;
 }
 
 BuiltRevision Project::build(const LoadedRevision& loaded, std::string_view role) {
@@ -98,30 +153,95 @@ BuiltRevision Project::build(const LoadedRevision& loaded, std::string_view role
                                  .author_time = revision.author_time,
                                  .dirty = loaded.snapshot.dirty(),
                                  .project = repository_.root().filename(),
-                                 .branch = revision.branch}};
-  std::set<std::string> fullnames;
+                                 .branch = revision.branch},
+                      .scratch = scratch_};
   for (const auto& [config, recipe] : loaded.suites) {
-    const auto& build = built.builds.emplace_back(builds::build(
-        cache_, loaded.snapshot, recipe, stage_label(loaded, role, config), *progress_));
-    const auto& suite = built.suites.emplace_back(suite::kind_of(config).open(
-        config, {.checkout = build.checkout(),
-                 .build_directory = build.directory(),
-                 .environment =
-                     process::without_secrets(options_.assignment.added_to(build.environment()))}));
-    const auto what = fmt::format("suite '{}' in {}", config.name, describe(revision));
-    for (const auto& benchmark : list(*suite, options_, what)) {
-      if (!fullnames.insert(benchmark.fullname).second) {
-        throw Error(fmt::format("{} has a second benchmark called '{}'", what, benchmark.fullname),
-                    "rename one of the two: results are joined by that name");
-      }
-      built.listing.push_back(benchmark);
-      built.benchmarks.push_back({.suite = suite.get(),
-                                  .suite_name = config.name,
-                                  .benchmark = benchmark,
-                                  .may_slice = config.slice});
-    }
+    built.builds.push_back(open_build(loaded.snapshot, recipe, stage_label(loaded, role, config)));
+  }
+  for (std::size_t index = 0; index < loaded.suites.size(); ++index) {
+    add_suite(loaded, index, built);
   }
   return built;
+}
+
+void Project::add_suite(const LoadedRevision& loaded, std::size_t index, BuiltRevision& built) {
+  const auto& config = loaded.suites[index].config;
+  const auto& build = *built.builds[index];
+  auto ignored =
+      repository_.root() == work_tree_ ? repository_.ignored_paths() : std::vector<std::string>();
+  std::erase_if(ignored, [&](const std::string& path) {
+    const auto holds = [&](const fs::path& own) {
+      return text::is_within(fs::weakly_canonical(fs::absolute(own)), work_tree_ / path);
+    };
+    return holds(cache_.root()) || std::ranges::any_of(outputs_, holds);
+  });
+  Audit audit{
+      .revision = describe(loaded.revision),
+      .fingerprint = fingerprint_of(loaded.snapshot),
+      .cache_root = cache_.root(),
+      .work_tree = work_tree_,
+      .entries = {std::from_range, built.builds | std::views::transform(&builds::Build::entry)},
+      .build_directory = build.directory(),
+      .missing_inputs = missing_inputs(std::move(ignored), work_tree_, build.checkout())};
+  for (const auto& path : config.share) {
+    audit.shared.push_back(fs::weakly_canonical(work_tree_ / path));
+  }
+  const auto& kind = suite::kind_of(config);
+  if (const auto& missing = audit.missing_inputs; kind.may_skip_work_unseen && !missing.empty()) {
+    constexpr std::size_t named = 5;
+    built.warnings.push_back(fmt::format(
+        "the checkouts lack what git ignores, such as {}; if suite '{}' reads any of it, list that "
+        "in its `share`",
+        fmt::join(missing | std::views::take(named), ", "), config.name));
+  }
+  suite::BuildContext context{
+      .checkout = build.checkout(),
+      .build_directory = build.directory(),
+      .work_tree = work_tree_,
+      .environment = process::without_secrets(options_.assignment.added_to(build.environment()))};
+  suite::add_python_hooks(context, !audit.missing_inputs.empty(), scratch_->path() / config.kind);
+  const auto& suite = built.suites.emplace_back(kind.open(config, context));
+
+  const auto what = fmt::format("suite '{}' in {}", config.name, audit.revision);
+  std::set<std::string> fullnames(
+      std::from_range, built.listing | std::views::transform(&model::Benchmark::fullname));
+  const auto check = [shared = std::make_shared<const Audit>(audit)](
+                         const auto& files, const auto& other) { return (*shared)(files, other); };
+  for (const auto& benchmark : list(*suite, options_, what)) {
+    if (!fullnames.insert(benchmark.fullname).second) {
+      throw Error(fmt::format("{} has a second benchmark called '{}'", what, benchmark.fullname),
+                  "rename one of the two: results are joined by that name");
+    }
+    built.listing.push_back(benchmark);
+    built.benchmarks.push_back({.suite = suite.get(),
+                                .suite_name = config.name,
+                                .benchmark = benchmark,
+                                .may_overlap = config.slice,
+                                .fingerprint = audit.fingerprint,
+                                .audit = check});
+  }
+}
+
+void fail_unloadable(BuiltRevision& revision, const BuiltRevision& other) {
+  std::vector<suite::BuiltBenchmark> benchmarks;
+  for (const auto& own : revision.benchmarks) {
+    const auto before = benchmarks.size();
+    const auto& [start, stopped] = std::tie(own.benchmark.fullname, own.benchmark.stopped);
+    if (stopped && stopped->failed) {
+      for (auto lost : other.listing) {
+        if (lost.fullname.starts_with(start + "::") || lost.fullname.starts_with(start + '/')) {
+          lost.stopped = stopped;
+          benchmarks.emplace_back(own).benchmark = std::move(lost);
+        }
+      }
+    }
+    if (benchmarks.size() == before) {
+      benchmarks.push_back(own);
+    }
+  }
+  revision.listing.assign_range(benchmarks |
+                                std::views::transform(&suite::BuiltBenchmark::benchmark));
+  revision.benchmarks = std::move(benchmarks);
 }
 
 std::optional<config::Config> Project::config() const {

@@ -36,12 +36,19 @@ struct LoadedRevision {
 /// A built revision. Its builds stay in the cache while it lives.
 struct BuiltRevision {
   model::MeasuredCommit commit;
-  std::vector<builds::Build> builds;
+  /// The folder that the revisions of one run have in common.
+  std::shared_ptr<const cache::Scratch> scratch;
+  std::vector<std::shared_ptr<const builds::Build>> builds;
   std::vector<std::unique_ptr<suite::Suite>> suites;
   /// Its benchmarks as its suites list them, no fullname twice; and the same, ready to run.
   std::vector<model::Benchmark> listing;
   std::vector<suite::BuiltBenchmark> benchmarks;
+  std::vector<std::string> warnings;
 };
+
+/// Where a side could not load a file of benchmarks, lists the other side's benchmarks in it as
+/// failed there. They would otherwise pass for removed or added.
+void fail_unloadable(BuiltRevision& revision, const BuiltRevision& other);
 
 /// A repository and the cache, from which revisions are built for one set of devices.
 class Project {
@@ -67,11 +74,30 @@ class Project {
                                                      bool inside_actions) const;
 
  private:
+  struct OpenBuild {
+    std::string snapshot_id;
+    builds::Recipe recipe;
+    std::weak_ptr<const builds::Build> build;
+  };
+
+  [[nodiscard]] builds::Recipe recipe_for(const config::SuiteConfig& suite,
+                                          const LoadedRevision& loaded, bool own_config) const;
+  /// A build that this run has already, as when the revisions' files are equal, or else a new one.
+  [[nodiscard]] std::shared_ptr<const builds::Build> open_build(const git::Snapshot& snapshot,
+                                                                const builds::Recipe& recipe,
+                                                                const std::string& label);
+  void add_suite(const LoadedRevision& loaded, std::size_t index, BuiltRevision& built);
   git::Repository repository_;
   suite::RunOptions options_;
   progress::Progress* progress_;
   std::vector<std::filesystem::path> outputs_;
   cache::Cache cache_ = cache::Cache::open();
+  std::shared_ptr<const cache::Scratch> scratch_ =
+      std::make_shared<const cache::Scratch>(cache_.root() / cache::part::scratch);
+  std::vector<OpenBuild> open_builds_;
+  /// The user's checkout. Revisions from a CI event may come from a mirror instead.
+  std::filesystem::path work_tree_ =
+      config::nearby_work_tree().value_or(std::filesystem::current_path());
 };
 
 /// The configuration in the work tree that the current directory is in, if there are both.

@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "lib/model/pass_fail.hpp"
 #include "lib/report/command.hpp"
 #include "lib/report/markdown_table.hpp"
 #include "lib/report/markdown_text.hpp"
@@ -84,9 +85,12 @@ class Page {
 
   [[nodiscard]] std::string first_line() const {
     Distinct removed;
+    Distinct undecided;
     for (const auto& line : lines_) {
-      if (line.row->verdict == Verdict::removed) {
-        removed.add(code_span(text::shortened(line.row->fullname, name_bytes)));
+      if (const bool gone = line.row->verdict == Verdict::removed;
+          gone || left_undecided(*line.row)) {
+        (gone ? removed : undecided)
+            .add(code_span(text::shortened(line.row->fullname, name_bytes)));
       }
     }
     for (const auto& run : runs_) {
@@ -99,6 +103,8 @@ class Page {
       text += start.empty() ? "" : prose(text::shortened(start, name_bytes)) + " · ";
     }
     text += verdicts(runs_);
+    text +=
+        undecided.texts.empty() ? "" : " · leaves undecided " + first_few(undecided.texts, ", ");
     text += loosened_.texts.empty() ? "" : " · loosens " + first_few(loosened_.texts, ", ");
     text += removed.texts.empty() ? "" : " · removes " + first_few(removed.texts, ", ");
     return text + '\n';

@@ -18,15 +18,10 @@ using model::Verdict;
 
 bool was_accepted(const Row& row) { return row.accepted && regressed(row); }
 
-bool was_judged(const Row& row) {
-  return row.verdict == Verdict::regression || row.verdict == Verdict::improvement ||
-         row.verdict == Verdict::ok;
-}
-
 std::string peak_change(const MemoryRow& memory) {
   const auto base = static_cast<double>(memory.peak_bytes.base);
   const auto head = static_cast<double>(memory.peak_bytes.head);
-  return base > 0 ? change_text(100 * ((head / base) - 1)) : "";
+  return base > 0 && head > 0 ? change_text(100 * ((head / base) - 1)) : "";
 }
 
 std::string memory_note(const MemoryRow& memory) {
@@ -87,10 +82,14 @@ StyledText outcome_of(const Comparison& comparison) {
   if (!passed(comparison)) {
     return state("Failed", Severity::bad);
   }
-  if (std::ranges::none_of(comparison.rows, was_judged)) {
-    return state("Nothing decided", Severity::doubtful);
+  if (why_unjudged(comparison)) {
+    const auto compared = [](const Row& row) { return row.change_pct && !left_undecided(row); };
+    return state(std::ranges::any_of(comparison.rows, compared) ? "Not decided" : "Nothing decided",
+                 Severity::doubtful);
   }
-  const auto would_fail = [](const Row& row) { return fails_gate(row, model::FailOn{}); };
+  const auto would_fail = [&](const Row& row) {
+    return fails_gate(row, model::FailOn{}) || (comparison.fail_on.never && left_undecided(row));
+  };
   if (std::ranges::any_of(comparison.rows, would_fail)) {
     return state("Passed, as --fail-on allows", Severity::doubtful);
   }

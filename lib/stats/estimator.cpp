@@ -90,6 +90,35 @@ bool work_changed(const model::PairSamples& pair) {
   return work_changed(pair.sides.base, pair.sides.head);
 }
 
+bool hides_lost_parallelism(std::span<const model::PairSamples> pairs) {
+  // Both are well beyond what chance does to the threads of unchanged code.
+  constexpr double fewer_threads = 0.85;
+  constexpr double fewer_cores = 0.75;
+  std::vector<double> ready_ratios;
+  std::vector<double> shares_given;
+  for (const auto& pair : pairs) {
+    Sides<double> ready;
+    Sides<double> running;
+    for (const Side side : both_sides) {
+      double seconds = 0;
+      for (const auto& round : pair.sides[side].rounds) {
+        seconds += round.seconds;
+        running[side] += round.cpu_seconds;
+        ready[side] += round.cpu_seconds + round.delay_seconds;
+      }
+      running[side] /= seconds;
+      // Threads beyond the cores gain nothing; but even on one core, two stand for parallel work.
+      ready[side] = std::min<double>(ready[side] / seconds, std::max(pair.cores, 2));
+    }
+    if (pair.parallel && pair.both_ran() && running.base > 0 && running.head > 0) {
+      ready_ratios.push_back(ready.head / ready.base);
+      shares_given.push_back(running.base / ready.base);
+    }
+  }
+  return !ready_ratios.empty() && median(ready_ratios) < fewer_threads &&
+         median(shares_given) < fewer_cores;
+}
+
 double log_ratio(const model::PairSamples& pair) {
   const auto work = [per_item = work_changed(pair)](const model::SideSamples& side) {
     return static_cast<double>(side.iterations) * (per_item ? side.items.value_or(1) : 1);

@@ -3,6 +3,7 @@
 // In: the rounds of a pair. Out: one number for the pair, from which rule.hpp decides. Everything
 // in this folder is a pure function, so recordings and simulations can stand in for measuring.
 
+#include <span>
 #include <vector>
 
 #include "lib/model/samples.hpp"
@@ -20,6 +21,16 @@ template <typename Work>
   return base.items && head.items && base.items != head.items;
 }
 [[nodiscard]] bool work_changed(const model::PairSamples& pair);
+
+/// Whether a benchmark kept its name but got other inputs.
+template <typename Listed>
+[[nodiscard]] bool inputs_changed(const Listed& base, const Listed& head) {
+  return base.fullname == head.fullname && base.inputs && head.inputs && base.inputs != head.inputs;
+}
+
+/// Whether head has fewer threads ready to run than base, on a machine that had no cores to give
+/// to base's: a loss of parallelism then costs no time.
+[[nodiscard]] bool hides_lost_parallelism(std::span<const model::PairSamples> pairs);
 
 /// Whether the work changed in such a way that one side's cannot be scaled to the other's.
 template <typename Work>

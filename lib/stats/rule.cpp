@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "lib/stats/student.hpp"
 
@@ -13,6 +14,12 @@ constexpr double alpha_per_checkpoint = 0.05 / checkpoints.size();
 // Binary layout alone moves a benchmark this much, so a smaller change is never claimed.
 constexpr double layout_pct = 1;
 constexpr int most_pairs_worth_naming = 10000;
+// An odd pair is this many median distances from the median, which is six standard deviations of
+// normal noise, and at least a fifth off.
+constexpr double odd_distances = 9;
+constexpr double least_odd_log_ratio = 0.2;
+// One side may have more odd processes than the other by this share of the pairs.
+constexpr double odd_share = 0.1;
 
 struct Spread {
   double mean = 0;
@@ -37,6 +44,39 @@ Judgement make(model::Verdict verdict, double mean, double margin) {
           .interval_pct = std::array{to_percent(mean - margin), to_percent(mean + margin)}};
 }
 
+/// The pairs without those that an odd process has thrown far off.
+struct UsualPairs {
+  Spread spread;
+  /// What the odd pairs add to the mean, if that is a loss; otherwise 0.
+  double odd_loss = 0;
+};
+
+/// Nothing unless there are odd pairs, and chance can explain them: a side that has many more than
+/// the other is really slower.
+std::optional<UsualPairs> usual_pairs(std::span<const double> log_ratios) {
+  const double centre = median({log_ratios.begin(), log_ratios.end()});
+  std::vector<double> distances;
+  for (const double value : log_ratios) {
+    distances.push_back(std::abs(value - centre));
+  }
+  const double reach = std::max(odd_distances * median(distances), least_odd_log_ratio);
+  std::vector<double> usual;
+  double balance = 0;
+  for (const double value : log_ratios) {
+    if (std::abs(value - centre) <= reach) {
+      usual.push_back(value);
+    } else {
+      balance += value > centre ? 1 : -1;
+    }
+  }
+  if (usual.size() == log_ratios.size() || usual.size() < checkpoints.front() ||
+      std::abs(balance) > odd_share * static_cast<double>(log_ratios.size())) {
+    return std::nullopt;
+  }
+  return UsualPairs{.spread = spread_of(usual),
+                    .odd_loss = std::min(0.0, mean(log_ratios) - mean(usual))};
+}
+
 std::optional<Judgement> decide(const Spread& spread, const RuleParameters& rule, bool last) {
   const double mean = spread.mean;
   const double loss = from_percent(-rule.threshold_pct);
@@ -54,6 +94,26 @@ std::optional<Judgement> decide(const Spread& spread, const RuleParameters& rule
     return make(model::Verdict::ok, mean, pass);
   }
   return std::nullopt;
+}
+
+/// A few odd pairs neither hide a loss in the others nor make one. A pass still has to bear them.
+std::optional<Judgement> decide_despite_odd_pairs(std::span<const double> log_ratios,
+                                                  const RuleParameters& rule, bool last) {
+  const auto is_loss = [](const Judgement& each) {
+    return each.verdict == model::Verdict::regression;
+  };
+  if (auto usual = usual_pairs(log_ratios)) {
+    if (const auto judgement = decide(usual->spread, rule, last);
+        judgement && is_loss(*judgement)) {
+      return judgement;
+    }
+    usual->spread.mean += usual->odd_loss;
+    if (const auto judgement = decide(usual->spread, rule, last);
+        judgement && !is_loss(*judgement)) {
+      return judgement;
+    }
+  }
+  return decide(spread_of(log_ratios), rule, last);
 }
 
 /// How many pairs would decide, were the estimate and the noise to stay as they are.
@@ -74,7 +134,7 @@ std::optional<Judgement> judge(std::span<const double> log_ratios, const RulePar
   if (!last && !std::ranges::contains(checkpoints, log_ratios.size())) {
     return std::nullopt;
   }
-  const auto judgement = decide(spread_of(log_ratios), rule, last);
+  const auto judgement = decide_despite_odd_pairs(log_ratios, rule, last);
   return last && !judgement ? undecided(log_ratios, rule) : judgement;
 }
 

@@ -22,13 +22,31 @@ double own_delay() { return process::times_of(::getpid(), ::gettid()).delay_seco
 
 class CommandRunner final : public Runner {
  public:
-  explicit CommandRunner(process::Command command) : command_(std::move(command)) {}
+  CommandRunner(process::Command command, std::unique_ptr<Runner> before_each, RunOptions options)
+      : command_(std::move(command)),
+        before_each_(std::move(before_each)),
+        options_(std::move(options)) {}
 
   Traits set_up(const model::Benchmark& /*benchmark*/) override {
     return {.single_call = true, .process_per_round = true};
   }
 
-  void begin(const RoundRequest& /*request*/) override {
+  void prepare() override {
+    if (!before_each_) {
+      return;
+    }
+    try {
+      before_each_->begin({});
+      if (!before_each_->await(process::after(options_.timeout_seconds))) {
+        throw options_.timed_out("a run", before_each_->output());
+      }
+    } catch (const Failure& failure) {
+      throw Failure(std::string("its `prepare` ") + failure.what(), failure.output());
+    }
+  }
+
+  void begin(const RoundRequest& request) override {
+    command_.environment["RLBENCH_START_IS_TIMED"] = request.recorded ? "1" : "0";
     output_.restart_count();
     delays_.clear();
     tree_ = std::make_unique<process::Tree>(command_, process::Wiring{.output = output_.write_end(),
@@ -87,6 +105,8 @@ class CommandRunner final : public Runner {
   }
 
   process::Command command_;
+  std::unique_ptr<Runner> before_each_;
+  RunOptions options_;
   std::vector<int> cores_;
   OutputTail output_;
   std::unique_ptr<process::Tree> tree_;
@@ -96,10 +116,15 @@ class CommandRunner final : public Runner {
 
 }  // namespace
 
-std::unique_ptr<Runner> command_runner(process::Command command, const RunOptions& options) {
-  command.environment.insert_range(options.variables);
-  command.environment["RLBENCH_SEED"] = std::to_string(options.seed);
-  return std::make_unique<CommandRunner>(std::move(command));
+std::unique_ptr<Runner> command_runner(process::Command command, const RunOptions& options,
+                                       std::optional<process::Command> before_each) {
+  const auto runner_for = [&](process::Command own, std::unique_ptr<Runner> before) {
+    own.environment.insert_range(options.variables);
+    own.environment["RLBENCH_SEED"] = std::to_string(options.seed);
+    return std::make_unique<CommandRunner>(std::move(own), std::move(before), options);
+  };
+  return runner_for(std::move(command),
+                    before_each ? runner_for(*std::move(before_each), nullptr) : nullptr);
 }
 
 }  // namespace rlbench::suite

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "lib/suite/suite.hpp"
 
 namespace rlbench::suite {
 
-/// A runner whose round is one run of `command`, timed from outside.
-[[nodiscard]] std::unique_ptr<Runner> command_runner(process::Command command,
-                                                     const RunOptions& options);
+/// A runner whose round is one run of `command`, timed from outside. `before_each`, if given, runs
+/// untimed before every round.
+[[nodiscard]] std::unique_ptr<Runner> command_runner(
+    process::Command command, const RunOptions& options,
+    std::optional<process::Command> before_each = {});
 
 }  // namespace rlbench::suite

@@ -91,9 +91,12 @@ Listing listing(const json::Value& message) {
                                  .group = name_field(entry, "group"),
                                  .param = name_field(entry, "param"),
                                  .tags = json::optional<std::vector<std::string>>(entry, "tags")
-                                             .value_or(std::vector<std::string>{})});
-    if (json::optional<std::string>(entry, "skipped")) {
-      result.benchmarks.back().skipped = reason_field(entry, "skipped");
+                                             .value_or(std::vector<std::string>{}),
+                                 .inputs = name_field(entry, "inputs")});
+    for (const auto& [key, failed] : {std::pair{"skipped", false}, std::pair{"failed", true}}) {
+      if (json::optional<std::string>(entry, key)) {
+        result.benchmarks.back().stopped = {.failed = failed, .reason = reason_field(entry, key)};
+      }
     }
   }
   return result;
@@ -103,6 +106,7 @@ Ready ready(const json::Value& message) {
   Ready result{
       .traits = {.item_unit = name_field(message, "item_unit"),
                  .single_call = json::optional<bool>(message, "single_call").value_or(false),
+                 .cold = json::optional<bool>(message, "cold").value_or(false),
                  .runs_while_frozen = json::optional<bool>(message, "offloads").value_or(false)},
       .wants_prepare = json::optional<bool>(message, "prepare").value_or(false)};
   if (json::optional<double>(message, "items")) {
@@ -136,6 +140,9 @@ model::Round round(const json::Value& message) {
   if (json::optional<double>(message, "peak_device_bytes")) {
     result.peak_device_bytes =
         static_cast<std::int64_t>(number_in(message, "peak_device_bytes", 0, 1e18));
+  }
+  if (json::optional<double>(message, "wall_seconds")) {
+    result.wall_seconds = number_in(message, "wall_seconds", shortest_round, longest_round);
   }
   if (result.cpu_seconds < shortest_round) {
     // Without CPU time nothing bounds what subtracting the delay would leave.

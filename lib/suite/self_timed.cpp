@@ -8,6 +8,7 @@
 
 #include "lib/files/files.hpp"
 #include "lib/process/tasks.hpp"
+#include "lib/stats/estimator.hpp"
 #include "lib/suite/command_runner.hpp"
 
 namespace rlbench::suite {
@@ -18,6 +19,9 @@ constexpr double run_seconds = 0.005;
 // The most that every version of Google Benchmark runs.
 constexpr double most_calls = 1e9;
 constexpr double thread_sample_seconds = 0.001;
+// A loop may pause its clock for most of its time. More calls may add this much to a run, beyond
+// doubling it.
+constexpr double most_added_seconds = 0.1;
 
 /// What the first runs of a benchmark showed.
 struct Calibration {
@@ -62,7 +66,7 @@ class SelfTimedRunner final : public Runner {
               run_->await(std::min(deadline, process::after(thread_sample_seconds)))) {
         peak_bytes_ = std::max(peak_bytes_, run_->finish().peak_bytes);
         latest_ = program_->read(request_, output());
-        latest_run_seconds_ = whole->seconds;
+        latest_run_ = *whole;
         return round_of(latest_, static_cast<double>(request_.calls), *whole, alone);
       }
       alone = alone && process::tasks_under(run_->tree()->id()).size() <= 1;
@@ -78,7 +82,7 @@ class SelfTimedRunner final : public Runner {
  private:
   /// Runs the benchmark with ever more calls, until they take long enough to tell its pace.
   Calibration calibrate() {
-    const auto fixed = program_->fixed_calls(request_.fullname);
+    double first_run_seconds = 0;
     std::optional<double> first_items;
     for (std::int64_t calls = 1;;) {
       begin({.iterations = calls});
@@ -88,10 +92,18 @@ class SelfTimedRunner final : public Runner {
       }
       const double seconds = round->seconds - (latest_.threaded ? 0 : round->delay_seconds);
       const double per_call = std::max(seconds / static_cast<double>(calls), shortest_call_seconds);
-      const std::int64_t wanted =
-          std::llround(std::clamp(std::ceil(run_seconds / per_call), 1.0, most_calls));
+      const double run = stats::net_seconds(latest_run_, latest_.threaded);
+      first_run_seconds = calls == 1 ? run : first_run_seconds;
+      // One run does not tell how much of it was the loop.
+      const double added = std::max(run - first_run_seconds, 1e-6);
+      const double growth =
+          calls == 1 ? 10 : std::min(1000.0, (first_run_seconds + most_added_seconds) / added);
+      const std::int64_t wanted = std::llround(std::clamp(
+          std::min(std::ceil(run_seconds / per_call), growth * static_cast<double>(calls)), 1.0,
+          most_calls));
+      const auto fixed = latest_.fixed_calls;
       calibration_.traits.calibrated = {.seconds_per_call = per_call,
-                                        .seconds_per_run = latest_run_seconds_,
+                                        .seconds_per_run = latest_run_.seconds,
                                         .calls = fixed.value_or(wanted),
                                         .fixed = fixed.has_value(),
                                         .threaded = latest_.threaded};
@@ -99,7 +111,7 @@ class SelfTimedRunner final : public Runner {
       if (fixed || wanted <= 2 * calls) {
         break;
       }
-      calls = std::min(wanted, 1000 * calls);
+      calls = wanted;
     }
     // A count that depends on the number of calls is not the work of one.
     if (latest_.items == first_items) {
@@ -119,7 +131,7 @@ class SelfTimedRunner final : public Runner {
   LoopRequest request_;
   std::unique_ptr<Runner> run_;
   LoopTiming latest_;
-  double latest_run_seconds_ = 0;
+  model::Round latest_run_;
   std::int64_t peak_bytes_ = 0;
 };
 

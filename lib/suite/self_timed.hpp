@@ -34,6 +34,8 @@ struct LoopTiming {
   /// The time is on a clock of the benchmark's own, which nothing can be taken off.
   bool own_clock = false;
   bool threaded = false;
+  /// The number of calls that it made, if the benchmark does not let rlbench choose.
+  std::optional<std::int64_t> fixed_calls;
   std::optional<double> items;
   std::optional<std::string> item_unit;
 };
@@ -43,8 +45,6 @@ struct SelfTimedProgram {
   std::function<process::Command(const LoopRequest&, const RunOptions&)> command;
   /// Reads a run's results, given the end of its output. Throws Failure or Skipped.
   std::function<LoopTiming(const LoopRequest&, const std::string& output)> read;
-  /// The number of calls, for a benchmark that does not let rlbench choose.
-  std::function<std::optional<std::int64_t>(std::string_view fullname)> fixed_calls;
 };
 
 /// A small part of a clock cycle: a loop that is faster than this was removed by the compiler.

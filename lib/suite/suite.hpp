@@ -5,8 +5,10 @@
 // the Suite lists, and a Runner for each side of a pair, which runs one round at a time.
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -76,6 +78,8 @@ struct Traits {
   std::int64_t batch = 1;
   /// A round cannot repeat the call, or the batch.
   bool single_call = false;
+  /// The benchmark is its first call, or batch, so a process serves one round and no warm-up.
+  bool cold = false;
   /// Every round is a new process, so nothing warms up or leaks from one to the next.
   bool process_per_round = false;
   /// A freeze does not stop all of it: work that it queued on a device, or its own clock.
@@ -88,13 +92,15 @@ struct Traits {
 struct RoundRequest {
   std::int64_t iterations = 1;
   bool want_digest = false;
+  /// The round is no warm-up.
+  bool recorded = false;
   /// The round will be frozen now and then, and timed from outside.
   bool sliced = false;
 };
 
 /// What is known of a benchmark only once it has ended.
 struct Finished {
-  /// The highest resident size that its ended processes had.
+  /// The highest resident size that the processes of its rounds had, where each round is one.
   std::int64_t peak_bytes = 0;
   model::BenchmarkMetadata metadata;
 };
@@ -153,12 +159,23 @@ class Suite {
                                                       const RunOptions& options) = 0;
 };
 
+/// Digests that tell whether two revisions differ: at all, and in what a build turns into code.
+struct Fingerprint {
+  std::string files;
+  std::string compiled_sources;
+};
+
 /// A benchmark at one built revision.
 struct BuiltBenchmark {
   Suite* suite = nullptr;
   std::string suite_name;
   model::Benchmark benchmark;
-  bool may_slice = true;
+  /// Whether its processes may exist beside the other side's.
+  bool may_overlap = true;
+  Fingerprint fingerprint;
+  /// Checks, after a pair, that it ran this revision's code on its real inputs. It takes the files
+  /// that were loaded and the other side's fingerprint, and returns warnings or throws an Error.
+  std::function<std::vector<std::string>(const std::set<std::string>&, const Fingerprint&)> audit;
 };
 
 /// One benchmark at both revisions, or at the one that has it.

@@ -102,7 +102,7 @@ std::optional<protocol::Reply> Worker::next_reply(process::Clock::time_point dea
   }
 }
 
-process::Exit Worker::dismiss() {
+void Worker::dismiss() {
   ::shutdown(channel_.get(), SHUT_WR);
   const auto deadline = process::after(clean_up_seconds);
   std::array<pollfd, 2> watched{{{.fd = tree_.exit_descriptor(), .events = POLLIN},
@@ -120,7 +120,6 @@ process::Exit Worker::dismiss() {
     buffered_reply();
     throw Failure(exit.describe() + " while cleaning up", output());
   }
-  return exit;
 }
 
 }  // namespace rlbench::suite

@@ -42,7 +42,7 @@ class Worker {
   }
 
   /// Hangs up and gives the worker a moment to leave. Throws Failure when it crashes doing so.
-  process::Exit dismiss();
+  void dismiss();
 
   [[nodiscard]] const process::Tree& tree() const { return tree_; }
   [[nodiscard]] std::string output() { return output_.text(); }

@@ -58,7 +58,8 @@ class WorkerRunner final : public Runner {
       worker_->send(protocol::finish_request());
       metadata = worker_->expect<model::BenchmarkMetadata>(options_, "cleaning up");
     }
-    return {.peak_bytes = worker_->dismiss().peak_bytes, .metadata = std::move(metadata)};
+    worker_->dismiss();
+    return {.metadata = std::move(metadata)};
   }
 
  private:
@@ -86,6 +87,11 @@ protocol::Listing list_benchmarks(const WorkerProgram& program, const RunOptions
   worker.send(protocol::list_request(options));
   auto listing = worker.expect<protocol::Listing>(options);
   worker.dismiss();
+  for (auto& benchmark : listing.benchmarks) {
+    if (benchmark.stopped && benchmark.stopped->failed) {
+      benchmark.stopped->output = worker.output();
+    }
+  }
   return listing;
 }
 

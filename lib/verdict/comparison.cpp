@@ -7,6 +7,8 @@
 #include <ranges>
 #include <set>
 
+#include "lib/verdict/measured.hpp"
+
 namespace rlbench::verdict {
 namespace {
 
@@ -91,6 +93,9 @@ model::Comparison with_policy(model::Comparison comparison, std::span<const Matc
 void GroupedWarnings::add(const model::BenchmarkSamples& samples) {
   for (const auto& warning : samples.warnings) {
     concerned_[warning].push_back(samples.fullname);
+  }
+  if (const auto warning = first_call_warning(samples)) {
+    concerned_[*warning].push_back(samples.fullname);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "lib/verdict/measured.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -11,7 +13,10 @@ namespace rlbench::verdict {
 namespace {
 
 SideFigures measured_figures(const model::BenchmarkSamples& samples, Side side) {
-  SideFigures figures{.name = samples.listed[side].value_or(model::Benchmark{}).name,
+  const auto listed = samples.listed[side].value_or(model::Benchmark{});
+  SideFigures figures{.name = listed.name,
+                      .fullname = listed.fullname,
+                      .inputs = listed.inputs,
                       .stopped = samples.stopped[side]};
   if (const auto result = result_of(samples, side)) {
     figures.ops = 1 / stats::mean(result->data);
@@ -35,7 +40,42 @@ std::optional<bool> results_changed(std::span<const model::PairSamples> pairs) {
   return changed;
 }
 
+/// Base's rate as the pairs put it beside head's, so that a row's three figures agree. The mean of
+/// base's own rounds would also hold the disturbances that the estimate leaves out.
+double base_ops_of(const model::Row& row) {
+  const double work = row.per_item ? row.items.head.value_or(1) / row.items.base.value_or(1) : 1;
+  return row.ops.head.value_or(0) * work / (1 + (row.change_pct.value_or(0) / 100));
+}
+
+/// What a side's first call typically takes beyond a later one.
+std::optional<double> first_call_cost(std::span<const model::PairSamples> pairs, Side side) {
+  std::vector<double> costs;
+  for (const auto& pair : pairs) {
+    if (const auto& own = pair.sides[side]; own.first_call_seconds && pair.both_ran()) {
+      costs.push_back(std::max(
+          0.0, *own.first_call_seconds - (stats::net_seconds(own.rounds.back(), pair.parallel) /
+                                          static_cast<double>(own.iterations))));
+    }
+  }
+  return costs.empty() ? std::nullopt : std::optional(stats::median(costs));
+}
+
 }  // namespace
+
+std::optional<std::string> first_call_warning(const model::BenchmarkSamples& samples) {
+  constexpr double far_more = 3;
+  constexpr double noticeable_seconds = 0.05;
+  const auto base = first_call_cost(samples.pairs, Side::base);
+  const auto head = first_call_cost(samples.pairs, Side::head);
+  if (!base || !head || *head < (far_more * *base) + noticeable_seconds ||
+      *head < stats::net_seconds(samples.pairs.front().sides.head.rounds.back(), true)) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "its first call, which is not judged, takes {:.2f} s more than later ones on head, and "
+      "{:.2f} s more on base",
+      *head, *base);
+}
 
 model::Row judge_samples(const model::BenchmarkSamples& samples, const stats::RuleParameters& rule,
                          const config::MemoryLimit& memory, model::StopReason stop) {
@@ -60,10 +100,19 @@ model::Row judge_samples(const model::BenchmarkSamples& samples, const stats::Ru
     std::ranges::transform(log_ratios, std::back_inserter(row.pair_changes_pct), stats::to_percent);
     row.per_item = std::ranges::any_of(samples.pairs,
                                        [](const auto& pair) { return stats::work_changed(pair); });
+    row.ops.base = base_ops_of(row);
     row.memory = judge_memory(samples.pairs, memory);
     row.results_changed = results_changed(samples.pairs);
   }
-  if (!decided) {
+  row.cut_off = !decided;
+  if (decided && row.verdict != model::Verdict::regression &&
+      stats::hides_lost_parallelism(samples.pairs)) {
+    row.verdict = model::Verdict::inconclusive;
+    row.pairs_needed.reset();
+    row.reason =
+        "head runs fewer threads at once than base, and the machine had no free cores to show what "
+        "that costs; measure on a quieter one";
+  } else if (!decided) {
     row.reason =
         stop == model::StopReason::interrupted ? "the run was interrupted" : "the --budget ran out";
   } else if (row.verdict == model::Verdict::inconclusive) {

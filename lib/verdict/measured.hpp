@@ -3,6 +3,7 @@
 // From a benchmark's samples to what reports and result files say about it.
 
 #include <optional>
+#include <string>
 
 #include "lib/config/policy.hpp"
 #include "lib/model/comparison.hpp"
@@ -15,6 +16,9 @@ namespace rlbench::verdict {
 [[nodiscard]] model::Row judge_samples(const model::BenchmarkSamples& samples,
                                        const stats::RuleParameters& rule,
                                        const config::MemoryLimit& memory, model::StopReason stop);
+
+/// A warning if head spends far more than base on the first call in a process.
+[[nodiscard]] std::optional<std::string> first_call_warning(const model::BenchmarkSamples& samples);
 
 /// Every round of one side, unless it finished no pair or stopped. The caller adds the device.
 [[nodiscard]] std::optional<model::Measured> result_of(const model::BenchmarkSamples& samples,

@@ -98,9 +98,11 @@ model::MemoryRow judge_memory(std::span<const model::PairSamples> pairs,
   // Other work needs other memory, and the peak cannot be split by item. A leak is still a leak.
   const bool same_work =
       std::ranges::none_of(pairs, [](const auto& pair) { return stats::work_changed(pair); });
+  // A command can end before its memory has been seen.
+  const bool peaks_seen = row.peak_bytes.base > 0 && row.peak_bytes.head > 0;
   const config::MemoryLimit leak_limit{.threshold_pct = limit.threshold_pct,
                                        .floor_mib = least_leak_mib_per_round};
-  if (pairs.size() < stats::checkpoints.front()) {
+  if (pairs.size() < stats::checkpoints.front() || !peaks_seen) {
     row.verdict = model::Verdict::inconclusive;
   } else if (exceeds(pairs, Side::head, growth_of, leak_limit)) {
     row.verdict = model::Verdict::regression;

@@ -55,6 +55,10 @@ model::Row classify(const Match& match, const Sides<SideFigures>& figures,
     row.reason = fmt::format("the work per call changed from {} {} to {} {}",
                              base.items.value_or(0), base.item_unit.value_or("items"),
                              head.items.value_or(0), head.item_unit.value_or("items"));
+  } else if (stats::inputs_changed(base, head) && !stats::work_changed(base, head)) {
+    row.verdict = Verdict::incomparable;
+    row.reason = fmt::format("its parameters changed from {} to {}", base.inputs.value_or(""),
+                             head.inputs.value_or(""));
   }
   return row;
 }

@@ -39,6 +39,8 @@ std::optional<std::string> hardware_difference(const Saved& base, const Saved& h
 
 SideFigures saved_figures(const Saved& saved, Statistic statistic) {
   SideFigures figures{.name = saved.name,
+                      .fullname = saved.fullname,
+                      .inputs = saved.inputs,
                       .timing = saved.timing,
                       .items = saved.items,
                       .item_unit = saved.item_unit,
@@ -130,10 +132,11 @@ Error nothing_in_common(const Sides<SavedFile>& files, bool none_selected) {
 
 }  // namespace
 
-model::Comparison compare_saved(const Sides<SavedFile>& files, const config::Selection& selection,
+model::Comparison compare_saved(Sides<SavedFile> files, const config::Selection& selection,
                                 const config::EffectivePolicy& policy, Statistic statistic) {
   Listings listings;
   for (const Side side : both_sides) {
+    files[side].benchmarks.append_range(files[side].unmeasured);
     for (const auto& saved : files[side].benchmarks) {
       listings[side].push_back({.fullname = saved.fullname});
     }
@@ -161,6 +164,8 @@ model::Comparison compare_saved(const Sides<SavedFile>& files, const config::Sel
     }
   };
   warn_if_different("processors", files.base.processor, files.head.processor);
+  warn_if_different("interpreters", files.base.interpreter, files.head.interpreter);
+  warn_if_different("build types", files.base.build_type, files.head.build_type);
   warn_if_different("GPU drivers", base.hardware.driver, head.hardware.driver);
   if (statistic == Statistic::median) {
     comparison.warnings.emplace_back(

@@ -112,7 +112,7 @@ def test_noise_is_inconclusive_and_says_what_it_would_take(repo):
 def test_a_spent_budget_is_inconclusive_not_ok(repo):
     repo.scripted({"a": 0.01, "b": 0.01})
     repo.commit()
-    rows = repo.compare("--budget", "0.02")
+    rows = repo.compare("--budget", "0.02", status=2)
     assert set(repo.verdicts().values()) == {"inconclusive"}
     assert "--budget" in rows["a"]["reason"]
 

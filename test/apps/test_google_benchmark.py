@@ -198,3 +198,35 @@ def test_a_saved_skip_is_incomparable_and_stays_out_of_the_history(repo, save, t
     assert (added["value"], added["unit"], added["items"]) == (pytest.approx(500), "iter/sec", 10)
     refused = repo.rlbench(*add, save("c.json", "errs", only), status=2)
     assert "the input is missing" in refused.stderr
+
+
+def test_misleading_names_and_long_pauses_are_measured_and_a_strict_main_gets_a_hint(repo, library):
+    source = """
+        #include <benchmark/benchmark.h>
+        #include <unistd.h>
+        void solve(benchmark::State& state) {
+          for (auto _ : state) benchmark::ClobberMemory(), benchmark::DoNotOptimize(getpid());
+          state.counters["rms"] = 0.5;
+        }
+        BENCHMARK(solve)->ArgName("iterations")->Arg(1);
+        void paused(benchmark::State& state) {
+          for (auto _ : state) state.PauseTiming(), usleep(10000), state.ResumeTiming();
+        }
+        BENCHMARK(paused);
+        int main(int argc, char** argv) {
+          if (argc > 1) return 2;
+          benchmark::Initialize(&argc, argv);
+          benchmark::RunSpecifiedBenchmarks();
+        }
+        """
+    repo.write("b.cc", source)
+    build = shlex.join(("c++", "b.cc", *library))
+    repo.suite("google-benchmark", "./a.out", build)
+    repo.commit()
+    hint = repo.rlbench("list", "HEAD", status=2).stderr
+    assert "global locale" in hint
+    assert "BENCHMARK_*" in hint
+    repo.suite("google-benchmark", "sh -c 'exec ./a.out'", build)
+    for name, least, most in (("solve", 100, 1e9), ("paused", 1, 50)):
+        repo.rlbench("run", "-k", name, "--budget", "0.1", "--json", repo.output / "run.json")
+        assert least <= repo.read("run.json")["benchmarks"][0]["stats"]["iterations"] <= most

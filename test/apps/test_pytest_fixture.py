@@ -78,7 +78,7 @@ def test_options_and_plugins_that_would_stop_a_measurement_are_overridden(repo):
         def test_it(benchmark):
             assert "PYTEST_XDIST_WORKER" not in os.environ and sys.gettrace() is None
             time.sleep(0.05)
-            benchmark.pedantic(int, setup=lambda: None)
+            benchmark.pedantic(int, setup=lambda: None, rounds=2)
         """
     write(repo, {"test_a.py": source, "pytest.ini": f"[pytest]\naddopts = {options}\n"})
     run = f"{shlex.quote(str(old_python()))} -m pytest --benchmark-only --benchmark-json=out.json"
@@ -195,7 +195,7 @@ def test_huge_and_odd_values_are_bounded_and_stay_strict_json(repo):
         ("absent/bin/pytest", "not found", "activate an environment"),
         (f"{PYTEST} -p no:benchmark", "pytest-benchmark is not installed", "activate"),
         (PYTEST.replace(" -m ", " -I -m "), "rlbench_pytest", "leave out Python's -I"),
-        (f"{PYTEST} broken.py", "cannot collect broken.py", "fresh checkout"),
+        (f"{PYTEST} broken.py", "cannot collect broken.py", "leave it out"),
         (f"{PYTEST} 9>&-", "connection was closed", "closes descriptors"),
     ],
     ids=["no pytest", "no pytest-benchmark", "isolated", "collection", "launcher"],

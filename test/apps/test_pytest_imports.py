@@ -12,7 +12,7 @@ BENCHMARKS = """
     @pytest.mark.parametrize("name", ["area", "edge", "mass"])
     def test_shape(benchmark, name):
         steps = max(package.STEPS.get(name, 5000) for package in (shapes, solids))
-        benchmark.pedantic(sum, (range(steps),), setup=lambda: None)
+        benchmark.pedantic(sum, (range(steps),), setup=lambda: None, rounds=2)
     """
 
 # The listed name says what was imported.

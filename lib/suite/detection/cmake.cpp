@@ -183,6 +183,7 @@ void detect_cmake_programs(const CmakeLibrary& library, const Files& files,
       if (!own.empty() && !suite.name.empty() &&
           !std::ranges::contains(detected.suites, suite.name, &DetectedSuite::name)) {
         add_commands(suite, lists, folder, moved);
+        suite.compiled = true;
         detected.suites.push_back(std::move(suite));
         std::erase_if(unclaimed,
                       [&](const auto& path) { return std::ranges::contains(own, path); });

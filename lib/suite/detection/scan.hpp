@@ -28,6 +28,8 @@ struct DetectedSuite {
   std::string build;
   std::string run;
   std::vector<std::string> benchmarks;
+  /// Its benchmarks are in C or C++.
+  bool compiled = false;
 };
 
 /// What suits a project.

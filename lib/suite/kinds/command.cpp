@@ -1,6 +1,6 @@
 // kind = "command": one benchmark, whose round is one run of the command.
 
-#include <utility>
+#include <optional>
 
 #include "lib/suite/command_runner.hpp"
 #include "lib/suite/kinds/table.hpp"
@@ -10,8 +10,12 @@ namespace {
 
 class CommandSuite final : public Suite {
  public:
-  CommandSuite(std::string name, process::Command command)
-      : name_(std::move(name)), command_(std::move(command)) {}
+  CommandSuite(const config::SuiteConfig& config, const BuildContext& build)
+      : name_(config.name), command_(build.shell_command(config.run)) {
+    if (!config.prepare.empty()) {
+      prepare_ = build.shell_command(config.prepare);
+    }
+  }
 
   std::vector<model::Benchmark> list(const RunOptions& /*options*/) override {
     return {{.fullname = name_, .name = name_}};
@@ -19,20 +23,21 @@ class CommandSuite final : public Suite {
 
   std::unique_ptr<Runner> start(const model::Benchmark& /*benchmark*/,
                                 const RunOptions& options) override {
-    return command_runner(command_, options);
+    return command_runner(command_, options, prepare_);
   }
 
  private:
   std::string name_;
   process::Command command_;
+  std::optional<process::Command> prepare_;
 };
 
 std::unique_ptr<Suite> open_command(const config::SuiteConfig& config, const BuildContext& build) {
-  return std::make_unique<CommandSuite>(config.name, build.shell_command(config.run));
+  return std::make_unique<CommandSuite>(config, build);
 }
 
 }  // namespace
 
-const Kind command_kind{.name = "command", .open = open_command};
+const Kind command_kind{.name = "command", .open = open_command, .may_skip_work_unseen = true};
 
 }  // namespace rlbench::suite

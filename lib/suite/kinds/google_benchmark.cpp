@@ -14,11 +14,16 @@
 #include "lib/suite/kinds/google_listing.hpp"
 #include "lib/suite/kinds/table.hpp"
 #include "lib/suite/self_timed.hpp"
+#include "lib/text/printable.hpp"
 #include "lib/text/shell.hpp"
 #include "lib/text/text.hpp"
 
 namespace rlbench::suite {
 namespace {
+
+constexpr std::string_view usual_causes =
+    "the usual causes are a global locale that changes how numbers are printed, and a main that "
+    "rejects flags: start that as sh -c 'exec PROGRAM', which leaves it the BENCHMARK_* variables";
 
 /// Flags by their names after "--benchmark_".
 using Flags = std::map<std::string, std::string>;
@@ -32,7 +37,7 @@ process::Command with_flags(process::Command command, const Flags& flags) {
     const auto last = commands.back().back().written;
     script.insert(static_cast<std::size_t>(last.data() - script.data()) + last.size(), " \"$@\"");
   }
-  command.arguments.emplace_back("sh");
+  command.arguments.emplace_back(process::shell_program);
   for (const auto& [name, value] : flags) {
     command.arguments.push_back(fmt::format("--benchmark_{}={}", name, value));
     command.environment["BENCHMARK_" + text::upper(name)] = value;
@@ -76,7 +81,9 @@ std::vector<model::Benchmark> list_google(const process::Command& command,
     return {};
   }
   if (!listing.exit.ok()) {
-    throw Failure(listing.exit.describe(), tail_of(listing));
+    throw CannotRun(fmt::format("asked for its names, it {}{}", listing.exit.describe(),
+                                text::quote_output(tail_of(listing))),
+                    fmt::format("check that `run` works in a fresh checkout; {}", usual_causes));
   }
   const auto bare = run_listing(command, {{"filter", "^$"}}, options).output;
   const auto again = bare.empty() ? listing.output : run_listing(command, {}, options).output;
@@ -95,8 +102,10 @@ std::vector<model::Benchmark> list_google(const process::Command& command,
   if (benchmarks.empty()) {
     throw CannotRun(
         "it lists no benchmarks when given --benchmark_list_tests=true",
-        "`run` must start a Google Benchmark program that heeds --benchmark_filter, and "
-        "leave its stdout alone; if that is not its last command, put \"$@\" after it");
+        fmt::format(
+            "`run` must start a Google Benchmark program that heeds --benchmark_filter, and "
+            "leave its stdout alone; if that is not its last command, put \"$@\" after it; {}",
+            usual_causes));
   }
   return benchmarks;
 }
@@ -107,8 +116,8 @@ bool takes_counts(const process::Command& command, const RunOptions& options) {
   return answer.exit.ok() && !says(answer, "is expected to be a double");
 }
 
-/// The library spells ->Iterations(N) into the name.
-std::optional<std::int64_t> fixed_iterations(std::string_view name) {
+/// The library spells ->Iterations(N) into the name, just as it does an argument called iterations.
+std::optional<std::int64_t> named_iterations(std::string_view name) {
   constexpr std::string_view key = "/iterations:";
   const auto at = name.rfind(key);
   const auto rest = at == std::string_view::npos ? "" : name.substr(at + key.size());
@@ -117,7 +126,7 @@ std::optional<std::int64_t> fixed_iterations(std::string_view name) {
 }
 
 process::Command loop_command(process::Command command, const LoopRequest& loop, bool by_count) {
-  if (!fixed_iterations(loop.fullname)) {
+  if (!named_iterations(loop.fullname)) {
     // One untimed pass of the loop. As a variable, it yields to the user's flag, and versions
     // that lack it pass over it.
     command.environment.emplace("BENCHMARK_MIN_WARMUP_TIME", "1e-9");
@@ -135,12 +144,15 @@ LoopTiming read_loop(const LoopRequest& loop, const std::string& output) {
   try {
     all = formats::read_google_results(loop.results);
   } catch (const Error& error) {
-    throw Failure(fmt::format("exited without writing its results: {}", error.what()), output);
+    throw Failure(
+        fmt::format("exited without writing its results: {}; {}", error.what(), usual_causes),
+        output);
   }
   const auto own =
       std::ranges::find(all, loop.fullname, [](const auto& each) { return each.saved.fullname; });
   if (own == all.end()) {
-    throw Failure("is missing from the results of its own run", output);
+    throw Failure(fmt::format("is missing from the results of its own run; {}", usual_causes),
+                  output);
   }
   const auto& saved = own->saved;
   if (saved.stopped && !saved.stopped->failed) {
@@ -154,10 +166,15 @@ LoopTiming read_loop(const LoopRequest& loop, const std::string& output) {
   if (1 / saved.ops < shortest_call_seconds) {
     throw Skipped("its loop takes no time; pass its result to benchmark::DoNotOptimize");
   }
+  const auto named = named_iterations(loop.fullname);
+  const bool fixed =
+      named && named != loop.calls &&
+      saved.timing.iterations.value_or(static_cast<double>(*named)) == static_cast<double>(*named);
   return {.seconds_per_call = 1 / saved.ops,
           .cpu_seconds_per_call = own->cpu_seconds_per_call,
           .own_clock = loop.fullname.contains("/manual_time"),
           .threaded = own->threaded,
+          .fixed_calls = fixed ? named : std::nullopt,
           .items = saved.items,
           .item_unit = saved.item_unit};
 }
@@ -171,8 +188,7 @@ std::unique_ptr<Suite> open_google(const config::SuiteConfig& config, const Buil
   };
   return self_timed_suite({.list = std::bind_front(list_google, program),
                            .command = std::move(command),
-                           .read = read_loop,
-                           .fixed_calls = fixed_iterations});
+                           .read = read_loop});
 }
 
 void detect_google(const Files& files, DetectedConfig& detected) {

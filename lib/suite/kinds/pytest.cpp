@@ -1,5 +1,5 @@
-// kind = "pytest": the tests that use pytest-benchmark's fixture. The plugin in pytest_plugin/
-// makes the user's pytest a worker.
+// kind = "pytest": the tests that use pytest-benchmark's fixture. The plugin in
+// lib/suite/python/ makes the user's pytest a worker.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -10,12 +10,9 @@
 #include <system_error>
 #include <utility>
 
-#include "lib/files/files.hpp"
 #include "lib/suite/kinds/pytest_command.hpp"
 #include "lib/suite/kinds/table.hpp"
 #include "lib/suite/worker_suite.hpp"
-#include "lib/text/digest.hpp"
-#include "lib/text/embedded.hpp"
 #include "lib/text/printable.hpp"
 #include "lib/text/shell.hpp"
 #include "lib/text/text.hpp"
@@ -27,22 +24,6 @@ namespace fs = std::filesystem;
 
 // Shell wrappers such as xvfb-run use the low descriptors themselves.
 constexpr int high_descriptor = 9;
-
-/// Writes the plugin in a folder named after its content: other versions of rlbench share the
-/// build.
-fs::path write_plugin(const fs::path& build_directory) {
-  constexpr std::string_view home = "lib/suite/kinds/pytest_plugin/";
-  auto sources = text::embedded_files();
-  std::erase_if(sources, [&](const auto& source) { return !source.first.starts_with(home); });
-  auto folder = build_directory / (".rlbench-" + text::short_digest(fmt::format("{}", sources)));
-  for (const auto& [path, content] : sources) {
-    if (const auto file = folder / path.substr(home.size()); files::try_read(file) != content) {
-      files::make_directories(file.parent_path());
-      files::write_atomically(file, content);
-    }
-  }
-  return folder;
-}
 
 std::string hint_for(const Failure& failure) {
   const auto said = failure.what() + failure.output();
@@ -82,6 +63,7 @@ class PytestSuite final : public Suite {
                                 const RunOptions& options) override {
     auto program = program_for(options);
     program.command.environment["RLBENCH_PYTEST_BENCHMARK"] = benchmark.fullname;
+    program.command.environment["RLBENCH_PYTEST_INPUTS"] = benchmark.inputs.value_or("");
     return worker_runner(std::move(program), options);
   }
 
@@ -90,7 +72,9 @@ class PytestSuite final : public Suite {
     auto command = command_;
     command.environment["RLBENCH_SEED"] = std::to_string(options.seed);
     // The layout of dictionaries and sets biases a process as its addresses do.
-    command.environment.try_emplace("PYTHONHASHSEED", std::to_string(options.seed));
+    if (command.environment.try_emplace("PYTHONHASHSEED", std::to_string(options.seed)).second) {
+      command.environment["RLBENCH_PYTEST_LISTED_HASH_SEED"] = std::to_string(RunOptions().seed);
+    }
     return {.command = std::move(command),
             .if_silent = "`run` must start pytest, and a test must not end its process",
             .slow_start = true};
@@ -100,13 +84,7 @@ class PytestSuite final : public Suite {
 };
 
 std::unique_ptr<Suite> open_pytest(const config::SuiteConfig& config, const BuildContext& build) {
-  // The user's environment and editable install are here, even if the revisions come from a mirror.
-  const auto work_tree = config::nearby_work_tree().value_or(fs::current_path());
-  const auto plugin = write_plugin(build.build_directory).string();
-  if (plugin.contains(':')) {
-    throw Error(fmt::format("PYTHONPATH cannot hold '{}', for its colon", plugin),
-                "set RLBENCH_CACHE_DIR to a path without one");
-  }
+  const auto& work_tree = build.work_tree;
   auto command = build.shell_command(
       fmt::format("exec {0}>&{1} {1}>&-; RLBENCH_PROTOCOL_FD={0}; {2}", high_descriptor,
                   process::channel_number,
@@ -116,10 +94,7 @@ std::unique_ptr<Suite> open_pytest(const config::SuiteConfig& config, const Buil
     auto& list = environment[name];
     list = list.empty() ? value : value + separator + list;
   };
-  environment["RLBENCH_CHECKOUT"] = build.checkout.string();
-  environment["RLBENCH_WORK_TREE"] = work_tree.string();
-  environment["RLBENCH_PYTEST_PLUGIN"] = plugin;
-  prepend("PYTHONPATH", plugin, ':');
+
   prepend("PYTEST_PLUGINS", "rlbench_pytest.plugin", ',');
   // The user may not have activated the project's environment.
   for (const auto& bin : {work_tree / ".venv/bin", work_tree / "venv/bin"}) {

@@ -51,7 +51,7 @@ std::string adapt_word(std::string_view word, const PytestFolders& folders) {
     const auto piece = word.substr(0, word.find_first_of("=:"));
     const auto end = word.substr(piece.size(), 1);
     adapted.append(adapt_path(piece, folders)).append(end);
-    adapted += piece == "PYTHONPATH" && end == "=" ? "\"$RLBENCH_PYTEST_PLUGIN\":" : "";
+    adapted += piece == "PYTHONPATH" && end == "=" ? "\"$RLBENCH_PYTHON_HOOKS\":" : "";
     word.remove_prefix(piece.size() + end.size());
   }
   return adapted;

@@ -14,7 +14,7 @@ struct PytestFolders {
   std::filesystem::path work_tree;
 };
 
-/// `run`, with two changes: a PYTHONPATH that it sets starts with $RLBENCH_PYTEST_PLUGIN, and a
+/// `run`, with two changes: a PYTHONPATH that it sets starts with $RLBENCH_PYTHON_HOOKS, and a
 /// virtual environment that only the work tree has is found under $RLBENCH_WORK_TREE.
 [[nodiscard]] std::string adapt_script(std::string_view run, const PytestFolders& folders);
 

@@ -23,7 +23,7 @@ bool is_one_program(const std::string& script) {
 
 process::Command BuildContext::shell_command(const std::string& script) const {
   // In place of its shell the program is our child, whose scheduler statistics we read exactly.
-  return {.arguments = {"sh", "-c", (is_one_program(script) ? "exec " : "") + script},
+  return {.arguments = process::shell_arguments((is_one_program(script) ? "exec " : "") + script),
           .directory = checkout,
           .environment = environment};
 }

@@ -19,6 +19,8 @@ namespace rlbench::suite {
 struct BuildContext {
   std::filesystem::path checkout;
   std::filesystem::path build_directory;
+  /// The user's own checkout, which has their environments and the files that git ignores.
+  std::filesystem::path work_tree;
   process::Environment environment;
 
   /// The command that runs `script` in the checkout.
@@ -33,6 +35,9 @@ struct Kind {
   std::vector<std::string> (*benchmark_paths)(std::string_view run) = nullptr;
   /// For init: adds the project's suites of this kind.
   void (*detect)(const Files&, DetectedConfig&) = nullptr;
+  /// Whether reports name the ignored files that a checkout lacks, since nothing would show that a
+  /// benchmark did without them.
+  bool may_skip_work_unseen = false;
 };
 
 extern const Kind command_kind, google_benchmark_kind, native_kind, pytest_kind;

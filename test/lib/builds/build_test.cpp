@@ -2,11 +2,11 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
-#include <csignal>
+
 #include <tuple>
 
 #include "lib/builds/build.hpp"
-#include "lib/process/interrupt.hpp"
+
 #include "test/sandbox/sandbox.hpp"
 
 namespace rlbench::builds {
@@ -17,8 +17,6 @@ using Catch::Matchers::ContainsSubstring;
 namespace {
 
 constexpr const char* copy_command = R"(cp a.txt "$RLBENCH_BUILD_DIR/out")";
-constexpr const char* held_command =
-    R"(echo x >> "$TOP/count"; until test -e "$TOP/go"; do sleep 0.02; done)";
 
 }  // namespace
 
@@ -45,12 +43,12 @@ TEST_CASE("a build is reused until its files, command, flags or compiler change"
   check_new(box.build(copy_command));
 }
 
-TEST_CASE("a build sees no secret and no enclosing repository") {
+TEST_CASE("a build sees no secret, and a repository of its own") {
   Sandbox box;
   box.cache = cache::Cache(box.root() / "cache", 0);
   const ScopedVariable token("GITHUB_TOKEN", "hunter2");
   const ScopedVariable git("GIT_DIR", (box.root() / ".git").string());
-  const auto built = box.build("! git rev-parse --git-dir && test -z \"$GITHUB_TOKEN\"");
+  const auto built = box.build("test $(git rev-parse --git-dir) = .git; test -z \"$GITHUB_TOKEN\"");
   CHECK_FALSE(built.environment().contains("GITHUB_TOKEN"));
   CHECK(built.environment().at("RLBENCH_CACHE_DIR") == box.cache.root().string());
 }
@@ -68,14 +66,74 @@ TEST_CASE("a damaged build is made again") {
   CHECK(files::read(again.checkout() / "a.txt") == "one\n");
 }
 
-TEST_CASE("new times and new files are not damage") {
+TEST_CASE("a build is reused as it was built, without the files that a run added") {
   Sandbox box;
-  box.shell("touch -d @1000000000 out && touch extra", box.build(copy_command).directory());
-  box.build(copy_command);
+  const auto folder = box.build(copy_command).directory();
+  box.shell("touch -d @1000000000 out && touch extra && mkdir -p ../src/left/over", folder);
+  const auto again = box.build(copy_command);
   CHECK(box.progress.outcome == "cached");
+  CHECK_FALSE(fs::exists(again.directory() / "extra"));
+  CHECK_FALSE(fs::exists(again.checkout() / "left"));
 }
 
-TEST_CASE("a build that changed while in use is not deleted under its user") {
+TEST_CASE("the variables that a build names, and git's filters, are a part of its key") {
+  Sandbox box;
+  const auto outcome_with = [&](const char* name, const char* value) {
+    const ScopedVariable variable(name, value);
+    box.build("echo ${SIZE:-1} $KIND");
+    return box.progress.outcome;
+  };
+  CHECK(outcome_with("SIZE", "1") == "done");
+  CHECK(outcome_with("SIZE", "2") == "done");
+  CHECK(outcome_with("KIND", "a") == "done");
+  CHECK(outcome_with("KIN", "a") == "done");
+  CHECK(outcome_with("KIN", "b") == "cached");
+  box.shell("git config filter.store.smudge cat");
+  CHECK(outcome_with("KIN", "b") == "done");
+}
+
+TEST_CASE("a build stops at the first command that fails, in a pipeline too") {
+  Sandbox box;
+  CHECK_THROWS_AS(box.build(GENERATE("false\ntrue", "false | cat")), Error);
+}
+
+TEST_CASE("git answers for the revision, also in a build that is reused") {
+  Sandbox box;
+  box.shell("git tag -a v1 -m first");
+  CHECK(box.output("cat made", box.build("git describe > made").checkout()) == "v1\n");
+  box.shell("git commit --allow-empty -m again && git tag -a v2 -m second");
+  const auto built = box.build("git describe > made");
+  CHECK(box.progress.outcome == "cached");
+  CHECK(box.output("git describe --dirty && git ls-files", built.checkout()) == "v2\na.txt\n");
+}
+
+TEST_CASE("a link into the work tree leads to the revision's own file") {
+  Sandbox box;
+  box.shell("ln -s \"$PWD/a.txt\" link && save && echo two > a.txt");
+  const auto built = build(box.cache, box.snapshot("HEAD"), {}, "base", box.progress);
+  CHECK(files::read(built.checkout() / "link") == "one\n");
+}
+
+TEST_CASE("shared files are added beside tracked ones, and outlive the build") {
+  Sandbox box;
+  box.shell("mkdir data && touch data/kept && save && echo big > data/input");
+  const Recipe recipe{.command = "cat data/input", .links = {{"data", box.root() / "data"}}};
+  std::ignore = build(box.cache, box.snapshot("HEAD"), recipe, "base", box.progress);
+  box.cache.clear(true);
+  CHECK(files::read(box.root() / "data/input") == "big\n");
+}
+
+TEST_CASE("align reaches a compiler that the build calls by its name") {
+  Sandbox box;
+  box.shell(
+      "mkdir ../bin && printf '#!/bin/sh\\necho \"$@\"' > ../bin/g++-99 && chmod +x ../bin/*");
+  const ScopedVariable path("PATH", (box.top() / "bin:").string() + process::variable("PATH"));
+  const auto built = build(box.cache, box.snapshot(),
+                           {.command = "g++-99 a.c > flags", .align = true}, "head", box.progress);
+  CHECK(files::read(built.checkout() / "flags") == "-falign-functions=64 -falign-loops=64 a.c\n");
+}
+
+TEST_CASE("a build that is in use is not shared with another run") {
   Sandbox box;
   const auto used = box.build(copy_command);
   box.shell("echo mine > out", used.directory());
@@ -110,46 +168,6 @@ TEST_CASE("progress comes from the lines of ninja and make") {
   CHECK(box.progress.last_done == 0.5);
 }
 
-// Hidden: the next test runs it in a second process.
-TEST_CASE("the other run", "[.]") {
-  const fs::path top = process::variable("TOP");
-  REQUIRE_FALSE(top.empty());
-  cache::Cache cache(top / "the cache", 0);
-  const auto repository = git::Repository::discover(".");
-  progress::Progress silent;
-  std::ignore = build(cache, git::Snapshot(repository, repository.work_tree(), cache),
-                      {.command = held_command}, "head", silent);
-}
-
-TEST_CASE("of two runs at once, one builds and the other waits for it") {
-  Sandbox box;
-  const ScopedVariable top("TOP", box.top().string());
-  const process::Tree other(
-      {.arguments = {fs::read_symlink("/proc/self/exe"), "the other run"}, .directory = box.root()},
-      {});
-  std::array<pollfd, 1> ended{{{.fd = other.exit_descriptor(), .events = POLLIN}}};
-  while (!fs::exists(box.top() / "count")) {
-    REQUIRE_FALSE(process::wait_for(ended, process::after(0.01)));
-  }
-  SECTION("and uses the result") {
-    CHECK(box.cache.clear(true).in_use.size() >= 2);
-    box.progress.on_note = [&] { files::write_atomically(box.top() / "go", ""); };
-    box.build(held_command);
-    CHECK(box.progress.outcome == "cached");
-    CHECK(files::read(box.top() / "count") == "x\n");
-  }
-  SECTION("and takes over if it is killed") {
-    box.progress.on_note = [&] {
-      ::kill(other.id(), SIGKILL);
-      REQUIRE(process::wait_for(ended, process::after(60)));
-      files::write_atomically(box.top() / "go", "");
-    };
-    box.build(held_command);
-    CHECK(box.progress.outcome == "done");
-  }
-  CHECK_THAT(box.progress.notes, ContainsSubstring("Waiting for another run"));
-}
-
 TEST_CASE("ccache serves one revision from the build of another") {
   if (process::find_program("ccache", process::current_environment()).empty()) {
     SKIP("ccache is not on PATH");
@@ -176,7 +194,7 @@ TEST_CASE("ccache does not serve one conda environment from the headers of anoth
       printf '#!/bin/sh\nexec cc -isystem "$CONDA_PREFIX" "$@"\n' > gcc && chmod +x gcc &&
       for pin in 3 4; do mkdir $pin && echo "#define PIN $pin" > $pin/pin.h; done &&
       touch -d yesterday */pin.h)");
-  const std::string command = R"(ccache "$ENVS/gcc" -c f.c && cc f.o && ./a.out; echo $? > pin)";
+  const std::string command = R"(ccache "$ENVS/gcc" -c f.c && cc f.o && ./a.out || echo $? > pin)";
   for (const std::string pin : {"3", "4"}) {
     const ScopedVariable prefix("CONDA_PREFIX", (envs.path() / pin).string());
     CHECK(files::read(box.build(command).checkout() / "pin") == pin + "\n");
@@ -192,7 +210,7 @@ TEST_CASE("a build runs in its conda environment, which stays while the build is
     const auto built = box.build(command, "hello");
     box.cache.clear(true);
     CHECK(fs::exists(fs::path(built.environment().at("CONDA_PREFIX")) / "bin/greet"));
-    CHECK(box.build(command, "hello").directory() == built.directory());
+
     CHECK_THROWS_AS(box.build(command, "goodbye"), Error);
   }
   box.cache.clear(true);

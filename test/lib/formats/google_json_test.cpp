@@ -72,6 +72,10 @@ TEST_CASE("an error and a skip keep their first line, and give no rate") {
   CHECK(std::isnan(once.at(0).ops));
 }
 
+TEST_CASE("a counter may have the name of a complexity fit") {
+  CHECK(with_entries(R"({"name": "a", "real_time": 1, "rms": 0.5, "big_o": 1})").size() == 1);
+}
+
 TEST_CASE("a file without run types tells aggregates by their names") {
   const auto benchmarks =
       with_entries(R"({"name": "a", "real_time": 2}, {"name": "a", "real_time": 6},

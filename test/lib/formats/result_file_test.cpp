@@ -41,7 +41,7 @@ model::Measured measured() {
 }  // namespace
 
 TEST_CASE("what is written is read back") {
-  const auto file = read_text(pytest_json({.id = "abc"}, std::vector{measured()}));
+  const auto file = read_text(pytest_json({.id = "abc"}, {.measured = {measured()}}));
   CHECK(file.commit_id == "abc");
   REQUIRE(file.benchmarks.size() == 1);
   const auto& saved = file.benchmarks.front();
@@ -56,7 +56,7 @@ TEST_CASE("what is written is read back") {
 }
 
 TEST_CASE("a written file keeps every round in run order, and invents no Python") {
-  const auto file = nlohmann::json::parse(pytest_json({}, std::vector{measured()}));
+  const auto file = nlohmann::json::parse(pytest_json({}, {.measured = {measured()}}));
   const auto& benchmark = file.at("benchmarks").at(0);
   CHECK(benchmark.at("stats").at("data").get<std::vector<double>>() == measured().data);
   CHECK(benchmark.at("stats").at("iterations") == 3);
@@ -70,13 +70,14 @@ TEST_CASE("invalid UTF-8 and numbers that are not finite never reach a file") {
   auto benchmark = measured();
   benchmark.fullname = "bad\xff";
   benchmark.items = std::numeric_limits<double>::infinity();
-  const auto file = nlohmann::json::parse(pytest_json({}, std::vector{benchmark}));
+  const auto file = nlohmann::json::parse(pytest_json({}, {.measured = {benchmark}}));
   CHECK(file.at("benchmarks").at(0).at("fullname") == "bad\uFFFD");
   CHECK(file.at("benchmarks").at(0).at("extra_info").at("items").is_null());
 
   benchmark = measured();
   benchmark.data.push_back(0);
-  CHECK_THROWS_WITH(pytest_json({}, std::vector{benchmark}), ContainsSubstring("envs::test_a[4]"));
+  CHECK_THROWS_WITH(pytest_json({}, {.measured = {benchmark}}),
+                    ContainsSubstring("envs::test_a[4]"));
 }
 
 TEST_CASE("a results file of release 0.1 still opens") {
@@ -192,6 +193,15 @@ TEST_CASE("a huge file, a folder and a missing file are refused") {
   files::write_atomically(file, "");
   std::filesystem::resize_file(file, 2'000'000'000);
   CHECK_THROWS_WITH(read_results(file), ContainsSubstring("too large"));
+}
+
+TEST_CASE("a file says which benchmarks it lacks, and why") {
+  const auto file = read_results(RLBENCH_TEST_DIR "/fixtures/formats/results-0.1-unmeasured.json");
+  CHECK(file.benchmarks.size() == 1);
+  REQUIRE(file.unmeasured.size() == 2);
+  CHECK(file.unmeasured.front().stopped.value().reason == "was killed by SIGSEGV");
+  CHECK(file.unmeasured.front().stopped.value().failed);
+  CHECK_FALSE(file.unmeasured.back().stopped.value().failed);
 }
 
 }  // namespace rlbench::formats

@@ -53,6 +53,14 @@ TEST_CASE("a wrong revision names itself and what is wrong with it") {
   }
 }
 
+TEST_CASE("a name that is a branch and a tag of another commit is ambiguous") {
+  const Sandbox box;
+  box.shell("git branch rel && git commit --allow-empty -m next && git tag rel");
+  CHECK_THAT(complaint_of([&] { std::ignore = box.repository().resolve("rel~0"); }),
+             ContainsSubstring("ambiguous") && ContainsSubstring("'heads/rel~0'"));
+  CHECK(box.repository().resolve("tags/rel").commit == box.repository().resolve("HEAD").commit);
+}
+
 TEST_CASE("the command given for what a shallow clone lacks does fetch it") {
   const Sandbox box;
   const auto first = box.repository().resolve("HEAD").commit;

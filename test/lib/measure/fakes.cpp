@@ -8,7 +8,15 @@ namespace {
 class FakeRunner final : public suite::Runner {
  public:
   explicit FakeRunner(FakeSuite& suite)
-      : suite_(&suite), number_(static_cast<int>(suite.seeds.size())) {}
+      : suite_(&suite), number_(static_cast<int>(suite.seeds.size())) {
+    auto& machine = *suite.machine;
+    machine.most_alive = std::max(machine.most_alive, ++machine.alive);
+  }
+  FakeRunner(const FakeRunner&) = delete;
+  FakeRunner& operator=(const FakeRunner&) = delete;
+  FakeRunner(FakeRunner&&) = delete;
+  FakeRunner& operator=(FakeRunner&&) = delete;
+  ~FakeRunner() override { --suite_->machine->alive; }
 
   suite::Traits set_up(const model::Benchmark& /*benchmark*/) override {
     const auto& behaviour = suite_->behaviour;
@@ -17,12 +25,17 @@ class FakeRunner final : public suite::Runner {
     if (number_ == behaviour.skips_in) {
       throw suite::Skipped("no GPU");
     }
-    return {.items = behaviour.items, .item_unit = behaviour.item_unit};
+    if (behaviour.needs_the_port && suite_->machine->alive > 1) {
+      throw suite::Failure("found its port in use", output());
+    }
+    return {.items = behaviour.items, .item_unit = behaviour.item_unit, .cold = behaviour.cold};
   }
 
   void begin(const suite::RoundRequest& request) override {
     const auto& behaviour = suite_->behaviour;
-    if (number_ == behaviour.fails_in || (request.sliced && behaviour.fails_when_sliced)) {
+    if (number_ == behaviour.fails_in ||
+        (behaviour.fails_from > 0 && number_ >= behaviour.fails_from) ||
+        (request.sliced && behaviour.fails_when_sliced)) {
       throw suite::Failure("exited with status 1", output());
     }
     suite_->machine->rounds += suite_->label;
@@ -31,6 +44,7 @@ class FakeRunner final : public suite::Runner {
     ran_ = 0;
     length_ = static_cast<double>(request.iterations) * behaviour.seconds_per_call *
               (1 + (number_ % 2 == 0 ? behaviour.noise : -behaviour.noise));
+    length_ += std::exchange(first_, false) ? behaviour.first_call_seconds : 0;
   }
 
   std::optional<model::Round> await(process::Clock::time_point deadline) override {
@@ -66,6 +80,7 @@ class FakeRunner final : public suite::Runner {
  private:
   FakeSuite* suite_;
   int number_;
+  bool first_ = true;
   bool sliced_ = false;
   double began_ = 0;
   double length_ = 0;

@@ -25,7 +25,13 @@ struct Behaviour {
   /// It sleeps only once it is sliced, which its unrecorded rounds cannot show.
   bool sleeps_when_sliced = false;
   bool fails_when_sliced = false;
-  /// The process, counted from 1, in which it fails or skips.
+  /// Its set-up fails while the other side has a process.
+  bool needs_the_port = false;
+  /// The first call in a process takes this much longer, and may be all of the benchmark.
+  double first_call_seconds = 0;
+  bool cold = false;
+  /// The processes, counted from 1, from which on it fails, in which alone it does, or skips.
+  int fails_from = 0;
   int fails_in = 0;
   int skips_in = 0;
   std::optional<double> items;
@@ -44,6 +50,10 @@ class FakeMachine final : public Machine {
   [[nodiscard]] process::Memory memory_of(std::span<const process::Task> /*tasks*/) const override {
     return {};
   }
+  void reset_peak(const process::Task& /*task*/) override {}
+  [[nodiscard]] std::vector<std::string> loaded_by(const process::Task& /*task*/) const override {
+    return {};
+  }
   [[nodiscard]] double cpu_seconds_of(const process::Task& /*task*/) const override { return 0; }
 
   double seconds = 0;
@@ -54,6 +64,9 @@ class FakeMachine final : public Machine {
   /// The runners that are not frozen, and the most that there have been at once.
   std::vector<const suite::Runner*> thawed;
   std::size_t most_thawed = 0;
+  /// The runners that exist, and the most that there have been at once.
+  int alive = 0;
+  int most_alive = 0;
   /// The label of each process that was set up, and of each round as it began.
   std::string set_ups;
   std::string rounds;

@@ -93,14 +93,52 @@ TEST_CASE_METHOD(OnePair, "long rounds are sliced, and charged only with their o
   CHECK(machine.most_thawed == 1);
 }
 
-TEST_CASE_METHOD(OnePair, "rounds are not sliced where a freeze would hide work or is forbidden") {
+TEST_CASE_METHOD(OnePair, "rounds are not sliced where a freeze would hide work") {
   lengthen_rounds();
-  auto sides = built();
   SECTION("a side sleeps") { head.behaviour.threads = "S"; }
   SECTION("the work is on a GPU") { options.assignment.gpu = "a card"; }
-  SECTION("slice = false") { sides.base.value().may_slice = false; }
-  CHECK_FALSE(measure_pair(sides, options, setup, machine).sliced);
+  CHECK_FALSE(measure().sliced);
   CHECK(head.seeds.size() == 1);
+}
+
+TEST_CASE_METHOD(OnePair, "with slice = false on either side, the sides never exist together") {
+  lengthen_rounds();
+  head.behaviour.seconds_per_call = 0.25;
+  auto sides = built();
+  sides.base.value().may_overlap = false;
+  for (int i = 0; i < 3; ++i) {
+    const auto pair = measure_pair(sides, options, setup, machine);
+    CHECK_FALSE(pair.sliced);
+    CHECK(change_in(pair) == Approx(-20));
+  }
+  CHECK(machine.most_alive == 1);
+}
+
+TEST_CASE_METHOD(OnePair, "sides that collide in their set-up are kept apart, with a warning") {
+  base.behaviour.needs_the_port = head.behaviour.needs_the_port = true;
+  CHECK(measure().both_ran());
+  CHECK(measure().both_ran());
+  REQUIRE(setup.warnings.size() == 1);
+  CHECK_THAT(*setup.warnings.begin(), ContainsSubstring("found its port in use"));
+}
+
+TEST_CASE_METHOD(OnePair, "a cold benchmark is the first call of each process") {
+  base.behaviour = {.seconds_per_call = 1e-6, .first_call_seconds = 0.01, .cold = true};
+  head.behaviour = {.seconds_per_call = 1e-6, .first_call_seconds = 0.04, .cold = true};
+  SECTION("on both sides") {}
+  SECTION("also where only one asks for that") { head.behaviour.cold = false; }
+  for (int i = 0; i < 2; ++i) {
+    const auto pair = measure();
+    CHECK(pair.sides.head.rounds.size() == 1);
+    CHECK(change_in(pair) == Approx(-75).margin(0.1));
+  }
+}
+
+TEST_CASE_METHOD(OnePair, "a first call that is far slower than the rest is reported") {
+  head.behaviour.first_call_seconds = 1;
+  CHECK(change_in(measure()) == Approx(0).margin(1e-3));
+  REQUIRE(setup.warnings.size() == 1);
+  CHECK_THAT(*setup.warnings.begin(), ContainsSubstring("first call"));
 }
 
 TEST_CASE_METHOD(OnePair, "a sliced pair that proves unsliceable is redone whole") {

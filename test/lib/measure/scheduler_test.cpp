@@ -1,3 +1,4 @@
+#include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <deque>
 #include <set>
@@ -111,12 +112,43 @@ TEST_CASE_METHOD(Schedule, "a benchmark that fails on head costs the others noth
 }
 
 TEST_CASE_METHOD(Schedule, "when base fails, head must still show that it works") {
-  add('a', Behaviour{.fails_in = 1}, steady);
-  add('b', Behaviour{.fails_in = 1}, Behaviour{.fails_in = 2});
+  add('a', Behaviour{.fails_from = 1}, steady);
+  add('b', Behaviour{.fails_from = 1}, Behaviour{.fails_from = 2});
   run();
   CHECK(row(0).failed == Sides<bool>{.base = true, .head = false});
   CHECK(row(0).ops.head.has_value());
   CHECK(row(1).failed == Sides<bool>{.base = true, .head = true});
+}
+
+TEST_CASE_METHOD(Schedule, "a base that fails once costs only that pair") {
+  add('a', Behaviour{.fails_in = 2}, Behaviour{.seconds_per_call = 0.02});
+  run();
+  CHECK(row().verdict == Verdict::regression);
+  CHECK(benchmarks.front().samples().warnings ==
+        std::set<std::string>{"a pair was left out, in which base exited with status 1"});
+}
+
+TEST_CASE_METHOD(Schedule, "within a budget, a suspect is decided before the others get a turn") {
+  for (int i = 0; i < 30; ++i) {
+    add('a', steady, Behaviour{.seconds_per_call = 0.03});
+  }
+  CHECK(run(10) == StopReason::out_of_budget);
+  CHECK(std::ranges::count(benchmarks, 0, &BenchmarkMeasurement::pairs_left) == 1);
+}
+
+TEST_CASE_METHOD(Schedule, "a row's rates agree with its change") {
+  add('a', steady, Behaviour{.seconds_per_call = 0.05, .noise = 0.3});
+  run();
+  CHECK(100 * ((row().ops.head.value_or(0) / row().ops.base.value_or(0)) - 1) ==
+        Catch::Approx(row().change_pct.value_or(0)));
+}
+
+TEST_CASE_METHOD(Schedule, "a first call that has grown on head is reported") {
+  add('a', Behaviour{.first_call_seconds = 0.5}, Behaviour{.first_call_seconds = 0.6});
+  add('b', Behaviour{.first_call_seconds = 0.5}, Behaviour{.first_call_seconds = 2});
+  run();
+  CHECK_FALSE(verdict::first_call_warning(benchmarks.front().samples()));
+  CHECK(verdict::first_call_warning(benchmarks.back().samples()).value_or("").contains("2.00 s"));
 }
 
 TEST_CASE_METHOD(Schedule, "a skip leaves the benchmark incomparable") {
@@ -130,7 +162,7 @@ TEST_CASE_METHOD(Schedule, "a skip leaves the benchmark incomparable") {
 TEST_CASE_METHOD(Schedule, "a benchmark that its listing skips is never started") {
   FakeSuite suite(machine, 'a');
   auto built = suite.built();
-  built.benchmark.skipped = "no GPU";
+  built.benchmark.stopped = {.reason = "no GPU"};
   benchmarks.emplace_back(suite::BuiltSides{.head = built}, stats::RuleParameters{});
   run();
   CHECK(suite.seeds.empty());

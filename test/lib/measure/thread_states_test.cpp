@@ -36,6 +36,24 @@ TEST_CASE("handing work from thread to thread is not parallel, but a short paral
   CHECK(seen({{"RS", 90}, {"RR", 10}}).parallel());
 }
 
+TEST_CASE("threads that are ready together count only if they work") {
+  const auto parallel_when_the_second_uses = [](double seconds_per_sample) {
+    const std::vector<process::Task> tasks{{.thread = 1, .state = 'R'},
+                                           {.thread = 2, .state = 'R'}};
+    ThreadStateSampler sampler;
+    for (int sample = 0; sample < 20; ++sample) {
+      sampler.add(tasks);
+      sampler.add_work(tasks, [&](const process::Task& task) {
+        return sample * (task.thread == 1 ? 2e-4 : seconds_per_sample);
+      });
+    }
+    sampler.end_round();
+    return sampler.parallel();
+  };
+  CHECK(parallel_when_the_second_uses(1e-4));
+  CHECK_FALSE(parallel_when_the_second_uses(1e-6));
+}
+
 TEST_CASE("a process in another group has escaped") {
   ThreadStateSampler sampler = seen({{"R", 1}});
   CHECK_FALSE(sampler.escaped());

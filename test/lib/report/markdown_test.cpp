@@ -54,9 +54,11 @@ TEST_CASE("the title and the columns can be chosen, and short names that collide
       .rows = {{.name = "x", .fullname = "a::x", .head_timing = {.median = 0.002, .rounds = 200}},
                {.name = "x", .fullname = "b::x"},
                {.name = "y", .fullname = "b::y"}}};
-  CHECK_THAT(markdown(comparison,
-                      {.title = "Nightly", .columns = {"name", "median", "rounds", "verdict"}}),
-             StartsWith(R"(### Nightly · Nothing decided: 3 inconclusive
+  CHECK_THAT(
+      markdown(comparison,
+               {.title = "Nightly", .columns = {"name", "median", "rounds", "verdict"}}),
+      StartsWith(
+          R"(### Nightly · Nothing decided: 3 inconclusive · leaves undecided `a::x`, `b::x`, `b::y`
 
 | name | median | rounds | verdict |
 | :-- | --: | --: | :-- |

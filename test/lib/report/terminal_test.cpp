@@ -93,6 +93,8 @@ TEST_CASE("the headline says passed only when something was decided") {
   comparison.fail_on.never = true;
   CHECK_THAT(headline(comparison).text, StartsWith("Passed, as --fail-on allows: 1 regression"));
   comparison.rows = {comparison.rows.at(2)};
+  CHECK(headline(comparison).text == "Passed, as --fail-on allows: 1 inconclusive");
+  comparison.fail_on = {};
   CHECK(headline(comparison).text == "Nothing decided: 1 inconclusive");
   comparison.rows[0].verdict = model::Verdict::ok;
   CHECK(headline(comparison).text == "Passed: 1 ok");

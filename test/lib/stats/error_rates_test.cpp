@@ -3,6 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <cmath>
+#include <numbers>
 #include <random>
 #include <string>
 
@@ -33,7 +34,31 @@ std::function<double()> noise(const std::string& shape, double size) {
   };
 }
 
+/// Normal noise of 2%, and processes that run at half speed with the given chance on each side.
+std::function<double()> odd_processes(double on_base, double on_head) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the same draws on every run
+  return [=, random = std::mt19937_64(1)] mutable {
+    const double base = std::bernoulli_distribution(on_base)(random) ? 1 : 0;
+    const double head = std::bernoulli_distribution(on_head)(random) ? 1 : 0;
+    return (std::numbers::ln2 * (base - head)) + std::normal_distribution(0.0, 0.02)(random);
+  };
+}
+
 }  // namespace
+
+TEST_CASE("rare processes at half speed raise under one false alarm in a thousand") {
+  const auto [on_base, on_head] = GENERATE(
+      table<double, double>({{0.02, 0.02}, {0.05, 0.05}, {0.1, 0.1}, {0, 0.01}, {0, 0.03}}));
+  CAPTURE(on_base, on_head);
+  const auto outcomes = simulate(0, odd_processes(on_base, on_head), {.benchmarks = 7}, trials);
+  CHECK(outcomes.regression + outcomes.improvement < 0.001);
+  CHECK(outcomes.ok > 0.8);
+}
+
+TEST_CASE("rare processes at half speed do not hide a loss, and many on head alone are one") {
+  CHECK(simulate(-10, odd_processes(0.05, 0.05), {.benchmarks = 7}, trials).regression > 0.97);
+  CHECK(simulate(0, odd_processes(0, 0.4), {.benchmarks = 7}, trials).regression > 0.85);
+}
 
 TEST_CASE("unchanged code passes, with under one false alarm in a thousand") {
   const std::string shape = GENERATE("normal", "skewed", "two modes");

@@ -68,6 +68,21 @@ TEST_CASE("many benchmarks make a claim harder, but not a pass") {
   CHECK(verdict(-2, 0.015, 5, {.benchmarks = 100}) == model::Verdict::ok);
 }
 
+TEST_CASE("a few odd processes neither hide a loss nor make one") {
+  const auto with_odd = [](double change_pct, std::size_t count, const std::vector<double>& odd) {
+    auto values = pairs_around(change_pct, 0.01, count - odd.size());
+    values.append_range(odd);
+    return judge(values, {}).transform([](const Judgement& each) { return each.verdict; });
+  };
+  CHECK(with_odd(-13, 10, {-0.9, 0.6}) == model::Verdict::regression);
+  CHECK(with_odd(-13, 10, {0.6}) == model::Verdict::regression);
+  CHECK(with_odd(0, 10, {-0.7, 0.7}) == model::Verdict::ok);
+  CHECK(with_odd(0, 20, {-0.7}) == model::Verdict::ok);
+  // One slow process of head's in ten would be a loss of 7%.
+  CHECK_FALSE(with_odd(0, 10, {-0.7}));
+  CHECK(with_odd(0, 40, std::vector(13, -0.7)) == model::Verdict::regression);
+}
+
 TEST_CASE("a verdict never contradicts its own estimate and interval") {
   CHECK(rc::check([] {
     const double change = *rc::gen::resize(100, rc::gen::inRange(-150, 150)) / 10.0;

@@ -35,26 +35,25 @@ TEST_CASE_METHOD(Folders, "an environment that only the work tree has is taken f
 
 TEST_CASE_METHOD(Folders, "a PYTHONPATH that the command sets keeps the plugin") {
   CHECK(adapt_script("PYTHONPATH=src pytest", places) ==
-        R"(PYTHONPATH="$RLBENCH_PYTEST_PLUGIN":src pytest)");
+        R"(PYTHONPATH="$RLBENCH_PYTHON_HOOKS":src pytest)");
   CHECK(adapt_script("bash -c 'PYTHONPATH=src pytest'", places) ==
-        R"(bash -c 'PYTHONPATH="$RLBENCH_PYTEST_PLUGIN":src pytest')");
+        R"(bash -c 'PYTHONPATH="$RLBENCH_PYTHON_HOOKS":src pytest')");
   CHECK(adapt_script("MY_PYTHONPATH=src pytest", places) == "MY_PYTHONPATH=src pytest");
 }
 
 TEST_CASE_METHOD(Folders, "a .venv that is not activated serves when PATH has no pytest") {
   const auto shell_only = root.path() / "bin";
   files::make_directories(shell_only);
-  std::filesystem::create_symlink("/bin/sh", shell_only / "sh");
+  std::filesystem::create_symlink("/bin/bash", shell_only / "bash");
   const auto bin = places.work_tree / ".venv/bin";
   files::write_atomically(bin / "pytest", "");
-  files::make_directories(places.work_tree / ".git");
-  const auto before = std::filesystem::current_path();
-  std::filesystem::current_path(places.work_tree);
   // The command fails, and the error quotes what it printed.
   const auto path_for = [&](const std::optional<std::string>& environment) {
-    const auto suite = pytest_kind.open(
-        {.run = "echo \"<${PATH#*/work/}>\"; exit 1", .environment = environment},
-        {.build_directory = root.path(), .environment = {{"PATH", shell_only.string()}}});
+    const auto suite =
+        pytest_kind.open({.run = "echo \"<${PATH#*/work/}>\"; exit 1", .environment = environment},
+                         {.build_directory = root.path(),
+                          .work_tree = places.work_tree,
+                          .environment = {{"PATH", shell_only.string()}}});
     try {
       static_cast<void>(suite->list({}));
     } catch (const CannotRun& error) {
@@ -64,7 +63,6 @@ TEST_CASE_METHOD(Folders, "a .venv that is not activated serves when PATH has no
   };
   CHECK(path_for({}).contains("<.venv/bin:" + shell_only.string() + ">"));
   CHECK(path_for("environment.yml").contains("<" + shell_only.string() + ">"));
-  std::filesystem::current_path(before);
 }
 
 TEST_CASE_METHOD(Folders, "any other command is left as it is") {

@@ -1,6 +1,13 @@
-"""Installs the checkout's finder in every Python under a pytest suite, children included."""
+"""Installs rlbench's hooks in every Python that a suite starts, children included."""
 
+import os
 import sys
+
+
+def _is_wanted() -> bool:
+    """The hooks take about 10 ms to load, which a timed command pays only if it needs them."""
+    mark = os.environ.get("RLBENCH_PYTHON_NEEDED", "")
+    return os.environ.get("RLBENCH_START_IS_TIMED") != "1" or os.access(mark, os.F_OK)
 
 
 def _run_shadowed() -> None:
@@ -18,7 +25,7 @@ def _run_shadowed() -> None:
 try:
     _run_shadowed()
 finally:
-    if sys.hexversion >= 0x03080000:
+    if sys.hexversion >= 0x03080000 and _is_wanted():
         from rlbench_pytest import imports
 
         imports.install()

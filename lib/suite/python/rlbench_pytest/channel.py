@@ -27,6 +27,11 @@ class Channel:
         descriptor = os.environ.pop("RLBENCH_PROTOCOL_FD", None)
         return None if descriptor is None else cls(int(descriptor))
 
+    def hand_over(self) -> str:
+        """Keeps the channel open across an exec, and returns its number for the next program."""
+        self._socket.set_inheritable(True)
+        return str(self._socket.fileno())
+
     @property
     def is_open(self) -> bool:
         return self._socket.fileno() >= 0

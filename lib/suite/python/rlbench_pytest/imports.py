@@ -11,15 +11,13 @@ from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 
+from rlbench_pytest import log
 from rlbench_pytest.paths import Paths, is_extension, is_standard, is_version_file
 
 # Every child process imports this module, and importing `typing` would slow them all.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-
-# Names the file in which each process logs its foreign imports: modules that the checkout lacks.
-FOREIGN_IMPORTS_VARIABLE = "RLBENCH_PYTEST_FOREIGN_IMPORTS"
 
 
 def module_attribute(module: object, attribute: str) -> str | None:
@@ -54,11 +52,6 @@ def _is_build_product(file: Path) -> bool:
     return False
 
 
-def _log_foreign_import(name: str, file: Path) -> None:
-    with suppress(KeyError, OSError), Path(os.environ[FOREIGN_IMPORTS_VARIABLE]).open("ab") as log:
-        log.write(os.fsencode(f"{name}\0{file}\0"))
-
-
 class CheckoutFinder:
     """The first finder in `sys.meta_path`. It redirects what the others find to the checkout."""
 
@@ -85,8 +78,12 @@ class CheckoutFinder:
         try:
             for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
                 if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)):
-                    return self._redirect(name, spec)
-            if not (spec := self._find_missing(name, path)):
+                    if (own := self._redirect(name, spec)) is not spec:
+                        log.correction()
+                    return own
+            if spec := self._find_missing(name, path):
+                log.correction()
+            else:
                 self._missing.add(cache_key)
             return spec
         finally:
@@ -109,9 +106,10 @@ class CheckoutFinder:
         if own and (counterpart or paths.declares(name) or _is_copy(own, file)):
             return spec_from_file_location(name, own)
         if counterpart and not _is_build_product(file):
+            log.correction()
             raise ModuleNotFoundError(f"No module named {name!r} in this revision", name=name)
         if counterpart or own or paths.declares(name):
-            _log_foreign_import(name, file)
+            log.foreign_module(name, file)
         return spec
 
     def _find_missing(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
@@ -122,7 +120,7 @@ class CheckoutFinder:
         for folder in self._fallback_folders(name, path):
             spec = PathFinder.find_spec(name, [str(folder)])
             if (file := _file_of(spec)) and _is_build_product(file):
-                _log_foreign_import(name, file)
+                log.foreign_module(name, file)
                 return spec
         return None
 
@@ -150,5 +148,11 @@ def install() -> None:
     for entry in list(sys.path):
         counterpart = paths.checkout_path_for(Path(entry).resolve())
         if counterpart and counterpart.is_dir():
+            log.correction()
             sys.path.insert(sys.path.index(entry), str(counterpart))
     sys.meta_path.insert(0, CheckoutFinder(paths))
+    # An audit hook slows some code and cannot be removed, so only the first pair has it.
+    if os.environ.get("RLBENCH_WATCH_READS") and os.environ.get("RLBENCH_SEED") in ("0", "1"):
+        from rlbench_pytest import reads
+
+        reads.watch(paths)

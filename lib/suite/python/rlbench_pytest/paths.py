@@ -53,11 +53,11 @@ class Paths:
     def __init__(self) -> None:
         self.checkout = Path(os.environ["RLBENCH_CHECKOUT"]).resolve()
         self.work_tree = Path(os.environ["RLBENCH_WORK_TREE"]).resolve()
-        self._build = Path(os.environ["RLBENCH_BUILD_DIR"]).resolve()
+        self.build = Path(os.environ["RLBENCH_BUILD_DIR"]).resolve()
         self._cache = Path(os.environ["RLBENCH_CACHE_DIR"]).resolve()
 
     def in_revision(self, file: Path) -> bool:
-        return any(_below(folder, file) is not None for folder in (self.checkout, self._build))
+        return any(_below(folder, file) is not None for folder in (self.checkout, self.build))
 
     def checkout_path_for(self, file: Path) -> Path | None:
         """Maps a file of the work tree, or of another revision, to its path in this revision."""

@@ -3,37 +3,20 @@
 from __future__ import annotations
 
 import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Callable
 
 import pytest
-from _pytest.skipping import evaluate_skip_marks
 
-from rlbench_pytest import limits
-from rlbench_pytest.audit import ImportAudit
+from rlbench_pytest import audit
 from rlbench_pytest.channel import Channel, Message
+from rlbench_pytest.listing import Names, is_benchmark
+from rlbench_pytest.paths import Paths
 from rlbench_pytest.rounds import Call, RoundServer
 
 _HELLO = {"type": "hello", "protocol": 1, "capabilities": ["finish", "prepare", "skip"]}
-
-
-def _skip_reason(item: pytest.Item) -> str | None:
-    try:
-        skip = evaluate_skip_marks(item)
-    except (Exception, pytest.fail.Exception):
-        return None  # A bad mark fails its own test, when that is run.
-    return skip.reason if skip else None
-
-
-def _describe(item: pytest.Item) -> Message:
-    mark = item.get_closest_marker("benchmark")
-    return {
-        "fullname": limits.name(item.nodeid),
-        "name": limits.name(item.name),
-        "group": limits.optional_name(mark.kwargs.get("group") if mark else None),
-        "param": limits.name(item.callspec.id) if hasattr(item, "callspec") else None,
-        "tags": sorted({marker.name for marker in item.iter_markers()}),
-        "skipped": _skip_reason(item),
-    }
 
 
 def _cause(report: pytest.TestReport | pytest.CollectReport) -> str:
@@ -49,16 +32,20 @@ def _cause(report: pytest.TestReport | pytest.CollectReport) -> str:
 class Worker:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
-        self._audit = ImportAudit()
+        self._paths = Paths()
+        self._names = Names(self._paths, self._paths.checkout)
+        self._start = (Path.cwd(), dict(os.environ))
         self._on_gpu = os.environ.get("RLBENCH_DEVICE") == "cuda"
         # The benchmark that the driver will ask for, so that no other file need be imported.
         self._expected = os.environ.pop("RLBENCH_PYTEST_BENCHMARK", None)
+        self._expected_inputs = os.environ.pop("RLBENCH_PYTEST_INPUTS", "")
         self._listing: Message | None = None
         self._server: RoundServer | None = None
         self._asked_calls: int | None = None
         self._started = False
         self._error: str | None = None
-        self._collection_error: str | None = None
+        # The files and folders that could not be collected, and why.
+        self._broken: dict[str, str] = {}
         self._skip: str | None = None
 
     @pytest.hookimpl(tryfirst=True)
@@ -72,38 +59,58 @@ class Worker:
         for name in ("timeout", "pytest_timeout"):
             if config.pluginmanager.has_plugin(name):
                 config.pluginmanager.unregister(name=name)
-        file = config.rootpath / (self._expected or "").partition("::")[0]
-        if os.path.isfile(file):  # noqa: PTH113 - a name that was cut may be too long for pathlib
+        self._names = Names(self._paths, config.rootpath)
+        if self._expected and (file := self._names.file_of(self._expected)):
             config.args[:] = [str(file)]
 
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if report.failed and not self._collection_error:
-            self._collection_error = f"cannot collect {report.nodeid}: {_cause(report)}"
-        elif report.skipped and report.nodeid == (self._expected or "").partition("::")[0]:
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Iterator[None]:
+        outcome: Any = yield
+        report = outcome.get_result()
+        if report.failed:
+            name = self._names.of(collector) or "."
+            self._broken[name] = f"cannot collect {name}: {_cause(report)}"
+        elif report.skipped and (self._expected or "").startswith(f"{self._names.of(collector)}::"):
             self._skip = _cause(report)
+
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
+        self._names.of(item)  # Before any plugin shuffles the tests.
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
         """Answers the driver, and leaves pytest's own loop only the test asked for, if any."""
-        if self._collection_error and not session.config.option.continue_on_collection_errors:
-            self._error = self._collection_error
-            return True
-        items = [item for item in session.items if "benchmark" in getattr(item, "fixturenames", ())]
+        # `pytest a.py a.py::test_b` collects a test twice.
+        items = {self._names.of(item): item for item in session.items if is_benchmark(item)}
+        if self._expected and not self._skip and not self._broken:
+            item = items.get(self._expected)
+            if not item or (self._names.inputs_of(item) or "") != self._expected_inputs:
+                self._restart_as_listed()
         self._channel.send(_HELLO)
         request = self._channel.request("list", "setup")
         if request is None:
             return True
         if request["type"] == "list":
-            # `pytest a.py a.py::test_b` collects a test twice.
-            described = {entry["fullname"]: entry for entry in map(_describe, items)}
-            self._listing = {"type": "benchmarks", "benchmarks": list(described.values())}
-            self._audit.cache_bytecode()
+            described = [self._names.describe(item) for item in items.values()]
+            described += [{"fullname": name, "failed": why} for name, why in self._broken.items()]
+            self._listing = {"type": "benchmarks", "benchmarks": described}
+            audit.cache_bytecode(self._paths)
             return True
-        session.items[:] = [i for i in items if limits.name(i.nodeid) == request["fullname"]][:1]
+        session.items[:] = [item for name, item in items.items() if name == request["fullname"]]
+        session.config.option.continue_on_collection_errors = True
         self._started = True
         if not session.items and not self._skip:
-            self._error = "pytest did not collect it again; its name must be the same in each run"
+            lost = "pytest did not collect it again; its name must be the same in each run"
+            self._error = next(iter(self._broken.values()), lost)
         return None
+
+    def _restart_as_listed(self) -> None:
+        """Starts again with the listing's hash seed, on which the order of a set depends."""
+        folder, environment = self._start
+        if seed := environment.pop("RLBENCH_PYTEST_LISTED_HASH_SEED", None):
+            environment.update(PYTHONHASHSEED=seed, RLBENCH_PROTOCOL_FD=self._channel.hand_over())
+            arguments = Path("/proc/self/cmdline").read_bytes().split(b"\0")[:-1]
+            os.chdir(folder)
+            os.execve(sys.executable, arguments, environment)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.failed and not self._error:
@@ -120,9 +127,10 @@ class Worker:
     def send_final_message(self) -> None:
         """Sends the outcome, after pytest has printed its report, which the driver quotes."""
         if self._channel.is_open:
+            if self._started:
+                audit.log_foreign_modules(self._paths)
             if message := self._final_message():
                 self._channel.send(message)
-            self._audit.close()
 
     def _final_message(self) -> Message | None:
         if self._error:
@@ -135,7 +143,7 @@ class Worker:
             return {"type": "skipped", "reason": "the test never called its benchmark fixture"}
         if not self._server.complete:
             return {"type": "error", "message": "the benchmarked call did not return"}
-        return {"type": "finished", "warnings": self._audit.warnings(), **self._server.metadata()}
+        return {"type": "finished", **self._server.metadata()}
 
     def _count_note(self) -> str:
         server, asked = self._server, self._asked_calls
@@ -150,15 +158,14 @@ class Worker:
         def plain(fixture: Any, target: Callable[..., object], /, *args: Any, **kwargs: Any) -> Any:
             __tracebackhide__ = True
             server = self._begin(fixture, Call(target, args, kwargs))
-            server.warm_up_for(fixture._max_time, int(fixture._warmup))
-            return server.serve()
+            return server.serve(warm_up_calls=int(fixture._warmup))
 
         def pedantic(fixture: Any, /, *args: Any, **kwargs: Any) -> Any:
             __tracebackhide__ = True
             call = Call(*args, **kwargs)
             server = self._begin(fixture, call)
             self._asked_calls = (call.warmup_rounds + call.rounds) * call.iterations
-            return server.serve()
+            return server.serve(cold=call.rounds == 1 and not call.warmup_rounds)
 
         patched: Any = BenchmarkFixture
         patched._raw, patched._raw_pedantic = plain, pedantic

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from argparse import Namespace
 
 _OVERRIDES: dict[str, object] = {
@@ -39,7 +40,14 @@ _OVERRIDES: dict[str, object] = {
 }
 
 
+# Plugins that seed generators or shuffle tests, and what their seeds are unless the user sets them.
+_UNSET_SEEDS = {"randomly_seed": "default", "hypothesis_seed": None}
+
+
 def override(options: Namespace) -> None:
+    for name, unset in _UNSET_SEEDS.items():
+        if getattr(options, name, "") == unset:
+            setattr(options, name, int(os.environ["RLBENCH_SEED"]))
     for name, value in _OVERRIDES.items():
         if hasattr(options, name):
             setattr(options, name, value)

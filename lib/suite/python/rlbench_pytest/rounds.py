@@ -6,13 +6,16 @@ import gc
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import repeat
-from time import perf_counter
+from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any, Callable
 
-from rlbench_pytest import limits
+from rlbench_pytest import capture, limits
 from rlbench_pytest.channel import Channel, Message
-from rlbench_pytest.stopwatch import time_round
+from rlbench_pytest.stopwatch import is_own_clock, time_round, time_round_on, wall_clock
+
+_LAZY_TYPES = (GeneratorType, AsyncGeneratorType, map, filter, zip, enumerate)
 
 
 @dataclass
@@ -61,19 +64,20 @@ class RoundServer:
         # The test may read these through `benchmark.stats`; pytest-benchmark's table gets none.
         fixture._add_stats = lambda _: None
         self._stats = fixture._make_stats(call.iterations)
+        self._timer = fixture._timer if is_own_clock(fixture._timer) else None
+        self._warnings: set[str] = set()
         self.calls = 0
         self.complete = False
 
-    def warm_up_for(self, seconds: float, most_calls: int) -> None:
-        end = perf_counter() + seconds
-        while self.calls < most_calls and perf_counter() < end:
-            self._repeat(1)
-
-    def serve(self) -> object:
+    def serve(self, warm_up_calls: int = 0, cold: bool = False) -> object:
         """Serves rounds until the driver has enough, and returns the last call's result."""
         __tracebackhide__ = True
         try:
-            self._serve_requests()
+            with capture.bounded():
+                end = wall_clock() + self._fixture._max_time
+                while self.calls < warm_up_calls and wall_clock() < end:
+                    self._repeat(1)
+                self._serve_requests(cold)
             return self._result
         finally:
             # Freeing the test's objects may be what ends its processes.
@@ -82,19 +86,20 @@ class RoundServer:
     def metadata(self) -> Message:
         """Returns the group, params and `extra_info`, which the test may add to until it ends."""
         return {
+            "warnings": sorted(self._warnings),
             "group": limits.optional_name(self._stats.group),
             "params": limits.table(self._stats.params),
             "extra_info": limits.table(self._stats.extra_info),
         }
 
-    def _serve_requests(self) -> None:
+    def _serve_requests(self, cold: bool) -> None:
         __tracebackhide__ = True
         call = self._call
         for _ in range(call.warmup_rounds):
             self._prepare()
             self._repeat(call.iterations)
             self._tear_down()
-        self._answer(self._ready())
+        self._answer({**self._ready(), "cold": cold})
         while request := self._channel.request("round", "prepare", "finish"):
             if request["type"] == "finish":
                 break
@@ -110,7 +115,7 @@ class RoundServer:
         call = self._call
         has_hooks = bool(call.setup or call.teardown)
         ready = {"type": "ready", "batch": call.iterations, "prepare": has_hooks}
-        ready["single_call"] = has_hooks
+        ready.update(single_call=has_hooks, offloads=self._timer is not None)
         # The names under which rlbench's result files hold the work in one call.
         items, unit = (self._fixture.extra_info.get(key) for key in ("items", "item_unit"))
         if isinstance(items, (int, float)) and not isinstance(items, bool) and 1 <= items <= 1e18:
@@ -148,6 +153,22 @@ class RoundServer:
         self._needs_teardown = True
         self._drain()
 
+    def _check_result(self) -> None:
+        """Looks for work that the call has only promised to do."""
+        __tracebackhide__ = True
+        kind = type(self._result)
+        if isinstance(self._result, CoroutineType):
+            self._result.close()
+            raise TypeError(
+                "the call returns a coroutine, which nothing awaits; benchmark a function that "
+                "runs it, as with asyncio.run"
+            )
+        if kind in _LAZY_TYPES or kind.__module__ == "itertools":
+            self._warnings.add(
+                f"its call returns a lazy {kind.__name__}, whose work is not timed; consume it in "
+                "the call, as with list()"
+            )
+
     def _round(self, iterations: int, sliced: bool) -> Message:
         __tracebackhide__ = True
         collecting, tracer = gc.isenabled(), sys.gettrace()
@@ -155,11 +176,13 @@ class RoundServer:
             gc.disable()
         sys.settrace(None)
         try:
-            result = time_round(lambda: self._repeat(iterations))
+            work = partial(self._repeat, iterations)
+            result = time_round_on(self._timer, work) if self._timer else time_round(work)
         finally:
             sys.settrace(tracer)
             if collecting:
                 gc.enable()
+        self._check_result()
         # A sliced round's clock ran on while it was frozen, and the driver times it to the answer.
         if not sliced:
             self._stats.update(result["seconds"] / iterations * self._call.iterations)

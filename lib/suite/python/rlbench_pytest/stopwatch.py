@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import resource
-from time import perf_counter, process_time
+import time
+from functools import partial
 from typing import Callable, NamedTuple
 
 from rlbench_pytest.channel import Message
@@ -12,6 +13,11 @@ from rlbench_pytest.channel import Message
 # A thaw wakes even idle threads, which go straight back to sleep. Their delay holds up nothing.
 _IDLE_NANOSECONDS = 40_000
 _SHORTEST_SECONDS = 1e-9
+
+# Libraries that freeze time replace the usual clocks, in every module that has imported them.
+wall_clock = partial(time.clock_gettime, time.CLOCK_MONOTONIC)
+_cpu_clock = partial(time.clock_gettime, time.CLOCK_PROCESS_CPUTIME_ID)
+_USUAL_CLOCKS = (time.perf_counter, time.monotonic, time.time)
 
 
 class _Times(NamedTuple):
@@ -53,16 +59,32 @@ def _usage() -> tuple[float, int]:
     """Returns the CPU time of this process and its ended children, and how often it has slept."""
     ended = resource.getrusage(resource.RUSAGE_CHILDREN)
     sleeps = resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
-    return process_time() + ended.ru_utime + ended.ru_stime, sleeps
+    return _cpu_clock() + ended.ru_utime + ended.ru_stime, sleeps
+
+
+def is_own_clock(timer: object) -> bool:
+    """Whether a test's `timer=` is something other than the wall clock, frozen or not."""
+    return timer not in (*_USUAL_CLOCKS, time.perf_counter, time.monotonic, time.time)
+
+
+def time_round_on(timer: Callable[[], float], work: Callable[[], None]) -> Message:
+    """Times a round on the test's own clock, from which no delay can be taken off."""
+    wall_start, start = wall_clock(), timer()
+    work()
+    return {
+        "type": "result",
+        "seconds": max(timer() - start, _SHORTEST_SECONDS),
+        "wall_seconds": max(wall_clock() - wall_start, _SHORTEST_SECONDS),
+    }
 
 
 def time_round(work: Callable[[], None]) -> Message:
     # The slow reading is the outermost, so that it counts toward neither wall nor CPU time.
     before = _thread_times()
     cpu_before, sleeps_before = _usage()
-    start = perf_counter()
+    start = wall_clock()
     work()
-    seconds = perf_counter() - start
+    seconds = wall_clock() - start
     cpu_after, sleeps_after = _usage()
     in_children = delay = 0
     for thread, now in _thread_times().items():
