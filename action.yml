@@ -125,13 +125,13 @@ runs:
         ACTION_PART: ${{ strategy.job-index }} ${{ inputs.title }} ${{ inputs.filter }} ${{ inputs.arguments }} ${{ inputs.head }}
     - id: restore
       if: steps.prepare.outputs.cached
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.prepare.outputs.cached }}
         key: ${{ steps.prepare.outputs.key }}
         restore-keys: ${{ steps.prepare.outputs.older-keys }}
     - if: inputs.command == 'comment'
-      uses: actions/download-artifact@v4
+      uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
       with:
         pattern: ${{ inputs.artifact }}.*
         path: ${{ steps.prepare.outputs.folder }}
@@ -146,6 +146,7 @@ runs:
         ACTION_PROGRAM: ${{ steps.prepare.outputs.program }}
         ACTION_FOLDER: ${{ steps.prepare.outputs.folder }}
         ACTION_CACHE: ${{ steps.prepare.outputs.cache }}
+        RLBENCH_JOB_PART: ${{ strategy.job-index }} ${{ inputs.filter }}
         EVENT_PULL_REQUEST: ${{ github.event.pull_request.number }}
         EVENT_HEAD: ${{ github.event.pull_request.head.sha || github.sha }}
         INPUT_COMMAND: ${{ inputs.command }}
@@ -176,13 +177,13 @@ runs:
         INPUT_REPLACE_DASHBOARD: ${{ inputs.replace-dashboard }}
         INPUT_AUTHOR: ${{ inputs.author }}
     - if: ${{ !cancelled() && steps.run.outputs.folder && inputs.artifact }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
         name: ${{ steps.prepare.outputs.artifact }}
         path: ${{ steps.prepare.outputs.folder }}
         overwrite: true
-    - if: ${{ !cancelled() && steps.prepare.outputs.cached && steps.restore.outputs.cache-hit != 'true' }}
-      uses: actions/cache/save@v4
+    - if: ${{ !cancelled() && steps.prepare.outputs.save && steps.restore.outputs.cache-hit != 'true' }}
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.prepare.outputs.cached }}
         key: ${{ steps.prepare.outputs.key }}

@@ -12,8 +12,8 @@ permissions:
   pull-requests: read
 
 concurrency:
-  group: benchmarks-${{ github.ref }}
-  cancel-in-progress: true
+  group: benchmarks-${{ github.ref }}-${{ github.event.label && github.run_id }}
+  cancel-in-progress: ${{ github.event.action == 'synchronize' }}
 
 jobs:
   compare:
@@ -25,7 +25,7 @@ jobs:
     runs-on: ${{ matrix.device == 'cuda' && vars.RLBENCH_GPU_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - uses: ./

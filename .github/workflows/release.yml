@@ -14,7 +14,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - run: scripts/package "$RUNNER_TEMP/release"
@@ -26,14 +26,16 @@ jobs:
             echo "::error::The tag $GITHUB_REF_NAME holds $version. Set the version in CMakeLists.txt, and tag again."
             exit 1
           fi
-      # A release that was drafted on GitHub's pages exists before its tag is pushed.
+      # An immutable release takes no files once it is published, so they go to a draft.
       - name: Publish
         run: |
-          if gh release view "$GITHUB_REF_NAME" >/dev/null 2>&1; then
-            gh release upload "$GITHUB_REF_NAME" "$RUNNER_TEMP"/release/* --clobber
-          else
-            gh release create "$GITHUB_REF_NAME" "$RUNNER_TEMP"/release/* --verify-tag --generate-notes
+          gh release view "$GITHUB_REF_NAME" >/dev/null 2>&1 ||
+            gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes
+          if ! gh release upload "$GITHUB_REF_NAME" "$RUNNER_TEMP"/release/* --clobber; then
+            echo "::error::The upload was refused. If the release is published and immutable, push a new tag, and let this workflow publish it."
+            exit 1
           fi
+          gh release edit "$GITHUB_REF_NAME" --draft=false
         env:
           GH_REPO: ${{ github.repository }}
           GH_TOKEN: ${{ github.token }}

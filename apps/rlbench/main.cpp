@@ -118,7 +118,7 @@ int run(int argc, char** argv) {
   }
   const auto progress = progress::on_stderr();
   return actions.at(app.get_subcommands().front())(
-      {.github = github::read_context(),
+      {.github = github::take_context(),
        .progress = *progress,
        .style = report::style_for(STDOUT_FILENO),
        .print = print,

@@ -15,6 +15,7 @@
 #include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
 #include "lib/git/git.hpp"
+#include "lib/process/secrets.hpp"
 #include "lib/text/digest.hpp"
 #include "lib/text/printable.hpp"
 
@@ -64,13 +65,13 @@ process::Environment environment_in(const cache::Cache& cache, const fs::path& e
 }
 
 /// Gives a command that fails an Error, and leaves its files for the user to look at.
-void run_command(const cache::Cache& cache, const fs::path& entry, const std::string& command,
+void run_command(const cache::Cache& cache, const fs::path& entry, const Recipe& recipe,
                  const process::Environment& environment, std::string_view label,
                  progress::Progress& progress) {
   auto ccache = cache::CacheLease::lock(ccache_folder(cache));
   ccache.unlock();
   const auto log = entry / "build.log";
-  const auto ran = run_logged({.arguments = process::shell_arguments(command),
+  const auto ran = run_logged({.arguments = process::shell_arguments(recipe.command),
                                .directory = entry / checkout_name,
                                .environment = environment},
                               log, progress);
@@ -84,9 +85,11 @@ void run_command(const cache::Cache& cache, const fs::path& entry, const std::st
                 os_error("build", ENOSPC).hint());
   }
   files::write_atomically(entry / cache::failure_mark, "");
+  const auto withheld = process::withheld_note(recipe.passed_variables);
   throw Error(fmt::format("the build of {} {}{}", label, ran.exit.describe(),
                           tail.empty() ? " and printed nothing" : ":" + tail),
-              fmt::format("the whole log is in {}", log.string()));
+              fmt::format("{}{}the whole log is in {}", withheld, withheld.empty() ? "" : "; ",
+                          log.string()));
 }
 
 /// Makes `link` lead to `target`. In a folder that is there already, it adds what that lacks.
@@ -121,7 +124,7 @@ void fill(const cache::Cache& cache, cache::CacheLease& lease, const git::Snapsh
     if (!recipe.command.empty()) {
       connect(entry / checkout_name, snapshot, recipe);
       run_command(
-          cache, entry, recipe.command,
+          cache, entry, recipe,
           recipe.align ? with_aligning_compilers(environment, entry / "compilers") : environment,
           label, progress);
       snapshot.remove_git_folders(entry / checkout_name);
@@ -153,7 +156,8 @@ fs::path Build::directory() const { return lease_.path() / directory_name; }
 
 Build build(cache::Cache& cache, const git::Snapshot& snapshot, const Recipe& recipe,
             std::string_view label, progress::Progress& progress) {
-  auto outer = git::without_repository(process::without_secrets(process::current_environment()));
+  auto outer = git::without_repository(
+      process::without_secrets(process::current_environment(), recipe.passed_variables));
   std::optional<cache::CacheLease> conda;
   if (recipe.environment_yaml) {
     auto made = activate_conda(cache, *recipe.environment_yaml, outer, label, progress);

@@ -31,6 +31,9 @@ struct Recipe {
   /// Paths in the checkout, and the files or folders outside it that they are to lead to.
   std::map<std::string, std::filesystem::path> links;
 
+  /// The variables that it gets though they look secret.
+  std::vector<std::string> passed_variables;
+
   bool operator==(const Recipe&) const = default;
 };
 

@@ -1,4 +1,5 @@
 #include "lib/builds/conda.hpp"
+#include "lib/process/secrets.hpp"
 
 #include <fmt/format.h>
 

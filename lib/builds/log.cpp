@@ -9,6 +9,7 @@
 
 #include "lib/error/error.hpp"
 #include "lib/process/run.hpp"
+#include "lib/process/secrets.hpp"
 
 namespace rlbench::builds {
 namespace {
@@ -110,6 +111,7 @@ LoggedRun run_logged(const process::Command& command, const std::filesystem::pat
   if (printed > longest_log) {
     write("\n[rlbench: the output is too long to keep; this is its end]\n" + ran.tail);
   }
+  ran.tail = process::Masker()(ran.tail);
   return ran;
 }
 

@@ -59,6 +59,14 @@ files::Descriptor try_write_lock(const fs::path& folder) {
   return {};
 }
 
+/// A part of the cache is for its user alone: it holds copies of untracked files.
+void make_part(const fs::path& part) {
+  files::make_directories(part);
+  std::error_code not_ours;
+  fs::permissions(part, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
+                  not_ours);
+}
+
 void note_use(const fs::path& folder) {
   std::error_code ignored;
   fs::last_write_time(use_file(folder), fs::file_time_type::clock::now(), ignored);
@@ -88,7 +96,7 @@ CacheLease::CacheLease(fs::path folder, files::Descriptor write_lock)
 }
 
 CacheLease CacheLease::lock(const fs::path& folder, const std::function<void()>& on_wait) {
-  files::make_directories(folder.parent_path());
+  make_part(folder.parent_path());
   constexpr double nap_seconds = 0.02;
   constexpr int naps_per_call = 10;
   for (int naps = 1;; ++naps) {
@@ -114,7 +122,7 @@ std::optional<CacheLease> CacheLease::lock_if_idle(const fs::path& folder) {
 }
 
 std::optional<CacheLease> CacheLease::use_if_idle(const fs::path& folder) {
-  files::make_directories(folder.parent_path());
+  make_part(folder.parent_path());
   auto lease = lock_if_idle(folder);
   if (lease) {
     note_use(folder);
@@ -165,7 +173,7 @@ bool CacheLease::erase() noexcept {
 Scratch::Scratch(const fs::path& part) : lease_(lease_new_folder(part)) {}
 
 CacheLease lease_new_folder(const fs::path& part) {
-  files::make_directories(part);
+  make_part(part);
   const std::time_t now = std::time(nullptr);
   std::tm utc{};
   ::gmtime_r(&now, &utc);

@@ -181,6 +181,7 @@ int compare(const CompareOptions& options, const Context& context) {
   if (!options.output.empty()) {
     // First of all, so that a run which fails leaves a folder without a verdict.
     files::make_directories(options.output);
+    formats::check_replaceable(options.output);
     formats::set_verdicts_aside(options.output);
   }
   const auto& [base, head] = options.names;

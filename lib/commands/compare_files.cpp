@@ -2,6 +2,7 @@
 
 #include "lib/commands/publish.hpp"
 #include "lib/commands/results.hpp"
+#include "lib/files/files.hpp"
 #include "lib/formats/result_file.hpp"
 #include "lib/github/event.hpp"
 #include "lib/project/project.hpp"
@@ -33,6 +34,19 @@ config::PolicySources policy_sources(const Context& context, std::vector<std::st
   return sources;
 }
 
+/// Throws an Error if the output folder's files would put other content in place of an input.
+void protect_inputs(const CompareOptions& options, const Sides<std::string>& result_files) {
+  for (const Side side : both_sides) {
+    const auto file = options.output / (side == Side::base ? "baseline.json" : "contender.json");
+    for (const auto& input : {options.names.base, options.names.head}) {
+      if (std::error_code missing; std::filesystem::equivalent(input, file, missing) &&
+                                   files::read(file) != result_files[side]) {
+        throw Error("--output would replace the input '" + input + "'", "name another folder");
+      }
+    }
+  }
+}
+
 }  // namespace
 
 int compare_files(const CompareOptions& options, const Context& context) {
@@ -51,6 +65,9 @@ int compare_files(const CompareOptions& options, const Context& context) {
                                 .head = formats::read_results(options.names.head)};
   const Sides<std::string> result_files{.base = std::exchange(saved.base.json, {}),
                                         .head = std::exchange(saved.head.json, {})};
+  if (!options.output.empty()) {
+    protect_inputs(options, result_files);
+  }
   auto comparison = verdict::compare_saved(
       std::move(saved), options.benchmarks.selection, policy,
       options.statistic == "median" ? verdict::Statistic::median : verdict::Statistic::ops);

@@ -1,6 +1,7 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 
 #include "lib/commands/commands.hpp"
@@ -70,6 +71,7 @@ history::CommitResults results_to_add(const HistoryOptions& options, const githu
           .commit = commit_of(options, saved, event, checkout, context),
           .repository_url = page,
           .date = std::chrono::duration_cast<std::chrono::milliseconds>(now).count(),
+          .dirty = saved.dirty,
           .benchmarks = saved.benchmarks,
           .aliases = project::nearby_config().value_or(config::Config{}).policy.aliases,
           .max_count = options.max_count.transform(
@@ -99,6 +101,13 @@ int add_to_history(const HistoryOptions& options, const Context& context) {
                           addition.replaced ? "Replaced" : "Added", results.commit.id.substr(0, 7),
                           results.suite, options.push ? " on " + options.branch : "",
                           text::counted(addition.runs, "run")));
+  for (const auto& line : addition.uncompared) {
+    context.say("Not compared: " + line);
+  }
+  if (std::ranges::any_of(mentions, [](const std::string& name) { return name.contains('/'); }) &&
+      options.author.empty()) {
+    context.progress.note("A team in --cc is notified only by a GitHub App's or a user's token");
+  }
   const auto alerts = history::alerts(addition, threshold);
   if (alerts.empty()) {
     return exit_passed;

@@ -8,6 +8,7 @@
 #include "lib/commands/results.hpp"
 #include "lib/files/files.hpp"
 #include "lib/formats/result_file.hpp"
+#include "lib/github/event.hpp"
 #include "lib/measure/scheduler.hpp"
 #include "lib/project/project.hpp"
 #include "lib/verdict/match.hpp"
@@ -18,18 +19,31 @@ namespace {
 // Each process has a bias of its own, and taking turns spreads drift over all the benchmarks.
 constexpr std::size_t processes_per_benchmark = 5;
 
+/// The revision that the user named, as both sides of a pair. A CI job whose checkout has no .git
+/// gets the job's commit from the server.
+git::RevisionPair find_revision(const std::string& name, const Context& context) {
+  const auto& job = context.github;
+  if (name.empty() && job.inside_actions && github::is_hash(job.sha) && !git::nearby_checkout()) {
+    return git::fetch_change(
+        {.base = job.sha, .head = job.sha, .host = github::read_event(job).host},
+        cache::Cache::open(), context.progress);
+  }
+  const auto repository = git::Repository::discover(std::filesystem::current_path());
+  return {.repository = repository, .head = repository.resolve_or_work_tree(name)};
+}
+
 /// Builds the revision, which `built` then keeps in the cache, and returns its selected benchmarks.
 std::vector<measure::BenchmarkMeasurement> build_selected(const OneRevisionOptions& options,
                                                           const suite::RunOptions& run,
                                                           const Context& context,
+                                                          const git::RevisionPair& found,
                                                           project::BuiltRevision& built) {
   std::vector<std::filesystem::path> outputs;
   if (!options.json.empty()) {
     files::prepare_to_write(outputs.emplace_back(options.json));
   }
-  project::Project project(git::Repository::discover(std::filesystem::current_path()), run,
-                           context.progress, outputs);
-  built = project.build(project.load(project.repository().resolve_or_work_tree(options.revision)));
+  project::Project project(found.repository, run, context.progress, outputs);
+  built = project.build(project.load(found.head));
   project.cache().trim();
   for (const auto& warning : built.warnings) {
     context.progress.note("Warning: " + warning);
@@ -70,8 +84,9 @@ int run(const OneRevisionOptions& options, const Context& context) {
   for (const auto& warning : run.assignment.warnings) {
     context.progress.note("Warning: " + warning);
   }
+  const auto found = find_revision(options.revision, context);
   project::BuiltRevision built;
-  auto measurements = build_selected(options, run, context, built);
+  auto measurements = build_selected(options, run, context, found, built);
   measure::Machine machine;
   const auto stop = measure::measure_all(measurements, run, options.benchmarks.budget_seconds,
                                          machine, context.progress);
@@ -83,8 +98,10 @@ int run(const OneRevisionOptions& options, const Context& context) {
   if (!results.measured.empty()) {
     context.print("\n" + report::terminal(results.measured, context.style));
   }
-  // An older file would pass for the results of a run in which everything failed.
-  if (!options.json.empty() && (failed || !results.measured.empty())) {
+  if (stop == model::StopReason::interrupted && std::filesystem::is_regular_file(options.json)) {
+    context.progress.note(fmt::format("The earlier {} is left as it was", options.json.string()));
+  } else if (!options.json.empty() && (failed || !results.measured.empty())) {
+    // An older file would pass for the results of a run in which everything failed.
     files::write_atomically(options.json, formats::pytest_json(built.commit, results));
   }
   if (stop == model::StopReason::interrupted) {
@@ -97,8 +114,10 @@ int run(const OneRevisionOptions& options, const Context& context) {
 }
 
 int list(const OneRevisionOptions& options, const Context& context) {
+  const auto run = options.benchmarks.run_options();
+  const auto found = find_revision(options.revision, context);
   project::BuiltRevision built;
-  const auto selected = build_selected(options, options.benchmarks.run_options(), context, built);
+  const auto selected = build_selected(options, run, context, found, built);
   for (const auto& each : selected) {
     const auto stopped = each.built().head.value().benchmark.stopped;
     if (stopped && stopped->failed) {

@@ -130,6 +130,29 @@ std::optional<Names> paths_of(const toml::table& table, std::string_view key) {
   return paths;
 }
 
+Names variables_of(const toml::table& table) {
+  const auto* node = table.get("pass_env");
+  if (node == nullptr) {
+    return {};
+  }
+  const auto refusal = [&] {
+    return Error(
+        fmt::format("{}: 'pass_env' needs a list of variables' names", where(node->source())),
+        "write it like pass_env = [\"HF_TOKEN\"]");
+  };
+  if (!node->is_array()) {
+    throw refusal();
+  }
+  Names names;
+  for (const auto& element : *node->as_array()) {
+    names.push_back(element.value_exact<std::string>().value_or(""));
+    if (names.back().empty() || !text::is_plain(names.back(), "_-.")) {
+      throw refusal();
+    }
+  }
+  return names;
+}
+
 std::vector<PatternThreshold> pattern_thresholds(const toml::table& table) {
   std::map<toml::source_position, PatternThreshold> by_position;
   for (const auto& [key, value] : table) {
@@ -184,7 +207,7 @@ std::vector<SuiteConfig> suites_of(const toml::table& root, std::span<const std:
     const auto& table = *element.as_table();
     check_keys(table,
                {"name", "kind", "build", "run", "prepare", "environment", "cuda_environment",
-                "slice", "align", "share", "benchmarks"},
+                "slice", "align", "share", "pass_env", "benchmarks"},
                "; settings for all suites go above the first [[suite]]");
     const auto inherited = [&](std::string_view key) {
       // A suite with an environment of its own is not given the others' variant of theirs.
@@ -201,6 +224,7 @@ std::vector<SuiteConfig> suites_of(const toml::table& root, std::span<const std:
                       .slice = switch_of(table, "slice", true),
                       .align = switch_of(table, "align", false),
                       .share = paths_of(table, "share").value_or(Names()),
+                      .pass_env = variables_of(table),
                       .benchmarks = paths_of(table, "benchmarks")};
     if (!suite.prepare.empty() && suite.kind != "command") {
       throw Error(fmt::format("{}: 'prepare' is for suites of kind 'command'",

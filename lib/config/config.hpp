@@ -34,6 +34,8 @@ struct SuiteConfig {
   bool align = false;
   /// Paths that both sides may use as they are: in the work tree, or absolute.
   std::vector<std::string> share;
+  /// The variables that it gets though they look secret.
+  std::vector<std::string> pass_env;
   /// The paths, from the repository's root, that define its benchmarks.
   std::optional<std::vector<std::string>> benchmarks;
 };

@@ -1,4 +1,5 @@
 #include "lib/doctor/noise.hpp"
+#include "lib/process/secrets.hpp"
 
 #include <fmt/format.h>
 

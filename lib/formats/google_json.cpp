@@ -11,6 +11,7 @@
 #include "lib/formats/benchmark_list.hpp"
 #include "lib/json/read.hpp"
 #include "lib/stats/summary.hpp"
+#include "lib/text/text.hpp"
 
 namespace rlbench::formats {
 namespace {
@@ -49,8 +50,7 @@ std::optional<std::string> message_of(const json::Value& entry, const char* flag
   if (!json::lenient<bool>(entry, flag).value_or(false)) {
     return std::nullopt;
   }
-  const auto text = name_at(entry, key).value_or("no reason given");
-  return text.substr(0, std::min(text.find('\n', 1), longest_message));
+  return text::first_line(name_at(entry, key).value_or("no reason given"), longest_message);
 }
 
 /// The file gives only a rate, on the clock that the name says. A count that is not whole is no

@@ -74,28 +74,7 @@ model::Run read_folder(const fs::path& folder) {
   return run;
 }
 
-}  // namespace
-
-void set_verdicts_aside(const fs::path& directory) {
-  std::error_code absent;
-  fs::rename(directory / "comparison.json", directory / set_aside_name, absent);
-}
-
-void write_folder(const fs::path& directory, const model::Comparison& comparison,
-                  const RunMetadata& metadata, const Sides<std::string>& result_files,
-                  const std::string& markdown) {
-  files::make_directories(directory);
-  files::write_atomically(directory / "baseline.json", result_files.base);
-  // From the first new file on, an earlier run's verdicts no longer describe the folder.
-  std::error_code absent;
-  fs::remove(directory / "comparison.json", absent);
-  fs::remove(directory / set_aside_name, absent);
-  files::write_atomically(directory / "contender.json", result_files.head);
-  files::write_atomically(directory / "report.md", markdown);
-  write_verdicts(directory, comparison, metadata);
-}
-
-void write_verdicts(const fs::path& directory, const model::Comparison& comparison,
+void write_metadata(const fs::path& directory, const model::Comparison& comparison,
                     const RunMetadata& metadata) {
   json::Ordered fields{{"device", comparison.device},
                        {"pr_number", metadata.pull_request},
@@ -106,6 +85,49 @@ void write_verdicts(const fs::path& directory, const model::Comparison& comparis
     fields["pr_head_sha"] = metadata.pull_request_head;
   }
   files::write_atomically(directory / "metadata.json", json::dump(fields, 2) + '\n');
+}
+
+}  // namespace
+
+void check_replaceable(const fs::path& directory) {
+  // It is written first. The result files could be anyone's, going by their content.
+  const auto metadata =
+      json::Value::parse(files::try_read(directory / "metadata.json").value_or(""), nullptr, false);
+  if (metadata.contains("pr_number") && metadata.contains("head_sha")) {
+    return;
+  }
+  for (const char* name : output_names) {
+    if (std::error_code missing; fs::is_regular_file(directory / name, missing)) {
+      throw Error(fmt::format("--output would replace '{}', which is not of an earlier comparison",
+                              (directory / name).string()),
+                  "name a folder that is new, empty or an earlier output");
+    }
+  }
+}
+
+void set_verdicts_aside(const fs::path& directory) {
+  std::error_code absent;
+  fs::rename(directory / "comparison.json", directory / set_aside_name, absent);
+}
+
+void write_folder(const fs::path& directory, const model::Comparison& comparison,
+                  const RunMetadata& metadata, const Sides<std::string>& result_files,
+                  const std::string& markdown) {
+  files::make_directories(directory);
+  write_metadata(directory, comparison, metadata);
+  // From the first new file on, an earlier run's verdicts no longer describe the folder.
+  std::error_code absent;
+  fs::remove(directory / "comparison.json", absent);
+  fs::remove(directory / set_aside_name, absent);
+  files::write_atomically(directory / "baseline.json", result_files.base);
+  files::write_atomically(directory / "contender.json", result_files.head);
+  files::write_atomically(directory / "report.md", markdown);
+  files::write_atomically(directory / "comparison.json", comparison_json(comparison));
+}
+
+void write_verdicts(const fs::path& directory, const model::Comparison& comparison,
+                    const RunMetadata& metadata) {
+  write_metadata(directory, comparison, metadata);
   files::write_atomically(directory / "comparison.json", comparison_json(comparison));
 }
 

@@ -29,6 +29,10 @@ struct RunMetadata {
   std::optional<std::string> pull_request_head;
 };
 
+/// Throws an Error if writing an output folder at `directory` would replace a file that rlbench did
+/// not write.
+void check_replaceable(const std::filesystem::path& directory);
+
 /// Renames an earlier run's comparison.json, so that `report` and `comment` do not take it for this
 /// run's, and yet a mistyped command loses nothing.
 void set_verdicts_aside(const std::filesystem::path& directory);

@@ -110,11 +110,6 @@ RevisionPair resolve(const Repository& repository, const Change& change) {
   return revisions;
 }
 
-/// For a list that git splits at colons.
-std::string quoted_path(const std::filesystem::path& path) {
-  return '"' + text::escaped(path.string(), R"("\)") + '"';
-}
-
 }  // namespace
 
 RevisionPair resolve_names(const Repository& repository, const std::string& base,
@@ -171,9 +166,7 @@ RevisionPair fetch_change(const Change& change, const cache::Cache& cache,
   auto revisions = resolve(Repository(mirror->git()), change);
   revisions.mirror = mirror;
   if (checkout) {  // It knows where its submodules are, and how to reach their servers.
-    revisions.repository =
-        Repository(checkout->with("GIT_ALTERNATE_OBJECT_DIRECTORIES",
-                                  quoted_path(mirror->git().git_directory() / "objects")));
+    revisions.repository = Repository(checkout->reading(mirror->git().git_directory() / "objects"));
   }
   return revisions;
 }

@@ -67,6 +67,14 @@ Git Git::configured(const std::string& key, const std::string& value) const {
   return copy;
 }
 
+Git Git::reading(const fs::path& store) const {
+  Git copy = *this;
+  auto& list = copy.environment_["GIT_ALTERNATE_OBJECT_DIRECTORIES"];
+  // Git splits the list at colons outside quotes.
+  list += fmt::format("{}\"{}\"", list.empty() ? "" : ":", text::escaped(store.string(), R"("\)"));
+  return copy;
+}
+
 Git Git::in(const fs::path& work_tree) const {
   Git copy = *this;
   copy.work_tree_ = work_tree;

@@ -27,6 +27,8 @@ class Git {
   [[nodiscard]] Git with(const std::string& name, const std::string& value) const;
   /// A copy that runs with one more setting, which is kept off its command line.
   [[nodiscard]] Git configured(const std::string& key, const std::string& value) const;
+  /// A copy that also reads the objects in the folder `store`, and the LFS objects beside it.
+  [[nodiscard]] Git reading(const std::filesystem::path& store) const;
   /// A copy that works on other files.
   [[nodiscard]] Git in(const std::filesystem::path& work_tree) const;
 

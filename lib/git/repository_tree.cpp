@@ -32,15 +32,19 @@ RepositoryTree RepositoryTrees::isolate(const Git& git, const std::string& prefi
                                         const std::vector<fs::path>& stores) {
   const auto objects = next_folder() / "objects";
   files::make_directories(objects / "info");
+  // These objects last for one run, so compressing a large untracked file would be wasted.
+  auto writer = git.with("GIT_OBJECT_DIRECTORY", objects.string())
+                    .with("GIT_INDEX_FILE", (next_folder() / "index").string())
+                    .configured("lfs.storage", (next_folder() / "lfs").string())
+                    .configured("core.looseCompression", "0")
+                    .configured("pack.compression", "0");
   std::string alternates;
   for (const auto& store : stores) {
     alternates += store.string() + '\n';
+    writer = writer.reading(store);
   }
   files::write_atomically(objects / "info" / "alternates", alternates);
-  return {.prefix = prefix,
-          .git = git.with("GIT_OBJECT_DIRECTORY", objects.string())
-                     .with("GIT_INDEX_FILE", (next_folder() / "index").string()),
-          .objects = objects};
+  return {.prefix = prefix, .git = writer, .objects = objects};
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): submodules nest

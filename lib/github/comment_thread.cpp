@@ -22,14 +22,14 @@ bool same_login(const std::string& a, const std::string& b) {
 }
 
 /// Oldest first.
-std::vector<Found> find_ours(Api& api, const CommentThread& thread, const std::string& key,
+std::vector<Found> find_ours(Api& api, const CommentThread& thread, const Marker& own,
                              const std::string& author) {
   std::vector<Found> ours;
   for (const auto& item : api.get_all(thread.list_url, "read the comments of " + thread.name)) {
     const auto body = json::text_at(item, "body");
     const auto marker = marker_in(body);
     const auto id = json::lenient<std::uint64_t>(item, "id");
-    if (id && marker && marker->key == key &&
+    if (id && marker && same_place(*marker, own) &&
         same_login(json::text_at(item, "user/login"), author)) {
       ours.push_back({.url = thread.comment_url + std::to_string(*id),
                       .comment = {.body = body, .marker = *marker}});
@@ -101,7 +101,7 @@ std::string upsert_comment(Api& api, const CommentThread& thread, const Comment&
   // Every write is decided on a fresh listing: a POST that failed may have landed, and another job
   // may have written while this one waited.
   for (int failures = 0;;) {
-    const auto ours = find_ours(api, thread, comment.marker.key, author);
+    const auto ours = find_ours(api, thread, comment.marker, author);
     if (ours.empty() && posted) {  // The listing lags behind.
       return done(true);
     }

@@ -8,8 +8,6 @@
 #include <optional>
 #include <string>
 
-#include "lib/process/command.hpp"
-
 namespace rlbench::github {
 
 /// What GitHub Actions says about the job that this process is part of. What is unset is empty.
@@ -25,6 +23,8 @@ struct Context {
   std::string sha;
   std::string ref;
   std::optional<std::uint64_t> run_id;
+  /// What tells this job from the others of its run, and is the same in the next run.
+  std::string job;
   /// The files that take the step's summary and its outputs.
   std::string summary_file;
   std::string output_file;
@@ -33,7 +33,8 @@ struct Context {
   [[nodiscard]] std::string repository_page(const std::string& name = {}) const;
 };
 
-[[nodiscard]] Context read_context(
-    const process::Environment& environment = process::current_environment());
+/// Reads this process's variables. Inside Actions it takes the token out of them, so that no
+/// `pass_env` of a pull request's can reach it.
+[[nodiscard]] Context take_context();
 
 }  // namespace rlbench::github

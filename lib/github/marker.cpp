@@ -19,8 +19,8 @@ constexpr std::string_view closing = " -->";
 std::string key_for(std::string_view title) { return text::short_digest(title); }
 
 std::string marker_text(const Marker& marker) {
-  return fmt::format("\n{}key={} head={} run={}{}", opening, marker.key, marker.head, marker.run,
-                     closing);
+  return fmt::format("\n{}key={} head={} run={}{}{}", opening, marker.key, marker.head, marker.run,
+                     marker.job.empty() ? "" : " job=" + marker.job, closing);
 }
 
 std::optional<Marker> marker_in(std::string_view comment) {
@@ -36,6 +36,8 @@ std::optional<Marker> marker_in(std::string_view comment) {
       marker.key = value;
     } else if (word.starts_with("head=")) {
       marker.head = value;
+    } else if (word.starts_with("job=")) {
+      marker.job = value;
     } else if (word.starts_with("run=")) {
       marker.run = std::strtoull(value.c_str(), nullptr, 10);
     }

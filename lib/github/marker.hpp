@@ -16,12 +16,19 @@ struct Marker {
   std::string head;
   /// The workflow run that measured it; 0 when unknown.
   std::uint64_t run = 0;
+  /// The key of the job whose results it has; empty when it speaks for a whole run.
+  std::string job;
 
   bool operator==(const Marker&) const = default;
 };
 
 /// The key for a title, which itself may hold what would end a hidden line.
 [[nodiscard]] std::string key_for(std::string_view title);
+
+/// Whether a comment with one marker takes the place of one with the other.
+[[nodiscard]] inline bool same_place(const Marker& a, const Marker& b) {
+  return a.key == b.key && (a.job == b.job || a.job.empty() || b.job.empty());
+}
 
 /// What to append to a comment's text.
 [[nodiscard]] std::string marker_text(const Marker& marker);

@@ -59,8 +59,11 @@ bool is_current(Api& api, std::uint64_t number, const Event::Trigger& trigger,
 
 }  // namespace
 
-Comment report_comment(std::span<const Run> runs, report::Layout layout, const Event& event) {
-  Marker marker{.key = key_for(layout.title), .head = common_head(runs, event)};
+Comment report_comment(std::span<const Run> runs, report::Layout layout, const Event& event,
+                       const std::string& job) {
+  Marker marker{.key = key_for(layout.title),
+                .head = common_head(runs, event),
+                .job = job.empty() || event.trigger ? "" : key_for(job)};
   for (const auto& run : runs) {
     marker.run = std::max(marker.run, run.run_id.value_or(0));
   }

@@ -14,7 +14,7 @@ namespace rlbench::github {
 /// The runs' report as a comment that GitHub will take. Throws an Error unless they are of one
 /// head, which after a workflow_run event must be that of the event.
 [[nodiscard]] Comment report_comment(std::span<const model::Run> runs, report::Layout layout,
-                                     const Event& event);
+                                     const Event& event, const std::string& job);
 
 /// The event's pull request, else the one that the runs name. Throws an Error when there is none.
 [[nodiscard]] std::uint64_t pull_request_of(std::span<const model::Run> runs, const Event& event);

@@ -64,9 +64,13 @@ std::string alert_markdown(const CommitResults& results, const Addition& additio
   std::size_t shown = 0;
   for (; shown < steps.size() && text.size() < max_table_bytes; ++shown) {
     const auto& step = steps[shown];
-    text += fmt::format(
-        "| {} | {} | {} | {:.4g}% |\n", report::code_cell(text::shortened(step.fullname)),
-        report::rate_text(step.previous_ops), report::rate_text(step.ops), 100 * step.ratio);
+    const auto older = step.previous_commit == addition.previous_commit
+                           ? ""
+                           : " at " + report::code_cell(step.previous_commit.substr(0, 7));
+    text += fmt::format("| {} | {} | {} | {:.4g}% |\n",
+                        report::code_cell(text::shortened(step.fullname)),
+                        report::rate_text(step.previous_ops) + older, report::rate_text(step.ops),
+                        100 * step.ratio);
   }
   if (shown < steps.size()) {
     text += fmt::format("\n{} milder ones did not fit.\n", steps.size() - shown);

@@ -7,10 +7,11 @@
 #include <cmath>
 #include <ctime>
 #include <ranges>
+#include <set>
 #include <utility>
 
 #include "lib/error/error.hpp"
-#include "lib/formats/google_json.hpp"
+#include "lib/history/steps.hpp"
 #include "lib/json/read.hpp"
 #include "lib/stats/summary.hpp"
 
@@ -22,6 +23,8 @@ using stats::is_usable;
 
 constexpr std::string_view prefix = "window.BENCHMARK_DATA = ";
 constexpr const char* unit = "iter/sec";
+/// GitHub refuses a push with a larger file.
+constexpr std::size_t max_script_mib = 100;
 /// How long GitHub lets a job be run again. What was recorded before that keeps its order.
 constexpr double rerun_window_ms = 30 * 864e5;
 
@@ -47,11 +50,7 @@ Json parse_script(const std::string& bytes, const std::string& file) {
   }
   text.erase(start, equals + 1 - start);
   text.erase(text.find_last_not_of("; \t\r\n") + 1);  // A formatter adds a semicolon.
-  try {
-    return Json::parse(text);
-  } catch (const Json::exception& error) {
-    throw json::syntax_error(error, text, file);
-  }
+  return json::parse_ordered(text, file);
 }
 
 Json parse(const std::string& bytes, const std::string& file, const std::string& suite) {
@@ -145,20 +144,20 @@ Json run_json(const CommitResults& results, const std::string& repository_url) {
                 "nothing was added; measure on a machine that can run them");
   }
   const auto& commit = results.commit;
-  return {{"commit",
-           {{"author", person_json(commit.author)},
-            {"committer", person_json(commit.committer)},
-            {"id", commit.id},
-            {"message", commit.message},
-            {"timestamp", commit.time},
-            {"url", repository_url.empty() ? "" : repository_url + "/commit/" + commit.id}}},
-          {"date", results.date},
-          {"tool", "pytest"},
-          {"benches", std::move(benches)}};
-}
-
-double figure(const Json& bench, const char* key) {
-  return json::lenient<double>(bench, key).value_or(0);
+  Json run{{"commit",
+            {{"author", person_json(commit.author)},
+             {"committer", person_json(commit.committer)},
+             {"id", commit.id},
+             {"message", commit.message},
+             {"timestamp", commit.time},
+             {"url", repository_url.empty() ? "" : repository_url + "/commit/" + commit.id}}},
+           {"date", results.date},
+           {"tool", "pytest"},
+           {"benches", std::move(benches)}};
+  if (results.dirty) {
+    run["dirty"] = true;
+  }
+  return run;
 }
 
 std::optional<std::time_t> commit_time(const Json& run) {
@@ -175,51 +174,51 @@ std::optional<std::time_t> commit_time(const Json& run) {
 bool overtook(const Json& other, const Json& run) {
   const auto time = commit_time(run);
   return time && commit_time(other) > time &&
-         figure(run, "date") - figure(other, "date") < rerun_window_ms;
+         json::lenient<double>(run, "date").value_or(0) -
+                 json::lenient<double>(other, "date").value_or(0) <
+             rerun_window_ms;
 }
 
-/// 0 for a unit that is no speed. github-action-benchmark keeps Google Benchmark's results as
-/// times.
-double ops_of(const Json& bench) {
-  const auto own_unit = json::text_at(bench, "unit");
-  for (const auto& [name, per_second] : formats::google_units) {
-    if (own_unit == std::string(name) + "/iter") {
-      return per_second / figure(bench, "value");
-    }
+/// `run`, with those benchmarks of the commit's `old` entry that it lacks.
+Json merged(Json run, const Json& old) {
+  const bool was_dirty = json::lenient<bool>(old, "dirty").value_or(false);
+  if (run.contains("dirty") && !was_dirty) {
+    throw Error(fmt::format("the results are of uncommitted edits, and commit {:.7} has its own",
+                            json::text_at(old, "commit/id")),
+                "nothing was added; commit the edits and measure again, or give another --name");
   }
-  return own_unit == unit ? figure(bench, "value") : 0;
-}
-
-/// The work in a call changed, to a kind that the old cannot be scaled to.
-bool units_clash(const Json& old, const Json& bench) {
-  const auto before = json::text_at(old, "item_unit");
-  const auto after = json::text_at(bench, "item_unit");
-  return !before.empty() && !after.empty() && before != after &&
-         figure(old, "items") != figure(bench, "items");
-}
-
-std::vector<Step> steps_between(const Json& previous, const Json& run) {
-  std::map<std::string, const Json*> before;
-  for (const auto& bench : previous.at("benches")) {
-    if (is_usable(ops_of(bench))) {
-      before.emplace(json::text_at(bench, "name"), &bench);
-    }
+  if (was_dirty && !run.contains("dirty")) {
+    return run;
   }
-  std::vector<Step> steps;
+  std::set<std::string> names;
   for (const auto& bench : run.at("benches")) {
-    const auto name = json::text_at(bench, "name");
-    const auto found =
-        before.find(before.contains(name) ? name : json::text_at(bench, "renamed_from"));
-    if (found != before.end() && !units_clash(*found->second, bench)) {
-      const auto& old = *found->second;
-      const double work = figure(old, "items") / figure(bench, "items");
-      steps.push_back({.fullname = name,
-                       .previous_ops = ops_of(old),
-                       .ops = ops_of(bench),
-                       .ratio = ops_of(old) / ops_of(bench) * (is_usable(work) ? work : 1)});
+    names.insert(json::text_at(bench, "name"));
+  }
+  for (const auto& bench : old.at("benches")) {
+    if (!names.contains(json::text_at(bench, "name"))) {
+      run.at("benches").push_back(bench);
     }
   }
-  return steps;
+  return run;
+}
+
+/// Writes JSON with a line for each member down to `depth`. Indenting all would double its size.
+// NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it
+void write_lines(const Json& value, int depth, std::string& text) {
+  const auto compact = [](const Json& each) {
+    return each.dump(-1, ' ', false, Json::error_handler_t::replace);
+  };
+  if (depth == 0 || !value.is_structured() || value.empty()) {
+    text += compact(value);
+    return;
+  }
+  text += value.is_object() ? "{\n" : "[\n";
+  for (auto member = value.begin(); member != value.end(); ++member) {
+    text += member == value.begin() ? "" : ",\n";
+    text += value.is_object() ? compact(member.key()) + ": " : "";
+    write_lines(*member, depth - 1, text);
+  }
+  text += value.is_object() ? "\n}" : "\n]";
 }
 
 }  // namespace
@@ -236,8 +235,9 @@ Addition add(const std::optional<std::string>& bytes, const std::string& file,
                                                                     : results.repository_url);
   auto& runs =
       root["entries"].emplace(results.suite, Json::array()).first->get_ref<Json::array_t&>();
-  const auto commit_of = [](const Json& each) { return json::text_at(each, "commit/id"); };
-  const auto is_other = [&](const Json& each) { return commit_of(each) != results.commit.id; };
+  const auto is_other = [&](const Json& each) {
+    return json::text_at(each, "commit/id") != results.commit.id;
+  };
 
   Addition addition;
   const auto latest_first = std::views::reverse(runs);
@@ -247,19 +247,23 @@ Addition add(const std::optional<std::string>& bytes, const std::string& file,
       addition.replaced ? own : std::ranges::find_if_not(latest_first, [&](const Json& each) {
         return overtook(each, run);
       });
-  if (const auto previous = std::ranges::find_if(place, runs.rend(), is_other);
-      previous != runs.rend()) {
-    addition.previous_commit = commit_of(*previous);
-    addition.steps = steps_between(*previous, run);
-  }
+  add_steps(run, std::span(runs.begin(), place.base()), addition);
   if (addition.replaced) {
-    *own = run;
+    *own = merged(run, *own);
   } else {
     runs.insert(place.base(), run);
   }
   addition.runs = std::min(runs.size(), results.max_count.value_or(runs.size()));
   runs.erase(runs.begin(), runs.end() - static_cast<std::ptrdiff_t>(addition.runs));
-  addition.text = std::string(prefix) + root.dump(2, ' ', false, Json::error_handler_t::replace);
+  addition.text = prefix;
+  write_lines(root, 3, addition.text);
+  if (addition.text.size() > max_script_mib << 20U) {
+    throw Error(
+        fmt::format("'{}' would grow past {} MiB, which GitHub refuses", file, max_script_mib),
+        fmt::format("nothing was added; give --max-count below {} to drop the oldest runs, "
+                    "or start afresh with another --dir",
+                    addition.runs));
+  }
   return addition;
 }
 

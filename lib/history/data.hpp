@@ -24,6 +24,8 @@ struct CommitResults {
   std::string repository_url;
   /// The time of recording, in milliseconds since 1970.
   std::int64_t date = 0;
+  /// The results are of uncommitted edits on top of the commit.
+  bool dirty = false;
   std::vector<model::Saved> benchmarks;
   /// Old fullname to new fullname.
   std::map<std::string, std::string> aliases;
@@ -31,13 +33,14 @@ struct CommitResults {
   std::optional<std::size_t> max_count;
 };
 
-/// A benchmark that the previous commit has too.
+/// A benchmark against its own last value, of another commit.
 struct Step {
   std::string fullname;
   double previous_ops = 0;
   double ops = 0;
   /// Previous speed over this one: 2 means halved. Per item, when the items per call changed.
   double ratio = 1;
+  std::string previous_commit;
 };
 
 struct Addition {
@@ -45,13 +48,16 @@ struct Addition {
   std::string text;
   std::size_t runs = 0;
   bool replaced = false;
-  /// The commit that the steps start from; empty for the suite's first run.
+  /// The commit of the run before; empty for the suite's first run.
   std::string previous_commit;
   std::vector<Step> steps;
+  /// For each benchmark whose last value cannot be compared with the new one, its name and why.
+  std::vector<std::string> uncompared;
 };
 
 /// Adds `results` to the history in `bytes`, or to a new one, and keeps all else that it holds.
-/// Throws an Error that names `file` when that is no history, or a benchmark that has no speed.
+/// Throws an Error that names `file` when that is no history, or would grow too large for
+/// GitHub; or one that names a benchmark that has no speed.
 [[nodiscard]] Addition add(const std::optional<std::string>& bytes, const std::string& file,
                            const CommitResults& results);
 

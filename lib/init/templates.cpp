@@ -34,16 +34,17 @@ permissions:
   contents: read
   pull-requests: write
 concurrency:
-  group: benchmarks-${{ github.ref }}
-  cancel-in-progress: true
+  group: benchmarks-${{ github.ref }}-${{ github.event.label && github.run_id }}
+  cancel-in-progress: ${{ github.event.action == 'synchronize' }}
 jobs:
   compare:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
 )";
 
-constexpr std::string_view python_step = R"(      - uses: actions/setup-python@v5
+constexpr std::string_view python_step =
+    R"(      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
           python-version: "3.13"
 )";

@@ -28,6 +28,9 @@ struct ErrorHints {
 /// The value that a file holds.
 [[nodiscard]] Value read(const std::filesystem::path& file);
 
+/// Parses text from `file`, and keeps the order of its keys.
+[[nodiscard]] Ordered parse_ordered(const std::string& text, const std::filesystem::path& file);
+
 /// What to tell the user when the parser throws `error` for the `text` of `file`.
 [[nodiscard]] Error syntax_error(const Value::exception& error, const std::string& text,
                                  const std::filesystem::path& file);

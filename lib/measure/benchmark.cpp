@@ -54,6 +54,10 @@ void BenchmarkMeasurement::note_stop(const SideStopped& stop) {
     lost_to_ = stop.why.reason;
   } else {
     samples_.stopped[stop.side] = stop.why;
+    if (const auto& own = built_[stop.side];
+        own && stop.why.failed && !own->note_on_failure.empty()) {
+      setup_.warnings.insert(own->note_on_failure);
+    }
   }
 }
 

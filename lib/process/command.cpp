@@ -2,34 +2,10 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <ranges>
 #include <system_error>
 
-#include "lib/text/text.hpp"
-
 namespace rlbench::process {
-namespace {
-
-bool is_secret(std::string name, const std::string& value) {
-  // TOKEN must end a word: TOKENIZERS_PARALLELISM changes how a benchmark runs.
-  static constexpr std::array marks{"TOKEN_",   "SECRET",      "PASSWORD",     "_PASSWD_",
-                                    "_API_KEY", "_ACCESS_KEY", "_PRIVATE_KEY", "_PAT_",
-                                    "_APIKEY_", "CREDENTIAL"};
-  name = "_" + text::upper(text::replaced(name, "-", "_")) + "_";
-  // A language model's setting, such as EOS_TOKEN_ID=2.
-  if (name.contains("TOKEN_") && value.size() <= 6 &&
-      value.find_first_not_of("-0123456789") == std::string::npos) {
-    return false;
-  }
-  // git's GIT_CONFIG_* variables are how CI systems pass it an authorization header.
-  return name.starts_with("_GIT_CONFIG_VALUE_") || name.starts_with("_GIT_CONFIG_KEY_") ||
-         name == "_GIT_CONFIG_COUNT_" || name == "_GIT_CONFIG_PARAMETERS_" ||
-         std::ranges::any_of(marks, [&](const char* mark) { return name.contains(mark); });
-}
-
-}  // namespace
 
 Environment current_environment() {
   Environment result;
@@ -45,12 +21,6 @@ Environment current_environment() {
 std::string variable(std::string_view name, const Environment& environment) {
   const auto found = environment.find(name);
   return found == environment.end() ? std::string() : found->second;
-}
-
-Environment without_secrets(Environment environment) {
-  std::erase_if(environment,
-                [](const auto& entry) { return is_secret(entry.first, entry.second); });
-  return environment;
 }
 
 std::vector<std::string> shell_arguments(const std::string& script) {

@@ -18,9 +18,6 @@ using Environment = std::map<std::string, std::string, std::less<>>;
 [[nodiscard]] std::string variable(std::string_view name,
                                    const Environment& environment = current_environment());
 
-/// `environment` less the variables that hold credentials. Code under measurement gets only this.
-[[nodiscard]] Environment without_secrets(Environment environment);
-
 inline constexpr std::string_view shell_program = "bash";
 
 /// The arguments that run a user's script as a workflow's `run` does under `shell: bash`: it ends

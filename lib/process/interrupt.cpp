@@ -40,6 +40,7 @@ void catch_interrupts() {
   struct sigaction action{};
   action.sa_handler = note_interrupt;
   ::sigaction(SIGINT, &action, nullptr);
+  ::sigaction(SIGQUIT, &action, nullptr);
   ::sigaction(SIGTERM, &action, nullptr);
   struct sigaction hangup{};
   ::sigaction(SIGHUP, nullptr, &hangup);

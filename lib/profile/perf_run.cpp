@@ -1,4 +1,5 @@
 #include "lib/profile/perf_run.hpp"
+#include "lib/process/secrets.hpp"
 
 #include <fmt/format.h>
 #include <sys/mman.h>

@@ -10,8 +10,10 @@
 
 #include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
+#include "lib/process/secrets.hpp"
 #include "lib/project/audit.hpp"
 #include "lib/suite/kinds/table.hpp"
+#include "lib/suite/masked_suite.hpp"
 #include "lib/suite/python_hooks.hpp"
 #include "lib/text/paths.hpp"
 #include "lib/text/printable.hpp"
@@ -40,16 +42,18 @@ std::string stage_label(const LoadedRevision& loaded, std::string_view role,
 }
 
 std::vector<model::Benchmark> list(suite::Suite& suite, const suite::RunOptions& options,
-                                   const std::string& what) {
+                                   const std::string& what, const std::string& withheld) {
+  const auto also = withheld.empty() ? "" : "; " + withheld;
   try {
     return suite.list(options);
   } catch (const suite::Failure& failure) {
     const auto message = fmt::format("cannot list the benchmarks of {}: {}{}", what, failure.what(),
                                      text::quote_output(failure.output()));
-    throw Error(message,
-                "check that the suite's `run` works in a fresh checkout, and suits its `kind`");
+    throw Error(
+        message,
+        "check that the suite's `run` works in a fresh checkout, and suits its `kind`" + also);
   } catch (const suite::CannotRun& unfit) {
-    throw Error(fmt::format("cannot run {}: {}", what, unfit.what()), unfit.hint());
+    throw Error(fmt::format("cannot run {}: {}", what, unfit.what()), unfit.hint() + also);
   } catch (const suite::Skipped&) {
     return {};
   }
@@ -62,6 +66,7 @@ config::SuiteConfig with_common_settings(config::SuiteConfig suite,
     if (own.name == suite.name) {
       suite.align = own.align;
       suite.share.append_range(own.share);
+      suite.pass_env.append_range(own.pass_env);
     }
   }
   return suite;
@@ -100,8 +105,10 @@ LoadedRevision Project::load(const git::Revision& revision) {
 
 builds::Recipe Project::recipe_for(const config::SuiteConfig& suite, const LoadedRevision& loaded,
                                    bool own_config) const {
-  builds::Recipe recipe{
-      .command = suite.build, .device = options_.assignment.kind(), .align = suite.align};
+  builds::Recipe recipe{.command = suite.build,
+                        .device = options_.assignment.kind(),
+                        .align = suite.align,
+                        .passed_variables = suite.pass_env};
   if (const auto& environment = options_.assignment.gpu && suite.cuda_environment
                                     ? suite.cuda_environment
                                     : suite.environment) {
@@ -198,16 +205,19 @@ void Project::add_suite(const LoadedRevision& loaded, std::size_t index, BuiltRe
       .checkout = build.checkout(),
       .build_directory = build.directory(),
       .work_tree = work_tree_,
-      .environment = process::without_secrets(options_.assignment.added_to(build.environment()))};
+      .environment = process::without_secrets(options_.assignment.added_to(build.environment()),
+                                              config.pass_env)};
   suite::add_python_hooks(context, !audit.missing_inputs.empty(), scratch_->path() / config.kind);
-  const auto& suite = built.suites.emplace_back(kind.open(config, context));
+  const auto& suite = built.suites.emplace_back(
+      suite::masked_suite(kind.open(config, context), context.environment));
+  const auto withheld = process::withheld_note(config.pass_env);
 
   const auto what = fmt::format("suite '{}' in {}", config.name, audit.revision);
   std::set<std::string> fullnames(
       std::from_range, built.listing | std::views::transform(&model::Benchmark::fullname));
   const auto check = [shared = std::make_shared<const Audit>(audit)](
                          const auto& files, const auto& other) { return (*shared)(files, other); };
-  for (const auto& benchmark : list(*suite, options_, what)) {
+  for (const auto& benchmark : list(*suite, options_, what, withheld)) {
     if (!fullnames.insert(benchmark.fullname).second) {
       throw Error(fmt::format("{} has a second benchmark called '{}'", what, benchmark.fullname),
                   "rename one of the two: results are joined by that name");
@@ -218,7 +228,8 @@ void Project::add_suite(const LoadedRevision& loaded, std::size_t index, BuiltRe
                                 .benchmark = benchmark,
                                 .may_overlap = config.slice,
                                 .fingerprint = audit.fingerprint,
-                                .audit = check});
+                                .audit = check,
+                                .note_on_failure = withheld});
   }
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 
 #include "lib/suite/suite.hpp"
@@ -54,9 +55,11 @@ std::string OutputTail::text() {
   read_some();
   auto text = tail_;
   std::erase(text, '\0');
-  const auto first_break = text.find('\n');
-  if (tail_.size() == kept_bytes && first_break < text.size() / 2) {
-    text.erase(0, first_break + 1);  // The first line was cut.
+  if (tail_.size() == kept_bytes) {
+    // The first line was cut, perhaps through a secret, whose end no mask would recognise.
+    const auto first_break = text.find('\n');
+    const auto first_word_end = std::min(text.find_first_of(" \n"), text.size() / 2);
+    text.erase(0, 1 + (first_break < text.size() / 2 ? first_break : first_word_end));
   }
   return text;
 }

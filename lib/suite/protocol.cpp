@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "lib/json/fields.hpp"
+#include "lib/text/text.hpp"
 
 namespace rlbench::suite::protocol {
 namespace {
@@ -32,9 +33,7 @@ std::optional<std::string> name_field(const json::Value& object, const char* key
   return name;
 }
 
-std::string first_line(const std::string& text) {
-  return text.substr(0, std::min(text.find('\n', 1), longest_reason));
-}
+std::string first_line(const std::string& text) { return text::first_line(text, longest_reason); }
 
 std::string reason_field(const json::Value& message, const char* key) {
   return first_line(json::optional<std::string>(message, key).value_or("no reason given"));

@@ -176,6 +176,8 @@ struct BuiltBenchmark {
   /// Checks, after a pair, that it ran this revision's code on its real inputs. It takes the files
   /// that were loaded and the other side's fingerprint, and returns warnings or throws an Error.
   std::function<std::vector<std::string>(const std::set<std::string>&, const Fingerprint&)> audit;
+  /// A warning to give if it fails; may be empty.
+  std::string note_on_failure;
 };
 
 /// One benchmark at both revisions, or at the one that has it.

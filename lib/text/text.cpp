@@ -57,6 +57,12 @@ std::string counted(std::size_t count, std::string_view noun) {
   return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
 }
 
+std::string first_line(std::string_view text, std::size_t bytes) {
+  const auto line = text.substr(0, text.find('\n', 1));
+  return std::string(
+      line.size() <= bytes ? line : line.substr(0, std::min(line.rfind(' ', bytes), bytes)));
+}
+
 std::string without_credentials(std::string_view text) {
   std::string result;
   for (auto scheme = text.find("://"); scheme != std::string_view::npos;

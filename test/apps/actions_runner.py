@@ -1,7 +1,6 @@
 """Runs a workflow's jobs as a GitHub runner would. Its shell steps and those of action.yml are
 the real ones; GitHub's own actions are stood in for by copying folders."""
 
-import fnmatch
 import itertools
 import json
 import os
@@ -78,6 +77,9 @@ class Runner:
         self.run_ids = itertools.count(100)
         self.variables = {}
         self.caches = {}
+        self.saved_keys = []
+        # Is given each checkout, to change it as another kind of runner would.
+        self.after_checkout = lambda workspace: None
         # The action as it is published, but for its launcher: the tool is built already.
         self.action = home / "action"
         shutil.copytree(ROOT / "scripts", self.action / "scripts")
@@ -103,10 +105,11 @@ class Runner:
             context = {"github": github, "vars": self.variables, "needs": results}
             if not should_run(definition, context, any(job.failed for job in jobs)):
                 continue
-            for matrix in self.matrices(definition, context):
+            for index, matrix in enumerate(self.matrices(definition, context)):
                 if matrix not in skip:
                     jobs.append(Job(name, matrix))
-                    self.run_job(jobs[-1], definition["steps"], context | {"matrix": matrix})
+                    own = {"matrix": matrix, "strategy": {"job-index": str(index)}}
+                    self.run_job(jobs[-1], definition["steps"], context | own)
         return jobs
 
     @staticmethod
@@ -147,7 +150,7 @@ class Runner:
         inputs = {k: expand(v.get("default", ""), context) for k, v in action["inputs"].items()}
         repository, _, ref = uses.removeprefix("./").partition("@")
         github = context["github"] | {"action_repository": repository, "action_ref": ref}
-        inner = {"github": github, "inputs": inputs | given}
+        inner = {"github": github, "inputs": inputs | given, "strategy": context["strategy"]}
         inner = self.run_steps(job, action["runs"]["steps"], inner)
         return {name: expand(each["value"], inner) for name, each in action["outputs"].items()}
 
@@ -196,24 +199,29 @@ class Runner:
             subprocess.run(
                 ("git", *arguments), cwd=self.workspace, env=self.environment, check=True
             )
+        self.after_checkout(self.workspace)
 
     def upload_artifact(self, given, github):
         shutil.copytree(given["path"], self.artifacts(github["run_id"]) / given["name"])
 
     def download_artifact(self, given, github):
         assert given["github-token"] or int(given["run-id"]) == github["run_id"]
-        for artifact in self.artifacts(given["run-id"]).glob("*"):
-            if fnmatch.fnmatch(artifact.name, given["pattern"]):
-                shutil.copytree(artifact, Path(given["path"]) / artifact.name)
+        found = list(self.artifacts(given["run-id"]).glob(given["pattern"]))
+        for artifact in found:
+            # A lone artifact gets no folder of its own.
+            folder = Path(given["path"], artifact.name if len(found) > 1 else "")
+            shutil.copytree(artifact, folder, dirs_exist_ok=True)
 
     def cache_save(self, given, _):
         store = Path(tempfile.mkdtemp(dir=self.home))
+        self.saved_keys.append(given["key"])
         self.caches.setdefault(given["key"], store)
         for path in map(Path, given["path"].splitlines()):
             if path.exists():
                 shutil.copytree(path, store / path.name)
 
     def cache_restore(self, given, _):
+        self.restored_from = given["restore-keys"]
         older = [key for key in self.caches if key.startswith(given["restore-keys"])]
         key = given["key"] if given["key"] in older else next(reversed(older), None)
         for path in map(Path, given["path"].splitlines()):

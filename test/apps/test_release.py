@@ -46,6 +46,7 @@ def published(tmp_path_factory):
         job = push_tag(top / "runner", mock, TAG)
     assert not job.failed, job.log
     assert WRITE_TOKEN not in job.log
+    assert (mock.releases / f"{TAG}.published").exists()
     return mock.releases / TAG
 
 
@@ -66,7 +67,15 @@ def test_a_tag_of_another_version_publishes_nothing(github, push_again):
     assert not github.releases.exists()
 
 
-def test_a_release_that_exists_gets_the_archive(github, push_again):
+def test_a_release_that_is_published_already_gets_a_clear_error(github, push_again):
+    (github.releases / TAG).mkdir(parents=True)
+    (github.releases / f"{TAG}.published").touch()
+    job = push_again(TAG)
+    assert job.failed
+    assert "published and immutable" in job.log
+
+
+def test_a_draft_that_exists_gets_the_archive(github, push_again):
     (github.releases / TAG).mkdir(parents=True)
     job = push_again(TAG)
     assert not job.failed, job.log

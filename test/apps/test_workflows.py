@@ -1,10 +1,13 @@
 """The action and the workflows, run from their own YAML."""
 
 import json
+import os
 import re
+import shutil
+import subprocess
 
 import pytest
-from actions_runner import Runner
+from actions_runner import Runner, expand
 from git_server import FAST, slow_topic
 from github_mock import WRITE_TOKEN
 from readers import ROOT, load_yaml
@@ -141,6 +144,70 @@ def test_two_comparisons_in_one_run_keep_their_own_artifacts(repo, github, serve
     jobs = runner.run(f"{STAGE_ONE}          filter: b\n{step}", "pull_request", event, merge)
     runner.run(STAGE_TWO, "workflow_run", after(runner, jobs, event), merge)
     assert re.match("### Failed .*: 1 regression · Passed .*: 1 ok\n", github.bodies()[0])
+
+
+@pytest.mark.parametrize("text", [SINGLE, STAGE_ONE, workflow("benchmarks.yml")])
+def test_only_a_new_head_cancels_a_run_and_no_label_skips_the_job(text):
+    def concurrency(run_id, action, **event):
+        github = {
+            "ref": "refs/pull/7/merge",
+            "run_id": run_id,
+            "event": {"action": action, **event},
+        }
+        settings = load_yaml(text)["concurrency"]
+        group, cancels = (
+            expand(settings[key], {"github": github}) for key in ("group", "cancel-in-progress")
+        )
+        return group, cancels == "True"
+
+    opened, pushed = concurrency(1, "opened"), concurrency(4, "synchronize")
+    labels = [concurrency(run_id, "labeled", label={"name": "a"}) for run_id in (2, 3)]
+    # A group also drops a run that waits in it, so each label's run has its own.
+    assert len({group for group, _ in (opened, *labels)}) == 3
+    assert pushed == (opened[0], True)
+    assert all("if" not in job for job in load_yaml(text)["jobs"].values())
+
+
+def test_nested_actions_are_pinned_by_commit():
+    texts = [(ROOT / "action.yml").read_text(), SINGLE, STAGE_ONE, SHARDED, HISTORY]
+    texts += [file.read_text() for file in (ROOT / ".github/workflows").iterdir()]
+    refs = re.findall(r"uses: actions/\S+@(\S+)", "".join(texts))
+    assert refs
+    assert all(re.fullmatch("[0-9a-f]{40}", ref) for ref in refs)
+
+
+def test_the_jobs_of_a_matrix_without_titles_keep_their_own_comments(repo, github, server, runner):
+    slow_topic(repo)
+    matrix = "    strategy:\n      matrix:\n        threshold: [5, 50]\n    runs-on:"
+    text = SINGLE.replace("    runs-on:", matrix)
+    text += "        with:\n          threshold: ${{ matrix.threshold }}\n"
+    for _ in range(2):
+        runner.run(text, "pull_request", *server.pull_request())
+        assert [body[:10] for body in github.bodies()] == ["### Failed", "### Passed"]
+
+
+def test_one_job_saves_the_cache_and_a_comment_restores_it(repo, github, server, runner):
+    slow_topic(repo, b=FAST)
+    runner.run(SHARDED, "pull_request", *server.pull_request())
+    (key,) = runner.saved_keys
+    assert key.startswith(runner.restored_from)
+
+
+@pytest.mark.parametrize("checkout", ["another user's", "without .git"])
+def test_history_works_in_a_root_container(repo, github, server, runner, checkout):
+    if checkout == "without .git":
+        runner.after_checkout = lambda workspace: shutil.rmtree(workspace / ".git")
+    elif os.geteuid() == 0:
+        runner.after_checkout = lambda folder: subprocess.check_call(
+            ("chown", "-R", "1001", folder)
+        )
+    else:  # Git's own switch for testing this.
+        runner.environment["GIT_TEST_ASSUME_DIFFERENT_OWNER"] = "1"
+    commit = repo.scripted({"a": FAST})
+    server.publish()
+    (job,) = runner.run(HISTORY, "push", {"repository": {"default_branch": "main"}}, commit)
+    assert not job.failed, job.log
+    assert commit in repo.git("--git-dir", str(github.bare), "show", "gh-pages:dev/bench/data.js")
 
 
 def test_the_gpu_is_opt_in():

@@ -60,14 +60,14 @@ TEST_CASE("a comment fits, whatever a folder holds") {
     }
     for (const std::size_t count : {1U, 2U}) {
       const std::vector runs(count, model::Run{.name = huge, .comparison = comparison});
-      const auto comment = report_comment(runs, {.title = huge}, {});
+      const auto comment = report_comment(runs, {.title = huge}, {}, "job");
       CHECK(comment.body.size() <= max_comment_bytes);
       CHECK(comment.body.contains("**failed**"));
       CHECK(marker_in(comment.body) == comment.marker);
     }
   }
   const std::vector crowd(2000, model::Run{.comparison = report::example()});
-  CHECK(report_comment(crowd, {}, {}).body.size() <= max_comment_bytes);
+  CHECK(report_comment(crowd, {}, {}, "").body.size() <= max_comment_bytes);
 }
 
 TEST_CASE("a step gets at most ten errors, the worst first") {

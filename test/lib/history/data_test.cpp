@@ -1,6 +1,8 @@
 #include <rapidcheck.h>
 
+#include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <set>
 
 #include "lib/error/error.hpp"
@@ -75,7 +77,55 @@ TEST_CASE("items of another kind are not scaled into an alert") {
   entry.benchmarks.front().item_unit = "batches";
   const auto addition = add(history, "data.js", entry);
   CHECK(addition.steps.empty());
-  CHECK(addition.text.contains(R"("item_unit": "batches")"));
+  CHECK(addition.uncompared.size() == 1);
+  CHECK(addition.text.contains(R"("item_unit":"batches")"));
+}
+
+TEST_CASE(
+    "a second file for a commit joins its entry, and is held to each benchmark's last value") {
+  auto other = entry_with(1);
+  other.benchmarks.front().fullname = "other";
+  auto later = entry_with(10);
+  later.commit.id = "5";
+  auto text = add(add({}, "data.js", entry_with(100)).text, "data.js", other).text;
+  other.commit.id = "4";
+  const auto steps = add(add(text, "data.js", other).text, "data.js", later).steps;
+  REQUIRE(steps.size() == 1);
+  CHECK(steps.front().ratio == 10);
+  CHECK(steps.front().previous_commit == "3");
+}
+
+TEST_CASE("results of uncommitted edits give way to a commit's, and never replace them") {
+  auto edits = entry_with(1);
+  edits.dirty = true;
+  const auto clean = add(add({}, "data.js", edits).text, "data.js", entry_with(100)).text;
+  CHECK_FALSE(clean.contains("dirty"));
+  CHECK_THROWS_AS(add(clean, "data.js", edits), Error);
+}
+
+TEST_CASE("a series that another tool began alerts in any unit of time or rate") {
+  const auto added_to = [](const std::string& suffix, double value, const std::string& unit) {
+    return add(R"(window.BENCHMARK_DATA = {"entries": {"CPU Benchmark Results": [)"
+               R"({"commit": {"id": "1"}, "benches": [{"name": "envs::test_simple)" +
+                   suffix + R"(", "value": )" + std::to_string(value) + R"(, "unit": ")" + unit +
+                   R"("}]}]}})",
+               "data.js", entry_with(250));
+  };
+  for (const auto& [value, unit] : {std::pair{1e6, "ns/op"},
+                                    {1.0, "ms"},
+                                    {1e3, "ops/sec"},
+                                    {1.0, "ops/ms"},
+                                    {1e3, "µs/iter"}}) {
+    CHECK(added_to("", value, unit).steps.at(0).ratio == Catch::Approx(4));
+  }
+  CHECK(added_to("_mean", 1, "ms").steps.size() == 1);
+  CHECK(added_to("", 1, "B/op").uncompared.at(0).contains("B/op"));
+}
+
+TEST_CASE("a history that would outgrow GitHub's limit is refused with the way out") {
+  auto entry = entry_with(1);
+  entry.commit.message.assign(std::size_t{100} << 20U, 'x');
+  CHECK_THROWS_WITH(add({}, "data.js", entry), Catch::Matchers::ContainsSubstring("100 MiB"));
 }
 
 TEST_CASE("an alert on thousands of benchmarks fits in a comment") {

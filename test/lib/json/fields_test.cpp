@@ -2,6 +2,8 @@
 
 #include "lib/json/read.hpp"
 
+#include "lib/json/read.hpp"
+
 namespace rlbench::json {
 
 TEST_CASE("a field is found by its path, and null counts as absent") {
@@ -32,6 +34,12 @@ TEST_CASE("a broken character in a wide encoding is refused, and never dropped")
   const auto text = to_text("\"\0a\0\x3D\xD8z\0\"\0"s, "a.json");
   CHECK_FALSE(Value::accept(text));
   CHECK(to_text("\"\0a\0\x3D\xD8\0\xDE\"\0"s, "a.json") == "\"a😀\"");
+}
+
+TEST_CASE("parse_ordered gives what the library's parser does") {
+  const std::string text =
+      R"({"z": [1, -2, 0.5, {}, [], null], "a": {"k": 1, "j": "x", "k": [true]}})";
+  CHECK(parse_ordered(text, "f").dump() == Ordered::parse(text).dump());
 }
 
 }  // namespace rlbench::json

@@ -8,6 +8,7 @@
 
 #include "lib/process/interrupt.hpp"
 #include "lib/process/run.hpp"
+#include "lib/process/secrets.hpp"
 #include "lib/process/tasks.hpp"
 #include "lib/process/tree.hpp"
 

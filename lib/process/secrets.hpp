@@ -1,0 +1,34 @@
+#pragma once
+
+// Which variables are secret, and how to keep them from children and from what children print.
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/process/command.hpp"
+
+namespace rlbench::process {
+
+/// `environment` less the variables that look like credentials, other than those in `passed`.
+[[nodiscard]] Environment without_secrets(Environment environment,
+                                          std::span<const std::string> passed = {});
+
+/// A sentence that names the user's variables which that withholds; empty if there are none.
+[[nodiscard]] std::string withheld_note(std::span<const std::string> passed);
+
+/// Replaces secrets in text with ***.
+class Masker {
+ public:
+  /// It knows the values of the secret variables of `environment`, and the passwords in its URLs.
+  explicit Masker(const Environment& environment = current_environment());
+
+  /// `text` without those, and without the credentials of any URL.
+  [[nodiscard]] std::string operator()(std::string_view text) const;
+
+ private:
+  std::vector<std::string> secrets_;
+};
+
+}  // namespace rlbench::process
