@@ -30,7 +30,7 @@ LIB = {
     "git": "cache process progress",
     "builds": "cache git process progress",
     "suite": "config devices formats json model process stats",
-    "project": "builds cache config git model progress suite",
+    "project": "builds cache config git model process progress suite",
     "measure": "model process progress stats suite",
     "verdict": "config model stats",
     "report": "json model stats",

@@ -43,6 +43,7 @@ CLI::Option* repeated(CLI::App& command, const std::string& name, const std::str
       ->allow_extra_args(false);
 }
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of a std::function's copy
 CLI::Option* parsed(CLI::App& command, const std::string& name, const std::string& type,
                     const std::function<void(const std::string&)>& take,
                     const std::string& description) {
@@ -58,6 +59,7 @@ CLI::Option* choice(CLI::App& command, const std::string& name, const std::strin
   };
   return parsed(command, name, choices, check_and_take, description);
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 CLI::Option* declare_revision(CLI::App& command, const std::string& name, std::string& revision,
                               const std::string& description) {

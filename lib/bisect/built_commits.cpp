@@ -47,8 +47,9 @@ std::expected<suite::BuiltBenchmark, std::string> BuiltCommits::find(
     return std::unexpected(all.error());
   }
   for (const auto& wanted : {benchmark.head, benchmark.base}) {
+    const auto name = wanted ? wanted->benchmark.fullname : "";
     for (const auto& built : *all) {
-      if (wanted && built.benchmark.fullname == wanted->benchmark.fullname) {
+      if (built.benchmark.fullname == name) {
         return built;
       }
     }

@@ -95,18 +95,14 @@ CacheLease::CacheLease(fs::path folder, files::Descriptor write_lock)
   try_lock(use_, LOCK_SH);
 }
 
-CacheLease CacheLease::lock(const fs::path& folder, const std::function<void()>& on_wait) {
+CacheLease CacheLease::lock(const fs::path& folder) {
   make_part(folder.parent_path());
   constexpr double nap_seconds = 0.02;
-  constexpr int naps_per_call = 10;
-  for (int naps = 1;; ++naps) {
+  while (true) {
     if (auto write_lock = try_write_lock(folder)) {
       CacheLease lease(folder, std::move(write_lock));
       note_use(folder);
       return lease;
-    }
-    if (on_wait && naps % naps_per_call == 0) {
-      on_wait();
     }
     process::wait_for({}, process::after(nap_seconds));
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -23,10 +22,8 @@ inline constexpr std::string_view failure_mark = ".rlbench-failed";
 /// under the write lock, so it never blocks; every user shares it, and its time is the last use's.
 class CacheLease {
  public:
-  /// Waits for the write lock, interruptibly, calling `on_wait` a few times a second. The folder
-  /// may not exist yet.
-  [[nodiscard]] static CacheLease lock(const std::filesystem::path& folder,
-                                       const std::function<void()>& on_wait = {});
+  /// Waits for the write lock, interruptibly. The folder may not exist yet.
+  [[nodiscard]] static CacheLease lock(const std::filesystem::path& folder);
 
   /// Takes the write lock if nobody holds it or uses the folder. This does not count as a use.
   [[nodiscard]] static std::optional<CacheLease> lock_if_idle(const std::filesystem::path& folder);

@@ -119,7 +119,7 @@ int list(const OneRevisionOptions& options, const Context& context) {
   project::BuiltRevision built;
   const auto selected = build_selected(options, run, context, found, built);
   for (const auto& each : selected) {
-    const auto stopped = each.built().head.value().benchmark.stopped;
+    const auto stopped = each.samples().listed.head.value_or(model::Benchmark()).stopped;
     if (stopped && stopped->failed) {
       throw Error(stopped->reason + text::quote_output(stopped->output),
                   "mend that, or leave it out of the suite's `run`");

@@ -22,7 +22,7 @@ using Json = json::Ordered;
 using stats::is_usable;
 
 constexpr std::string_view prefix = "window.BENCHMARK_DATA = ";
-constexpr const char* unit = "iter/sec";
+constexpr const char* rate_unit = "iter/sec";
 /// GitHub refuses a push with a larger file.
 constexpr std::size_t max_script_mib = 100;
 /// How long GitHub lets a job be run again. What was recorded before that keeps its order.
@@ -98,7 +98,7 @@ Json bench_json(const model::Saved& benchmark) {
         "nothing was added; mend that benchmark, and measure again");
   }
   const auto& timing = benchmark.timing;
-  Json bench{{"name", benchmark.fullname}, {"value", benchmark.ops}, {"unit", unit}};
+  Json bench{{"name", benchmark.fullname}, {"value", benchmark.ops}, {"unit", rate_unit}};
   if (timing.stddev) {
     bench["range"] = fmt::format("stddev: {}", *timing.stddev);
   }

@@ -26,6 +26,7 @@ void check_size(std::size_t bytes, const fs::path& file, const ErrorHints& hints
   }
 }
 
+// NOLINTBEGIN(clang-analyzer-core.NullDereference): it takes a string's data for null
 std::string to_utf8(std::string bytes) {
   rapidjson::MemoryStream raw(bytes.data(), bytes.size());
   rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> input(raw);
@@ -41,6 +42,7 @@ std::string to_utf8(std::string bytes) {
   }
   return {output.GetString(), output.GetSize()};
 }
+// NOLINTEND(clang-analyzer-core.NullDereference)
 
 /// The parser's words without its error code, its position or the input that it quotes.
 std::string_view cause_of(std::string_view message) {

@@ -108,9 +108,10 @@ class Attempt {
  public:
   Attempt(const suite::BuiltSides& built, const suite::RunOptions& options, PairSetup& setup,
           Machine& machine)
-      : built_(&built), options_(&options), setup_(&setup), machine_(&machine) {
+      : options_(&options), setup_(&setup), machine_(&machine) {
     for (const Side side : both_sides) {
       if (const auto& own = built[side]) {
+        built_[side] = &*own;
         order_.push_back(side);
         setup.unsliceable = setup.unsliceable || !own->may_overlap;
         setup.apart = setup.apart || (!own->may_overlap && !setup.plan);
@@ -125,7 +126,7 @@ class Attempt {
   /// Returns the pair, unless it showed its own method to be wrong.
   std::optional<model::PairSamples> run() {
     for (const Side side : order_) {
-      if (const auto& stopped = (*built_)[side].value().benchmark.stopped) {
+      if (const auto& stopped = built_[side]->benchmark.stopped) {
         throw SideStopped(side, *stopped);
       }
     }
@@ -145,13 +146,13 @@ class Attempt {
     const double began = machine_->now();
     Sides<std::unique_ptr<suite::Runner>> started;
     for (const Side side : sides) {
-      const auto& own = (*built_)[side].value();
+      const auto& own = *built_[side];
       started[side] = own.suite->start(own.benchmark, *options_);
     }
     SideRunners runners;
     for (const Side side : sides) {
-      runners.emplace_back(side, std::move(started[side]), (*built_)[side].value().benchmark,
-                           *options_, *machine_);
+      runners.emplace_back(side, std::move(started[side]), built_[side]->benchmark, *options_,
+                           *machine_);
     }
     start_seconds_ = machine_->now() - began;
     return runners;
@@ -177,20 +178,20 @@ class Attempt {
   }
 
   void choose_method() {
+    plan_ = setup_->plan.value_or(Plan());
     pair_.parallel = setup_->parallel;
     pair_.cores = setup_->parallel ? core_count_ : 1;
-    pair_.sliced = setup_->plan.value().long_rounds && !setup_->unsliceable && order_.size() > 1;
+    pair_.sliced = plan_.long_rounds && !setup_->unsliceable && order_.size() > 1;
   }
 
   void record(SideRunners& runners) {
-    const Plan plan = setup_->plan.value();
     for (auto& runner : runners) {
       if (!pair_.parallel) {
         runner.confine(std::array{core_});
       }
-      runner.start_recording(plan.iterations[runner.side()]);
+      runner.start_recording(plan_.iterations[runner.side()]);
     }
-    run_blocks(runners, plan.rounds, pair_.sliced, machine_->random);
+    run_blocks(runners, plan_.rounds, pair_.sliced, machine_->random);
   }
 
   void finish(SideRunners& runners) {
@@ -268,7 +269,7 @@ class Attempt {
     return !first;
   }
 
-  const suite::BuiltSides* built_;
+  Sides<const suite::BuiltBenchmark*> built_;
   const suite::RunOptions* options_;
   PairSetup* setup_;
   Machine* machine_;
@@ -277,6 +278,7 @@ class Attempt {
   int core_ = 0;
   double start_seconds_ = 0;
   Sides<Probe> probes_;
+  Plan plan_;
   model::PairSamples pair_;
 };
 

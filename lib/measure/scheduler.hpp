@@ -16,7 +16,7 @@ namespace rlbench::measure {
 /// As a stage of `progress`, gives each unfinished benchmark one pair at a time, in shuffled turns,
 /// so that a bad spell of the machine costs every benchmark a little rather than one everything. No
 /// pair starts that is expected to outlast the budget.
-[[nodiscard]] model::StopReason measure_all(std::span<BenchmarkMeasurement> benchmarks,
+[[nodiscard]] model::StopReason measure_all(std::span<BenchmarkMeasurement> measurements,
                                             const suite::RunOptions& options,
                                             std::optional<double> budget_seconds, Machine& machine,
                                             progress::Progress& progress);

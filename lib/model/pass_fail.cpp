@@ -67,8 +67,8 @@ std::optional<std::string_view> why_unjudged(const Comparison& comparison) {
     return row.cut_off && row.change_pct.value_or(0) < -row.threshold_pct && !waived(row);
   };
   const auto decided = [&](const Row& row) {
-    return row.failed.head || regressed(row) ||
-           (row.change_pct && (row.verdict != Verdict::inconclusive || waived(row)));
+    return row.failed.head || regressed(row) || row.verdict == Verdict::ok ||
+           row.verdict == Verdict::improvement || (row.change_pct && waived(row));
   };
   const auto new_or_mended = [](const Row& row) {
     return row.verdict == Verdict::added || row.verdict == Verdict::failed;

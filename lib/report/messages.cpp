@@ -83,7 +83,9 @@ StyledText outcome_of(const Comparison& comparison) {
     return state("Failed", Severity::bad);
   }
   if (why_unjudged(comparison)) {
-    const auto compared = [](const Row& row) { return row.change_pct && !left_undecided(row); };
+    const auto compared = [](const Row& row) {
+      return row.verdict == Verdict::ok || row.verdict == Verdict::improvement;
+    };
     return state(std::ranges::any_of(comparison.rows, compared) ? "Not decided" : "Nothing decided",
                  Severity::doubtful);
   }

@@ -49,7 +49,7 @@ def test_a_pytest_suite_needs_no_key(repo):
     repo.suite("pytest", "pytest -q bench/")
     repo.commit()
     repo.write("bench/test_a.py", "def test_new(benchmark):\n    benchmark(int)\n")
-    rows = repo.compare("--benchmarks-from=head", "--budget=0.1", revisions=("HEAD",))
+    rows = repo.compare("--benchmarks-from=head", "--budget=0.1", revisions=("HEAD",), status=2)
     assert list(rows) == ["bench/test_a.py::test_new"]
     assert "head's benchmarks (bench)" in repo.printed.stdout
 

@@ -44,7 +44,7 @@ def shell(request, project):
         ("completion z\t", "completion zsh"),
         ("report --format m\t", "report --format markdown"),
         ("report --format=m\t", "report --format=markdown"),
-        ("compare --fail-on removed,in\t", "compare --fail-on removed,inconclusive"),
+        ("compare --fail-on removed,incon\t", "compare --fail-on removed,inconclusive"),
         ("compare ma\tv\t", "compare main v1.0"),
         ("compare or\t", "compare origin/main"),
         ("compare main...feature/s\t", "compare main...feature/slow"),

@@ -35,12 +35,12 @@ def test_other_results_for_equal_seeds_are_noted(repo):
 def test_long_rounds_are_sliced_unless_a_side_sleeps(repo):
     repo.native()
     repo.native()
-    rows, pairs = recorded(repo, "-k", "long", "--budget", "1")
+    rows, pairs = recorded(repo, "-k", "long", "--budget", "1", status=2)
     assert [pair["sliced"] for pair in pairs] == [True]
     assert rows["time::long"]["head_ops"] == pytest.approx(1 / 0.12, rel=0.2)
 
     repo.native("sleep")
-    rows, pairs = recorded(repo, "-k", "long", "--budget", "1")
+    rows, pairs = recorded(repo, "-k", "long", "--budget", "1", status=2)
     assert [pair["sliced"] for pair in pairs] == [False]
     assert rows["time::long"]["change_pct"] == pytest.approx(-50, abs=15)
 
@@ -62,7 +62,7 @@ def one_long_pair(repo, script, extra=""):
     repo.suite("command", script, "cc spin.c -o spin")
     repo.write("rlbench.toml", (repo.path / "rlbench.toml").read_text() + extra)
     repo.commit()
-    rows, (pair,) = recorded(repo, "--budget", "0.1", revisions=("HEAD",))
+    rows, (pair,) = recorded(repo, "--budget", "0.1", revisions=("HEAD",), status=2)
     assert 1 / rows["work"]["head_ops"] > 0.17
     return pair
 
@@ -125,7 +125,7 @@ def test_time_and_memory_in_child_processes_count(repo):
     repo.commit()
     repo.suite("command", f"({one}; {one}; {one}) & ({one}; {one}; {one}) & wait")
     repo.commit()
-    row = repo.compare("--budget", "0.5")["work"]
+    row = repo.compare("--budget", "0.5", status=2)["work"]
     assert row["change_pct"] < -40
     assert row["memory"]["head_peak_bytes"] > 2 * (12 << 20) > row["memory"]["base_peak_bytes"]
 
@@ -133,8 +133,10 @@ def test_time_and_memory_in_child_processes_count(repo):
 def test_the_sides_alternate_in_blocks_on_one_core_with_one_seed(repo, tmp_path):
     log = tmp_path / "log"
     for side in "AB":
-        cores = "$(grep Cpus_allowed_list /proc/self/status | cut -f2)"
-        repo.suite("command", f"sleep 0.005; echo {side} $RLBENCH_SEED {cores} >> {log}")
+        fields = '/^Cpus_allowed_list/ {print side, ENVIRON["RLBENCH_SEED"], $2}'
+        repo.suite(
+            "command", f"sleep 0.005; awk -v side={side} '{fields}' /proc/self/status >> {log}"
+        )
         repo.commit()
     _, pairs = recorded(repo, "--fail-on", "never")
     second = [line.split() for line in log.read_text().splitlines() if line.split()[1] == "2"]

@@ -190,7 +190,7 @@ def assert_only_warned(repo, *parts):
 def test_without_perf_the_verdict_stands(regressed, tmp_path):
     tools = tmp_path / "tools"
     tools.mkdir()
-    for name in ("git", "sh"):
+    for name in ("git", "bash"):
         (tools / name).symlink_to(shutil.which(name))
     regressed.env |= {"PATH": str(tools), "RLBENCH_PERF": ""}
     regressed.compare("--profile", status=1)

@@ -55,19 +55,21 @@ def test_a_repeat_builds_nothing_even_with_its_reports_in_the_work_tree(repo, tm
     repo.write("new", "An untracked file")
     repo.output = repo.path / "reports"
     for _ in range(2):
-        repo.compare("--budget", "0.1", revisions=("HEAD",))
+        repo.compare("--budget", "0.1", "--fail-on", "never", revisions=("HEAD",))
     assert (tmp_path / "builds").read_text() == "\n\n"
     repo.rlbench("cache", "clear")
     repo.rlbench("list", "HEAD")
     assert (tmp_path / "builds").read_text() == "\n\n\n"
 
 
-def test_two_runs_at_once_share_one_build(repo, tmp_path):
-    repo.suite("command", "true", f"sleep 0.5; echo >> {tmp_path}/builds")
+def test_two_runs_at_once_get_a_checkout_each(repo, tmp_path):
+    builds = tmp_path / "builds"
+    wait = f"until [ $(wc -l < {builds}) = 2 ]; do sleep 0.02; done"
+    repo.suite("command", "true", f"pwd >> {builds}; {wait}")
     repo.commit()
     runs = [repo.start("list") for _ in range(2)]
     assert [run.communicate()[0] for run in runs] == ["work\n"] * 2
-    assert (tmp_path / "builds").read_text() == "\n"
+    assert len(set(builds.read_text().splitlines())) == 2
 
 
 def test_a_damaged_build_is_made_again(repo):

@@ -32,13 +32,6 @@ void RecordedProgress::update(std::optional<double> done, std::string_view /*det
   last_done = done;
 }
 
-void RecordedProgress::note(std::string_view text) {
-  notes += text;
-  if (on_note) {
-    on_note();
-  }
-}
-
 Sandbox::Sandbox() {
   cache = cache::Cache(top() / "the cache", std::uintmax_t{1} << 30U);
   files::write_atomically(top() / "gitconfig",

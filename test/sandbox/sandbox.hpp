@@ -31,12 +31,9 @@ class ScopedVariable {
 struct RecordedProgress : progress::Progress {
   void update(std::optional<double> done, std::string_view detail) override;
   void finish(std::string_view text) override { outcome = text; }
-  void note(std::string_view text) override;
 
   std::optional<double> last_done;
   std::string outcome;
-  std::string notes;
-  std::function<void()> on_note;
 };
 
 /// A repository on branch main, whose one commit has a.txt, and an empty cache beside it.

@@ -55,7 +55,7 @@ def make_inputs(repo, line):
         if word.endswith(".json"):
             repo.rlbench("run", "--json", word, "--budget", "0.01")
         elif command in ("report", "comment"):
-            repo.rlbench("compare", "HEAD", "--output", word, "--budget", "0.01")
+            repo.rlbench("compare", "HEAD", "--output", word, "--budget", "0.01", "--fail-on=never")
 
 
 def check_synopsis(repo, line):

@@ -27,7 +27,7 @@ PROJECT = {
     "benchmarks/test_sum.py": "def test_sum(benchmark):\n    benchmark(sum, range(100))\n",
 }
 # A suite with these needs packages, or tools that the tests lack.
-NOT_WHOLE = re.compile(r"environment *=|\b(pip|uv|make|cargo)\b|google-benchmark")
+NOT_WHOLE = re.compile(r"(environment|share) *=|\b(pip|uv|make|cargo)\b|google-benchmark")
 
 
 def each(kind, *own):

@@ -126,7 +126,7 @@ TEST_CASE("shared files are added beside tracked ones, and outlive the build") {
 TEST_CASE("align reaches a compiler that the build calls by its name") {
   Sandbox box;
   box.shell(
-      "mkdir ../bin && printf '#!/bin/sh\\necho \"$@\"' > ../bin/g++-99 && chmod +x ../bin/*");
+      R"(mkdir ../bin && printf '#!/bin/sh\necho "$@"' > ../bin/g++-99 && chmod +x ../bin/*)");
   const ScopedVariable path("PATH", (box.top() / "bin:").string() + process::variable("PATH"));
   const auto built = build(box.cache, box.snapshot(),
                            {.command = "g++-99 a.c > flags", .align = true}, "head", box.progress);

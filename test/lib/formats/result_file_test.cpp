@@ -159,7 +159,7 @@ TEST_CASE("a file cut off anywhere is called cut off") {
   }
 }
 
-TEST_CASE("nesting and the number of benchmarks are refused only past their limits") {
+TEST_CASE("nesting and the number of benchmarks are refused only past their limits (large)") {
   const auto nested = [](std::size_t depth) {
     return file_with(R"("stats": {"ops": 1}, "params": )" + std::string(depth - 3, '[') +
                      std::string(depth - 3, ']'));
@@ -199,9 +199,10 @@ TEST_CASE("a file says which benchmarks it lacks, and why") {
   const auto file = read_results(RLBENCH_TEST_DIR "/fixtures/formats/results-0.1-unmeasured.json");
   CHECK(file.benchmarks.size() == 1);
   REQUIRE(file.unmeasured.size() == 2);
-  CHECK(file.unmeasured.front().stopped.value().reason == "was killed by SIGSEGV");
-  CHECK(file.unmeasured.front().stopped.value().failed);
-  CHECK_FALSE(file.unmeasured.back().stopped.value().failed);
+  const auto crash = file.unmeasured.front().stopped.value_or(model::FailureOrSkip());
+  CHECK(crash.reason == "was killed by SIGSEGV");
+  CHECK(crash.failed);
+  CHECK_FALSE(file.unmeasured.back().stopped.value_or(crash).failed);
 }
 
 }  // namespace rlbench::formats

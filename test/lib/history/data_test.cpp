@@ -122,7 +122,7 @@ TEST_CASE("a series that another tool began alerts in any unit of time or rate")
   CHECK(added_to("", 1, "B/op").uncompared.at(0).contains("B/op"));
 }
 
-TEST_CASE("a history that would outgrow GitHub's limit is refused with the way out") {
+TEST_CASE("a history that would outgrow GitHub's limit is refused with the way out (large)") {
   auto entry = entry_with(1);
   entry.commit.message.assign(std::size_t{100} << 20U, 'x');
   CHECK_THROWS_WITH(add({}, "data.js", entry), Catch::Matchers::ContainsSubstring("100 MiB"));

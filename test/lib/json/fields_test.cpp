@@ -2,8 +2,6 @@
 
 #include "lib/json/read.hpp"
 
-#include "lib/json/read.hpp"
-
 namespace rlbench::json {
 
 TEST_CASE("a field is found by its path, and null counts as absent") {

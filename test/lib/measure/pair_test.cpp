@@ -104,8 +104,9 @@ TEST_CASE_METHOD(OnePair, "rounds are not sliced where a freeze would hide work"
 TEST_CASE_METHOD(OnePair, "with slice = false on either side, the sides never exist together") {
   lengthen_rounds();
   head.behaviour.seconds_per_call = 0.25;
-  auto sides = built();
-  sides.base.value().may_overlap = false;
+  auto apart = base.built();
+  apart.may_overlap = false;
+  const suite::BuiltSides sides{.base = apart, .head = head.built()};
   for (int i = 0; i < 3; ++i) {
     const auto pair = measure_pair(sides, options, setup, machine);
     CHECK_FALSE(pair.sliced);

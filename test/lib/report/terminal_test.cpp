@@ -95,6 +95,7 @@ TEST_CASE("the headline says passed only when something was decided") {
   comparison.rows = {comparison.rows.at(2)};
   CHECK(headline(comparison).text == "Passed, as --fail-on allows: 1 inconclusive");
   comparison.fail_on = {};
+  comparison.shard_count = 1;
   CHECK(headline(comparison).text == "Nothing decided: 1 inconclusive");
   comparison.rows[0].verdict = model::Verdict::ok;
   CHECK(headline(comparison).text == "Passed: 1 ok");

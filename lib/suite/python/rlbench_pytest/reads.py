@@ -72,7 +72,8 @@ class _Watcher:
             if "importlib" in code.co_filename or file.stem == "glob":
                 return False
             if not (is_standard(file) or code.co_filename.startswith("<frozen")):
-                return self._paths.in_revision(file.absolute()) and not is_installed(file)
+                is_others = is_installed(file) or file.parent == Path(__file__).parent
+                return self._paths.in_revision(file.absolute()) and not is_others
             if code.co_name in _MATCHERS:
                 return False
             frame = frame.f_back
