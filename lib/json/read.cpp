@@ -26,7 +26,8 @@ void check_size(std::size_t bytes, const fs::path& file, const ErrorHints& hints
   }
 }
 
-// NOLINTBEGIN(clang-analyzer-core.NullDereference): it takes a string's data for null
+// In RapidJSON the analyzer takes a string's data for null, and reports that at the callers here.
+// NOLINTBEGIN(clang-analyzer-core.NullDereference)
 std::string to_utf8(std::string bytes) {
   rapidjson::MemoryStream raw(bytes.data(), bytes.size());
   rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> input(raw);
@@ -42,8 +43,6 @@ std::string to_utf8(std::string bytes) {
   }
   return {output.GetString(), output.GetSize()};
 }
-// NOLINTEND(clang-analyzer-core.NullDereference)
-
 /// The parser's words without its error code, its position or the input that it quotes.
 std::string_view cause_of(std::string_view message) {
   if (const auto dash = message.find(" - "); dash != std::string_view::npos) {
@@ -114,5 +113,7 @@ Error syntax_error(const Value::exception& error, const std::string& text, const
                cause.contains("UTF-8") ? "save it as UTF-8"
                                        : "check that it is the right file, as it was written");
 }
+
+// NOLINTEND(clang-analyzer-core.NullDereference)
 
 }  // namespace rlbench::json
