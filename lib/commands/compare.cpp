@@ -10,6 +10,7 @@
 #include "lib/formats/result_file.hpp"
 #include "lib/github/event.hpp"
 #include "lib/measure/scheduler.hpp"
+#include "lib/measure/time_left.hpp"
 #include "lib/profile/profile.hpp"
 #include "lib/project/benchmark_overlay.hpp"
 #include "lib/text/text.hpp"
@@ -137,9 +138,11 @@ int compare_revisions(const CompareOptions& options, const Context& context) {
 
   // 4. Measure.
   measure::Machine machine;
+  machine.spent = {.builds = project.seconds_building(), .start_ups = project.seconds_listing()};
   const double start = machine.now();
   const auto stop = measure::measure_all(measurements, run, options.benchmarks.budget_seconds,
-                                         machine, context.progress);
+                                         machine, context.progress, loaded.policy.used.memory);
+  context.progress.note(describe(machine.spent));
 
   // 5. Judge.
   auto comparison =

@@ -10,6 +10,7 @@
 #include "lib/formats/result_file.hpp"
 #include "lib/github/event.hpp"
 #include "lib/measure/scheduler.hpp"
+#include "lib/measure/time_left.hpp"
 #include "lib/project/project.hpp"
 #include "lib/verdict/match.hpp"
 
@@ -33,17 +34,16 @@ git::RevisionPair find_revision(const std::string& name, const Context& context)
 }
 
 /// Builds the revision, which `built` then keeps in the cache, and returns its selected benchmarks.
-std::vector<measure::BenchmarkMeasurement> build_selected(const OneRevisionOptions& options,
-                                                          const suite::RunOptions& run,
-                                                          const Context& context,
-                                                          const git::RevisionPair& found,
-                                                          project::BuiltRevision& built) {
+std::vector<measure::BenchmarkMeasurement> build_selected(
+    const OneRevisionOptions& options, const suite::RunOptions& run, const Context& context,
+    const git::RevisionPair& found, project::BuiltRevision& built, measure::TimeSpent& spent) {
   std::vector<std::filesystem::path> outputs;
   if (!options.json.empty()) {
     files::prepare_to_write(outputs.emplace_back(options.json));
   }
   project::Project project(found.repository, run, context.progress, outputs);
   built = project.build(project.load(found.head));
+  spent = {.builds = project.seconds_building(), .start_ups = project.seconds_listing()};
   project.cache().trim();
   for (const auto& warning : built.warnings) {
     context.progress.note("Warning: " + warning);
@@ -86,10 +86,11 @@ int run(const OneRevisionOptions& options, const Context& context) {
   }
   const auto found = find_revision(options.revision, context);
   project::BuiltRevision built;
-  auto measurements = build_selected(options, run, context, found, built);
   measure::Machine machine;
+  auto measurements = build_selected(options, run, context, found, built, machine.spent);
   const auto stop = measure::measure_all(measurements, run, options.benchmarks.budget_seconds,
                                          machine, context.progress);
+  context.progress.note(describe(machine.spent));
   const auto results = results_of(measurements, Side::head, run.assignment);
   bool failed = false;
   for (const auto& each : measurements) {
@@ -117,7 +118,8 @@ int list(const OneRevisionOptions& options, const Context& context) {
   const auto run = options.benchmarks.run_options();
   const auto found = find_revision(options.revision, context);
   project::BuiltRevision built;
-  const auto selected = build_selected(options, run, context, found, built);
+  measure::TimeSpent spent;
+  const auto selected = build_selected(options, run, context, found, built, spent);
   for (const auto& each : selected) {
     const auto stopped = each.samples().listed.head.value_or(model::Benchmark()).stopped;
     if (stopped && stopped->failed) {

@@ -207,7 +207,7 @@ std::vector<SuiteConfig> suites_of(const toml::table& root, std::span<const std:
     const auto& table = *element.as_table();
     check_keys(table,
                {"name", "kind", "build", "run", "prepare", "environment", "cuda_environment",
-                "slice", "align", "share", "pass_env", "benchmarks"},
+                "slice", "isolate", "align", "share", "pass_env", "benchmarks"},
                "; settings for all suites go above the first [[suite]]");
     const auto inherited = [&](std::string_view key) {
       // A suite with an environment of its own is not given the others' variant of theirs.
@@ -222,6 +222,7 @@ std::vector<SuiteConfig> suites_of(const toml::table& root, std::span<const std:
                       .environment = inherited("environment"),
                       .cuda_environment = inherited("cuda_environment"),
                       .slice = switch_of(table, "slice", true),
+                      .isolate = switch_of(table, "isolate", false),
                       .align = switch_of(table, "align", false),
                       .share = paths_of(table, "share").value_or(Names()),
                       .pass_env = variables_of(table),

@@ -30,6 +30,8 @@ struct SuiteConfig {
   std::optional<std::string> cuda_environment;
   /// Whether the two sides' processes may exist together, and their long rounds be time-sliced.
   bool slice = true;
+  /// Whether each benchmark has processes of its own from the start, in place of passes.
+  bool isolate = false;
   /// Whether C and C++ are compiled with aligned functions and loops.
   bool align = false;
   /// Paths that both sides may use as they are: in the work tree, or absolute.

@@ -9,6 +9,7 @@
 
 #include "lib/config/pattern.hpp"
 #include "lib/model/comparison.hpp"
+#include "lib/model/samples.hpp"
 
 namespace rlbench::config {
 
@@ -17,19 +18,12 @@ struct PatternThreshold {
   double pct = 0;
 };
 
-/// The rise in peak memory that is a regression.
-struct MemoryLimit {
-  double threshold_pct = 10;
-  /// A smaller change of the peak never counts, whatever its share.
-  double floor_mib = 2;
-};
-
 /// What one rlbench.toml says about judging.
 struct Policy {
   double threshold_pct = 5;
   /// The patterns in the file's order; the first that matches counts.
   std::vector<PatternThreshold> thresholds;
-  MemoryLimit memory;
+  model::MemoryLimit memory;
   /// Old fullname to new fullname.
   std::map<std::string, std::string> aliases;
 

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <ranges>
+#include <span>
 #include <sstream>
 #include <stdexcept>
 
@@ -54,19 +56,23 @@ RecordedPair pair_from(const json::Value& object) {
               .sides = {.base = side_from(object.at("base")), .head = side_from(object.at("head"))},
               .parallel = object.at("parallel"),
               .cores = object.at("cores"),
-              .sliced = object.at("sliced")}};
+              .sliced = object.at("sliced"),
+              .in_pass = object.value("in_pass", false)}};
 }
 
 }  // namespace
 
 std::string recording_lines(const model::BenchmarkSamples& samples) {
   std::string lines;
-  for (const auto& pair : samples.pairs | std::views::filter(&model::PairSamples::both_ran)) {
+  const std::array all{std::span(samples.set_aside), std::span(samples.pairs)};
+  for (const auto& pair :
+       all | std::views::join | std::views::filter(&model::PairSamples::both_ran)) {
     lines += json::dump(json::Value{{"schema", recording_schema},
                                     {"fullname", samples.fullname},
                                     {"parallel", pair.parallel},
                                     {"cores", pair.cores},
                                     {"sliced", pair.sliced},
+                                    {"in_pass", pair.in_pass},
                                     {"base", to_json(pair.sides.base)},
                                     {"head", to_json(pair.sides.head)}}) +
              '\n';

@@ -1,5 +1,6 @@
 // The worker's side of docs/protocol.md.
 
+#include <malloc.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -119,6 +120,7 @@ class Session final : public State {
   [[noreturn]] void skip(const std::string& reason) override { throw Skip{reason}; }
 
   [[nodiscard]] bool served() const { return served_; }
+  [[nodiscard]] bool asked_to_finish() const { return asked_to_finish_; }
 
  private:
   void serve(const std::function<void(std::int64_t)>& repeat) override {
@@ -140,6 +142,9 @@ class Session final : public State {
       } else if (type == "prepare") {
         prepare_();
         answer({{"type", "prepared"}});
+      } else if (type == "finish") {
+        asked_to_finish_ = true;
+        return;
       } else {
         send(*channel_, unsupported(request));
       }
@@ -207,6 +212,7 @@ class Session final : public State {
   std::function<void()> drain_ = [] {};
   std::function<std::uint64_t()> digest_;
   bool served_ = false;
+  bool asked_to_finish_ = false;
 };
 
 json listing(const json& request, const Support& support) {
@@ -229,21 +235,27 @@ json listing(const json& request, const Support& support) {
   return result;
 }
 
-void run_benchmark(Channel& channel, const json& setup) {
+/// Returns the answer that ends the benchmark, or null if the driver has hung up.
+json run_benchmark(Channel& channel, const json& setup) {
   const auto fullname = setup.value("fullname", "");
   const auto entry = std::ranges::find(registry(), fullname, &Entry::fullname);
   if (entry == registry().end()) {
     throw std::invalid_argument("no benchmark is called '" + fullname + "'");
   }
   Session session(channel, setup, entry->param.value_or(""));
-  entry->body(session);
+  try {
+    entry->body(session);
+  } catch (const Skip& skip) {
+    return {{"type", "skipped"}, {"reason", skip.reason}};
+  }
   if (!session.served()) {
     throw std::logic_error("the benchmark returned without calling measure");
   }
+  return session.asked_to_finish() ? json{{"type", "finished"}} : json();
 }
 
 void converse(Channel& channel, const Support& support) {
-  json capabilities{"devices", "digest", "drain", "placement", "prepare", "skip"};
+  json capabilities{"devices", "digest", "drain", "placement", "prepare", "several", "skip"};
   if (support.cuda) {
     capabilities.push_back("cuda");
   }
@@ -252,11 +264,19 @@ void converse(Channel& channel, const Support& support) {
   while (const auto line = channel.receive()) {
     const auto request = json::parse(*line);
     const auto type = request.value("type", "");
-    if (type == "setup") {
-      run_benchmark(channel, request);
-      return;
+    if (type == "list") {
+      send(channel, listing(request, support));
+    } else if (type == "finish") {
+      send(channel, {{"type", "finished"}});
+    } else if (type != "setup") {
+      send(channel, unsupported(request));
+    } else if (const auto outcome = run_benchmark(channel, request); !outcome.is_null()) {
+#ifdef __GLIBC__
+      // Pages that are free but resident would hide the next benchmark's own use of memory.
+      ::malloc_trim(0);
+#endif
+      send(channel, outcome);
     }
-    send(channel, type == "list" ? listing(request, support) : unsupported(request));
   }
 }
 
@@ -276,9 +296,6 @@ int serve(const Support& support) {
   static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ));
   try {
     harness::converse(*channel, support);
-    return 0;
-  } catch (const harness::Skip& skip) {
-    harness::send(*channel, {{"type", "skipped"}, {"reason", skip.reason}});
     return 0;
   } catch (const std::exception& error) {
     harness::send(*channel, {{"type", "error"}, {"message", error.what()}});

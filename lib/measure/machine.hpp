@@ -3,12 +3,24 @@
 #include <random>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "lib/process/tasks.hpp"
 #include "lib/suite/suite.hpp"
 
 namespace rlbench::measure {
+
+/// Where the seconds of a run have gone.
+struct TimeSpent {
+  double builds = 0;
+  /// Starting and ending processes, those that list the benchmarks included.
+  double start_ups = 0;
+  /// The benchmarks' set-up and clean-up.
+  double set_ups = 0;
+  /// The rounds, warm-ups included.
+  double rounds = 0;
+};
 
 /// The clock, the kernel and chance, as measuring uses them. Tests put a fake in its place.
 class Machine {
@@ -23,6 +35,16 @@ class Machine {
   /// The time, in seconds from the steady clock's start.
   [[nodiscard]] virtual double now() const {
     return process::Seconds(process::Clock::now().time_since_epoch()).count();
+  }
+
+  virtual void sleep(double seconds) { process::wait_for({}, process::after(seconds)); }
+
+  /// Counts the time since the last call, and what follows as `part`; null is no part.
+  void start_spending(double TimeSpent::* part) {
+    const double seconds = now() - std::exchange(spending_since_, now());
+    if (const auto ended = std::exchange(spending_on_, part)) {
+      spent.*ended += seconds;
+    }
   }
 
   [[nodiscard]] virtual std::vector<int> cores() const { return process::allowed_cores(); }
@@ -57,6 +79,11 @@ class Machine {
   }
 
   std::mt19937_64 random{std::random_device{}()};
+  TimeSpent spent;
+
+ private:
+  double TimeSpent::* spending_on_ = nullptr;
+  double spending_since_ = 0;
 };
 
 }  // namespace rlbench::measure

@@ -10,6 +10,7 @@ namespace {
 
 // A probe goes on this long, for enough samples of the threads and a few tries at the speed.
 constexpr double probe_seconds = 0.06;
+constexpr double probe_seconds_in_pass = 0.006;
 constexpr std::int64_t most_iterations = 1'000'000'000;
 
 // A first call that takes this long, and this many times as long as later ones, may be the only
@@ -19,7 +20,7 @@ constexpr double notable_first_factor = 10;
 
 }  // namespace
 
-Probe probe(SideRunner& runner, const Machine& machine) {
+Probe probe(SideRunner& runner, const Machine& machine, bool in_pass) {
   Probe found{.traits = runner.traits()};
   if (found.traits.calibrated) {
     return found;
@@ -31,9 +32,9 @@ Probe probe(SideRunner& runner, const Machine& machine) {
            static_cast<double>(iterations);
   };
   // The first call may load or compile things.
-  const double first = seconds_per_call();
+  const double first = found.first_call_seconds = seconds_per_call();
   found.seconds_per_call = found.traits.cold ? first : std::numeric_limits<double>::infinity();
-  const double end = machine.now() + probe_seconds;
+  const double end = machine.now() + (in_pass ? probe_seconds_in_pass : probe_seconds);
   for (bool settled = found.traits.cold; !settled;) {
     const double seconds = seconds_per_call();
     found.seconds_per_call = std::min(found.seconds_per_call, seconds);
@@ -52,6 +53,18 @@ Probe probe(SideRunner& runner, const Machine& machine) {
                           "judged";
   }
   return found;
+}
+
+PassPlans pass_plans_for(const Sides<Probe>& probes) {
+  constexpr double hardly_longer = 1.1;
+  const auto& [base, head] = probes;
+  return plan_passes({.base = base.seconds_per_call, .head = head.seconds_per_call},
+                     base.traits.single_call || head.traits.single_call,
+                     {.base = base.traits.batch, .head = head.traits.batch},
+                     std::ranges::all_of(both_sides, [&](Side side) {
+                       return probes[side].first_call_seconds <
+                              hardly_longer * probes[side].seconds_per_call;
+                     }));
 }
 
 Plan plan_for(const Sides<Probe>& probes, double start_seconds) {

@@ -1,9 +1,9 @@
 #pragma once
 
 // Stage 4, measure. In: each benchmark at both built revisions. Out: its samples, from as many
-// pairs of fresh processes as the decision rule asks for. The scheduler picks the next benchmark, a
-// BenchmarkMeasurement adds a pair to it, measure_pair orders the rounds, and a SideRunner runs
-// them.
+// pairs as the decision rule asks for. The scheduler gives out turns. A Pass serves many benchmarks
+// from one process of each side, and measure_pair serves one. PairRounds orders a pair's rounds, a
+// SideRunner runs them, and a BenchmarkMeasurement keeps the pairs and says what it needs next.
 
 #include <optional>
 #include <span>
@@ -13,12 +13,14 @@
 
 namespace rlbench::measure {
 
-/// As a stage of `progress`, gives each unfinished benchmark one pair at a time, in shuffled turns,
-/// so that a bad spell of the machine costs every benchmark a little rather than one everything. No
-/// pair starts that is expected to outlast the budget.
+/// As a stage of `progress`, gives each unfinished benchmark one pair at a time, so that a bad
+/// spell of the machine costs every benchmark a little rather than one everything. No pair starts
+/// that is expected to outlast the budget. Passes do not clear a benchmark that may exceed
+/// `memory`.
 [[nodiscard]] model::StopReason measure_all(std::span<BenchmarkMeasurement> measurements,
                                             const suite::RunOptions& options,
                                             std::optional<double> budget_seconds, Machine& machine,
-                                            progress::Progress& progress);
+                                            progress::Progress& progress,
+                                            const model::MemoryLimit& memory = {});
 
 }  // namespace rlbench::measure

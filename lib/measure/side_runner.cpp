@@ -10,6 +10,8 @@ namespace rlbench::measure {
 namespace {
 
 constexpr double sample_seconds = 0.001;
+// Reading the memory after every very short round would take as long as the rounds.
+constexpr double memory_sample_seconds = 0.003;
 
 }  // namespace
 
@@ -18,37 +20,37 @@ auto SideRunner::thawed(Action action) {
   const auto freeze = [this](suite::Runner* runner) { machine_->set_frozen(*runner, true); };
   const std::unique_ptr<suite::Runner, decltype(freeze)> frozen_on_return(runner_.get(), freeze);
   machine_->set_frozen(*runner_, false);
-  try {
-    return action();
-  } catch (const suite::Failure& failure) {
-    throw SideStopped(side_,
-                      {.failed = true, .reason = failure.what(), .output = failure.output()});
-  } catch (const suite::Skipped& skipped) {
-    throw SideStopped(side_, {.reason = skipped.what()});
-  }
+  return on_side(side_, action);
 }
 
-SideRunner::SideRunner(Side side, std::unique_ptr<suite::Runner> runner,
-                       const model::Benchmark& benchmark, const suite::RunOptions& options,
-                       Machine& machine)
+SideRunner::SideRunner(Side side, std::shared_ptr<suite::Runner> runner,
+                       const suite::RunOptions& options, Machine& machine)
     : side_(side),
       runner_(std::move(runner)),
       options_(&options),
       machine_(&machine),
-      traits_(thawed([&] { return runner_->set_up(benchmark); })),
+      traits_(thawed([&] {
+        machine.start_spending(&TimeSpent::start_ups);
+        runner_->await_start();
+        machine.start_spending(&TimeSpent::set_ups);
+        return runner_->set_up();
+      })),
       samples_{.items = traits_.items,
                .item_unit = traits_.item_unit,
                .process_per_round = traits_.process_per_round} {
   traits_.runs_while_frozen = traits_.runs_while_frozen || options.assignment.gpu;
   // What the set-up needed only for a moment would hide the benchmark's own peak.
   for (const auto& task : machine.tasks_of(*runner_)) {
-    machine.reset_peak(task);
+    if (task.thread == task.process) {
+      machine.reset_peak(task);
+    }
   }
+  machine.start_spending(&TimeSpent::rounds);
 }
 
 model::Round SideRunner::run_unrecorded(std::int64_t iterations) {
   const bool first = first_call_;
-  auto round = whole_round(iterations, true);
+  auto round = whole_round(iterations, watching_);
   if (first) {
     samples_.first_call_seconds =
         stats::net_seconds(round, threads_.parallel()) / static_cast<double>(iterations);
@@ -96,11 +98,22 @@ bool SideRunner::run_slice(double seconds) {
 }
 
 model::SideSamples SideRunner::finish() {
-  note_loaded(machine_->tasks_of(*runner_), true);
-  auto finished = thawed([&] { return runner_->finish(); });
+  const auto tasks = machine_->tasks_of(*runner_);
+  samples_.peak_bytes = std::max(samples_.peak_bytes, machine_->memory_of(tasks).peak_bytes);
+  if (watching_) {
+    note_loaded(tasks, true);
+  }
+  machine_->start_spending(&TimeSpent::set_ups);
+  machine_->set_frozen(*runner_, false);
+  auto finished = on_side(side_, [&] { return runner_->finish(); });
   samples_.peak_bytes = std::max(samples_.peak_bytes, finished.peak_bytes);
   samples_.metadata = std::move(finished.metadata);
   return samples_;
+}
+
+void SideRunner::dismiss() {
+  machine_->start_spending(&TimeSpent::start_ups);
+  on_side(side_, [&] { runner_->dismiss(); });
 }
 
 model::Round SideRunner::whole_round(std::int64_t iterations, bool watched) {
@@ -173,11 +186,17 @@ void SideRunner::record(const model::Round& round) {
 }
 
 void SideRunner::note_memory() {
-  if (!traits_.process_per_round) {
-    const auto memory = machine_->memory_of(machine_->tasks_of(*runner_));
-    samples_.private_bytes.push_back(memory.private_bytes);
-    samples_.peak_bytes = std::max(samples_.peak_bytes, memory.peak_bytes);
+  if (traits_.process_per_round) {
+    return;
   }
+  if (!watching_ && machine_->now() < memory_due_) {
+    samples_.private_bytes.push_back(samples_.private_bytes.back());
+    return;
+  }
+  const auto memory = machine_->memory_of(machine_->tasks_of(*runner_));
+  samples_.private_bytes.push_back(memory.private_bytes);
+  samples_.peak_bytes = std::max(samples_.peak_bytes, memory.peak_bytes);
+  memory_due_ = machine_->now() + memory_sample_seconds;
 }
 
 }  // namespace rlbench::measure

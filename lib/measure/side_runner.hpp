@@ -24,19 +24,36 @@ class SideStopped : public std::runtime_error {
   model::FailureOrSkip why;
 };
 
-/// Runs one side of one pair, and gathers its samples. The side's processes are frozen except
-/// during these methods, which throw SideStopped.
+/// Runs `action`, and throws SideStopped if it finds that `side` failed or skipped.
+template <typename Action>
+auto on_side(Side side, Action action) {
+  try {
+    return action();
+  } catch (const suite::Failure& failure) {
+    throw SideStopped(side, {.failed = true, .reason = failure.what(), .output = failure.output()});
+  } catch (const suite::Skipped& skipped) {
+    throw SideStopped(side, {.reason = skipped.what()});
+  }
+}
+
+/// Runs one side of one pair, and gathers its samples. From the end of the set-up until `finish`,
+/// the side's processes are frozen except during these methods, which throw SideStopped.
 class SideRunner {
  public:
-  /// Sets the benchmark up in `runner`.
-  SideRunner(Side side, std::unique_ptr<suite::Runner> runner, const model::Benchmark& benchmark,
-             const suite::RunOptions& options, Machine& machine);
+  /// Sets the runner's next benchmark up.
+  SideRunner(Side side, std::shared_ptr<suite::Runner> runner, const suite::RunOptions& options,
+             Machine& machine);
 
   [[nodiscard]] Side side() const { return side_; }
   [[nodiscard]] const suite::Traits& traits() const { return traits_; }
   [[nodiscard]] const ThreadStateSampler& threads() const { return threads_; }
 
+  [[nodiscard]] const model::SideSamples& samples() const { return samples_; }
+
   void confine(std::span<const int> cores) { runner_->confine(cores); }
+
+  /// Saves the cost of looking at threads and loaded files, where an earlier pair has done so.
+  void stop_watching() { watching_ = false; }
 
   /// Runs a whole round that is not recorded, watching what its threads do.
   model::Round run_unrecorded(std::int64_t iterations);
@@ -52,6 +69,9 @@ class SideRunner {
 
   [[nodiscard]] model::SideSamples finish();
 
+  /// Ends the processes, after `finish`.
+  void dismiss();
+
  private:
   template <typename Action>
   auto thawed(Action action);
@@ -64,14 +84,16 @@ class SideRunner {
   void note_loaded(std::span<const process::Task> tasks, bool last_chance = false);
 
   Side side_;
-  std::unique_ptr<suite::Runner> runner_;
+  std::shared_ptr<suite::Runner> runner_;
   const suite::RunOptions* options_;
   Machine* machine_;
   suite::Traits traits_;
   ThreadStateSampler threads_;
   model::SideSamples samples_;
   bool first_call_ = true;
+  bool watching_ = true;
   bool recording_ = false;
+  double memory_due_ = 0;
   std::int64_t previous_peak_ = 0;
   /// How often each process has been sampled.
   std::map<pid_t, unsigned> sightings_;

@@ -32,6 +32,9 @@ struct Benchmark {
   std::optional<std::string> inputs;
   /// Why it cannot run here, if that is known without setting it up.
   std::optional<FailureOrSkip> stopped;
+  /// Nothing unless its process can serve other benchmarks too. Neighbours in the listing that have
+  /// the same text share a set-up, so a pass keeps them together.
+  std::optional<std::string> shared_set_up;
 };
 
 /// What a benchmark says about itself once it has ended.
@@ -76,6 +79,8 @@ struct SideSamples {
   std::optional<double> first_call_seconds;
   /// The highest resident size from the end of the set-up on; 0 if it could not be seen.
   std::int64_t peak_bytes = 0;
+  /// The private memory that earlier benchmarks of a pass had left in the process.
+  std::int64_t inherited_bytes = 0;
   /// Private memory after the warm-up and after each round. Empty when each round is a process.
   std::vector<std::int64_t> private_bytes;
   bool process_per_round = false;
@@ -84,7 +89,7 @@ struct SideSamples {
   std::set<std::string> loaded;
 };
 
-/// One fresh process of each side. A side that did not take part has no rounds.
+/// One benchmark in one process of each side. A side that did not take part has no rounds.
 struct PairSamples {
   Sides<SideSamples> sides;
   /// Either side runs several threads at once, so both had all the cores.
@@ -93,6 +98,8 @@ struct PairSamples {
   int cores = 1;
   /// The sides took turns within rounds, and `seconds` is the time each was allowed to run.
   bool sliced = false;
+  /// The processes were those of a pass, so the pair can clear the benchmark but not convict it.
+  bool in_pass = false;
 
   [[nodiscard]] bool both_ran() const {
     return !sides.base.rounds.empty() && !sides.head.rounds.empty();
@@ -104,10 +111,21 @@ struct BenchmarkSamples {
   /// Head's name for the benchmark, or base's if head removed it.
   std::string fullname;
   Sides<std::optional<Benchmark>> listed;
-  /// The pairs in run order. Those in which a side ran alone come last.
+  /// The pairs in run order: all from passes, or none. Those that have one side come last.
   std::vector<PairSamples> pairs;
+  /// Passes did not clear it, and it awaits or has processes of its own.
+  bool suspect = false;
+  /// The pairs from those passes, once a suspect's own have taken their place.
+  std::vector<PairSamples> set_aside;
   Sides<std::optional<FailureOrSkip>> stopped;
   std::set<std::string> warnings;
+};
+
+/// The rise in peak memory that is a regression.
+struct MemoryLimit {
+  double threshold_pct = 10;
+  /// A smaller change of the peak never counts, whatever its share.
+  double floor_mib = 2;
 };
 
 /// Why measuring ended.

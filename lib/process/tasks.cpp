@@ -157,9 +157,9 @@ std::vector<std::string> loaded_by(pid_t process) {
   return files;
 }
 
-std::vector<int> allowed_cores() {
+std::vector<int> allowed_cores(pid_t thread) {
   cpu_set_t set{};
-  ::sched_getaffinity(0, sizeof set, &set);
+  ::sched_getaffinity(thread, sizeof set, &set);
   std::vector<int> cores;
   for (std::size_t core = 0; core < CPU_SETSIZE; ++core) {
     if (CPU_ISSET(core, &set)) {

@@ -55,8 +55,8 @@ void reset_peak(pid_t process);
 /// The programs and shared libraries that a process has loaded.
 [[nodiscard]] std::vector<std::string> loaded_by(pid_t process);
 
-/// The cores that the calling thread may use.
-[[nodiscard]] std::vector<int> allowed_cores();
+/// The cores that a thread, 0 being the caller, may use.
+[[nodiscard]] std::vector<int> allowed_cores(pid_t thread = 0);
 
 /// Confines a thread, 0 being the caller, and those that it starts later. A refusal is ignored:
 /// it costs precision, not correctness.

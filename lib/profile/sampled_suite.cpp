@@ -24,8 +24,11 @@ class SampledRunner final : public suite::Runner {
         sampler_(&sampler),
         windows_(&windows) {}
 
-  suite::Traits set_up(const model::Benchmark& benchmark) override {
-    traits_ = inner_->set_up(benchmark);
+  void await_start() override { inner_->await_start(); }
+  void dismiss() override { inner_->dismiss(); }
+
+  suite::Traits set_up() override {
+    traits_ = inner_->set_up();
     warm_ = traits_.process_per_round || traits_.cold;
     if (const auto* processes = tree()) {
       for (const auto& task : process::tasks_under(processes->id())) {
@@ -99,12 +102,12 @@ class SampledRunner final : public suite::Runner {
 
 }  // namespace
 
-std::unique_ptr<suite::Runner> SampledSuite::start(const model::Benchmark& benchmark,
+std::unique_ptr<suite::Runner> SampledSuite::start(std::span<const model::Benchmark> benchmarks,
                                                    const suite::RunOptions& options) {
   sampler_->switch_to(false);
   windows_->rounds.clear();
   windows_->controls.clear();
-  return std::make_unique<SampledRunner>(inner_->start(benchmark, options), options, *sampler_,
+  return std::make_unique<SampledRunner>(inner_->start(benchmarks, options), options, *sampler_,
                                          *windows_);
 }
 

@@ -29,7 +29,7 @@ class SampledSuite final : public suite::Suite {
     return inner_->list(options);
   }
 
-  std::unique_ptr<suite::Runner> start(const model::Benchmark& benchmark,
+  std::unique_ptr<suite::Runner> start(std::span<const model::Benchmark> benchmarks,
                                        const suite::RunOptions& options) override;
 
  private:

@@ -111,17 +111,22 @@ std::vector<std::string> missing_inputs(std::vector<std::string> ignored, const 
 }
 
 std::vector<std::string> Audit::operator()(const std::set<std::string>& loaded,
-                                           const suite::Fingerprint& other) const {
+                                           const suite::Fingerprint& other) {
   auto [foreign, missed_paths] = suite::take_python_log(build_directory);
   check_inputs(*this, missed_paths);
-  for (const fs::path file : loaded) {
-    if (within_any(file, entries) || within_any(file, shared)) {
+  for (const auto& name : loaded) {
+    if (harmless.contains(name)) {
       continue;
     }
-    if (is_within(file, work_tree) && !is_within(file, cache_root) && !in_environment(file)) {
-      foreign.emplace(file, file.filename());
+    const fs::path file = name;
+    if (!within_any(file, entries) && !within_any(file, shared)) {
+      check_maker(*this, file);
+      if (is_within(file, work_tree) && !is_within(file, cache_root) && !in_environment(file)) {
+        foreign.emplace(file, file.filename());
+        continue;
+      }
     }
-    check_maker(*this, file);
+    harmless.insert(name);
   }
   // The names and files of each package's foreign modules.
   std::map<std::string, std::map<std::string, std::string>> packages;

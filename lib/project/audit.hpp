@@ -34,11 +34,13 @@ struct Audit {
   /// The suite's `share`, as absolute paths.
   std::vector<std::filesystem::path> shared;
   std::vector<std::string> missing_inputs;
+  /// The loaded files that earlier checks found to be no other revision's, nor the work tree's.
+  std::set<std::string> harmless;
 
   /// Checks a pair. Code that is not the revision's own is an Error where the revisions differ in
   /// what it may have been made from, and otherwise a warning.
   [[nodiscard]] std::vector<std::string> operator()(const std::set<std::string>& loaded,
-                                                    const suite::Fingerprint& other) const;
+                                                    const suite::Fingerprint& other);
 };
 
 }  // namespace rlbench::project

@@ -65,6 +65,7 @@ config::SuiteConfig with_common_settings(config::SuiteConfig suite,
   for (const auto& own : work_tree.suites) {
     if (own.name == suite.name) {
       suite.align = own.align;
+      suite.isolate = suite.isolate || own.isolate;
       suite.share.append_range(own.share);
       suite.pass_env.append_range(own.pass_env);
     }
@@ -162,12 +163,16 @@ BuiltRevision Project::build(const LoadedRevision& loaded, std::string_view role
                                  .project = repository_.root().filename(),
                                  .branch = revision.branch},
                       .scratch = scratch_};
+  const auto start = process::Clock::now();
   for (const auto& [config, recipe] : loaded.suites) {
     built.builds.push_back(open_build(loaded.snapshot, recipe, stage_label(loaded, role, config)));
   }
+  seconds_building_ += process::seconds_since(start);
+  const auto end_of_builds = process::Clock::now();
   for (std::size_t index = 0; index < loaded.suites.size(); ++index) {
     add_suite(loaded, index, built);
   }
+  seconds_listing_ += process::seconds_since(end_of_builds);
   return built;
 }
 
@@ -215,7 +220,7 @@ void Project::add_suite(const LoadedRevision& loaded, std::size_t index, BuiltRe
   const auto what = fmt::format("suite '{}' in {}", config.name, audit.revision);
   std::set<std::string> fullnames(
       std::from_range, built.listing | std::views::transform(&model::Benchmark::fullname));
-  const auto check = [shared = std::make_shared<const Audit>(audit)](
+  const auto check = [shared = std::make_shared<Audit>(audit)](
                          const auto& files, const auto& other) { return (*shared)(files, other); };
   for (const auto& benchmark : list(*suite, options_, what, withheld)) {
     if (!fullnames.insert(benchmark.fullname).second) {
@@ -223,13 +228,15 @@ void Project::add_suite(const LoadedRevision& loaded, std::size_t index, BuiltRe
                   "rename one of the two: results are joined by that name");
     }
     built.listing.push_back(benchmark);
-    built.benchmarks.push_back({.suite = suite.get(),
-                                .suite_name = config.name,
-                                .benchmark = benchmark,
-                                .may_overlap = config.slice,
-                                .fingerprint = audit.fingerprint,
-                                .audit = check,
-                                .note_on_failure = withheld});
+    built.benchmarks.push_back(
+        {.suite = suite.get(),
+         .suite_name = config.name,
+         .benchmark = benchmark,
+         .may_overlap = config.slice,
+         .may_share = config.slice && !config.isolate && benchmark.shared_set_up,
+         .fingerprint = audit.fingerprint,
+         .audit = check,
+         .note_on_failure = withheld});
   }
 }
 

@@ -66,6 +66,10 @@ class Project {
   /// Builds and lists each suite. `role` is "base" or "head", or empty when there is one side.
   [[nodiscard]] BuiltRevision build(const LoadedRevision& loaded, std::string_view role = {});
 
+  /// The seconds that `build` has spent so far on building, and on listing benchmarks.
+  [[nodiscard]] double seconds_building() const { return seconds_building_; }
+  [[nodiscard]] double seconds_listing() const { return seconds_listing_; }
+
   /// The work tree's configuration, if it has one.
   [[nodiscard]] std::optional<config::Config> config() const;
 
@@ -95,6 +99,8 @@ class Project {
   std::shared_ptr<const cache::Scratch> scratch_ =
       std::make_shared<const cache::Scratch>(cache_.root() / cache::part::scratch);
   std::vector<OpenBuild> open_builds_;
+  double seconds_building_ = 0;
+  double seconds_listing_ = 0;
   /// The user's checkout. Revisions from a CI event may come from a mirror instead.
   std::filesystem::path work_tree_ =
       config::nearby_work_tree().value_or(std::filesystem::current_path());

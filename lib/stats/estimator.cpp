@@ -128,6 +128,44 @@ double log_ratio(const model::PairSamples& pair) {
          std::log(work(pair.sides.head) / work(pair.sides.base));
 }
 
+double error_within(const model::SideSamples& base, const model::SideSamples& head, bool parallel) {
+  Sides<std::vector<double>> seconds;
+  for (const auto& [on_base, on_head] : std::views::zip(base.rounds, head.rounds)) {
+    seconds.base.push_back(net_seconds(on_base, parallel));
+    seconds.head.push_back(net_seconds(on_head, parallel));
+  }
+  const Sides<double> usual{.base = mean(seconds.base), .head = mean(seconds.head)};
+  std::vector<double> gaps;
+  for (const auto& [on_base, on_head] : std::views::zip(seconds.base, seconds.head)) {
+    gaps.push_back((on_base / usual.base) - (on_head / usual.head));
+  }
+  return standard_deviation(gaps) / std::sqrt(static_cast<double>(gaps.size()));
+}
+
+double stall_effect(const model::PairSamples& pair) {
+  std::vector<double> ratios;
+  for (const auto& [base, head] : std::views::zip(pair.sides.base.rounds, pair.sides.head.rounds)) {
+    ratios.push_back(std::log(net_seconds(base, pair.parallel) / net_seconds(head, pair.parallel)));
+  }
+  return std::abs(total_log_ratio(pair) - median(std::move(ratios)));
+}
+
+std::optional<double> first_call_cost(const model::PairSamples& pair, Side side) {
+  const auto& own = pair.sides[side];
+  if (!own.first_call_seconds || own.rounds.empty()) {
+    return std::nullopt;
+  }
+  return std::max(0.0, *own.first_call_seconds - (net_seconds(own.rounds.back(), pair.parallel) /
+                                                  static_cast<double>(own.iterations)));
+}
+
+bool first_call_grew(double base_cost, double head_cost, const model::PairSamples& pair) {
+  constexpr double far_more = 3;
+  constexpr double noticeable_seconds = 0.05;
+  return head_cost >= (far_more * base_cost) + noticeable_seconds &&
+         head_cost >= pair.sides.head.rounds.back().seconds;
+}
+
 std::vector<double> log_ratios(const model::BenchmarkSamples& samples) {
   std::vector<double> values;
   for (const auto& pair : samples.pairs) {

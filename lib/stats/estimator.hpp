@@ -3,6 +3,7 @@
 // In: the rounds of a pair. Out: one number for the pair, from which rule.hpp decides. Everything
 // in this folder is a pure function, so recordings and simulations can stand in for measuring.
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -42,6 +43,20 @@ template <typename Work>
 
 /// The pair's evidence: log(head ops / base ops), per item when the work changed.
 [[nodiscard]] double log_ratio(const model::PairSamples& pair);
+
+/// The standard error of a pair's log ratio that is due to the scatter of its rounds.
+[[nodiscard]] double error_within(const model::SideSamples& base, const model::SideSamples& head,
+                                  bool parallel);
+
+/// How far a pair's totals differ from its typical rounds, as when one side has a stall.
+[[nodiscard]] double stall_effect(const model::PairSamples& pair);
+
+/// What a side's first call took beyond a later one; nothing unless it was a warm-up.
+[[nodiscard]] std::optional<double> first_call_cost(const model::PairSamples& pair, Side side);
+
+/// Whether head's first call costs so much more than base's that the report should say so.
+[[nodiscard]] bool first_call_grew(double base_cost, double head_cost,
+                                   const model::PairSamples& pair);
 
 /// The log ratio of each pair in which both sides ran.
 [[nodiscard]] std::vector<double> log_ratios(const model::BenchmarkSamples& samples);

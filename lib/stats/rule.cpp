@@ -11,6 +11,9 @@ namespace {
 
 // The chance of a wrong claim in one direction, spent evenly over the checkpoints.
 constexpr double alpha_per_checkpoint = 0.05 / checkpoints.size();
+// The look after pass n spends this, divided by n. Those looks overlap so much that together they
+// clear a loss at the threshold about 2.5% of the time, as the tests' simulation checks.
+constexpr double alpha_of_passes = 0.03;
 // Binary layout alone moves a benchmark this much, so a smaller change is never claimed.
 constexpr double layout_pct = 1;
 constexpr int most_pairs_worth_naming = 10000;
@@ -44,6 +47,14 @@ Judgement make(model::Verdict verdict, double mean, double margin) {
           .interval_pct = std::array{to_percent(mean - margin), to_percent(mean + margin)}};
 }
 
+std::vector<double> distances_from(double centre, std::span<const double> values) {
+  std::vector<double> distances;
+  for (const double value : values) {
+    distances.push_back(std::abs(value - centre));
+  }
+  return distances;
+}
+
 /// The pairs without those that an odd process has thrown far off.
 struct UsualPairs {
   Spread spread;
@@ -55,11 +66,8 @@ struct UsualPairs {
 /// the other is really slower.
 std::optional<UsualPairs> usual_pairs(std::span<const double> log_ratios) {
   const double centre = median({log_ratios.begin(), log_ratios.end()});
-  std::vector<double> distances;
-  for (const double value : log_ratios) {
-    distances.push_back(std::abs(value - centre));
-  }
-  const double reach = std::max(odd_distances * median(distances), least_odd_log_ratio);
+  const double reach =
+      std::max(odd_distances * median(distances_from(centre, log_ratios)), least_odd_log_ratio);
   std::vector<double> usual;
   double balance = 0;
   for (const double value : log_ratios) {
@@ -89,7 +97,7 @@ std::optional<Judgement> decide(const Spread& spread, const RuleParameters& rule
   if (mean - claim > gain || (last && mean > gain && mean - claim > from_percent(layout_pct))) {
     return make(model::Verdict::improvement, mean, claim);
   }
-  const double pass = spread.margin(alpha_per_checkpoint);
+  const double pass = spread.margin(alpha_per_checkpoint / (rule.after_passes ? 2 : 1));
   if (mean - pass > loss && (last || mean <= gain)) {
     return make(model::Verdict::ok, mean, pass);
   }
@@ -116,6 +124,24 @@ std::optional<Judgement> decide_despite_odd_pairs(std::span<const double> log_ra
   return decide(spread_of(log_ratios), rule, last);
 }
 
+/// Whether the pairs show no change, and are so noisy that all the pairs to come could not rule one
+/// out. The earlier the look, the clearer that must be.
+bool cannot_be_decided(std::span<const double> log_ratios, const RuleParameters& rule) {
+  constexpr double deviations_per_median_distance = 1.48;
+  constexpr double pairs_to_be_sure = 30;
+  const auto spread = spread_of(log_ratios);
+  const auto count = static_cast<double>(spread.pairs);
+  // A few odd pairs, which later looks would leave out, do not widen this.
+  const double usual =
+      deviations_per_median_distance *
+      median(distances_from(median({log_ratios.begin(), log_ratios.end()}), log_ratios));
+  const Spread at_last{.deviation = std::min(spread.deviation, usual), .pairs = checkpoints.back()};
+  return spread.pairs > checkpoints.front() &&
+         std::abs(spread.mean) < spread.deviation / std::sqrt(count) &&
+         at_last.margin(alpha_per_checkpoint) >
+             -from_percent(-rule.threshold_pct) * pairs_to_be_sure / count;
+}
+
 /// How many pairs would decide, were the estimate and the noise to stay as they are.
 std::optional<int> pairs_needed(Spread spread, const RuleParameters& rule) {
   spread.pairs = std::max(spread.pairs + 1, checkpoints.front());
@@ -135,7 +161,55 @@ std::optional<Judgement> judge(std::span<const double> log_ratios, const RulePar
     return std::nullopt;
   }
   const auto judgement = decide_despite_odd_pairs(log_ratios, rule, last);
-  return last && !judgement ? undecided(log_ratios, rule) : judgement;
+  return !judgement && (last || cannot_be_decided(log_ratios, rule)) ? undecided(log_ratios, rule)
+                                                                     : judgement;
+}
+
+std::optional<Judgement> clear(std::span<const double> log_ratios, const RuleParameters& rule) {
+  if (log_ratios.size() < first_look_in_passes) {
+    return std::nullopt;
+  }
+  auto spread = spread_of(log_ratios);
+  if (const auto usual = usual_pairs(log_ratios)) {
+    spread = usual->spread;
+    spread.mean += usual->odd_loss;
+  }
+  const double margin = spread.margin(alpha_of_passes / static_cast<double>(log_ratios.size()));
+  if (spread.mean - margin > from_percent(-rule.threshold_pct) &&
+      spread.mean <= from_percent(rule.threshold_pct)) {
+    return make(model::Verdict::ok, spread.mean, margin);
+  }
+  return std::nullopt;
+}
+
+bool needs_own_processes(std::span<const double> log_ratios, const RuleParameters& rule) {
+  // A wrong suspicion costs only time, so the bar is low.
+  constexpr double alpha = 0.025;
+  constexpr std::size_t enough_for_a_mean = 10;
+  const auto count = log_ratios.size();
+  if (count < 2) {
+    return false;
+  }
+  const auto spread = spread_of(log_ratios);
+  const double loss = from_percent(-rule.threshold_pct);
+  const double gain = from_percent(rule.threshold_pct);
+  if (count < first_look_in_passes) {
+    return std::ranges::max(log_ratios) < 3 * loss || std::ranges::min(log_ratios) > 3 * gain;
+  }
+  if (spread.mean < loss || spread.mean > gain) {
+    if (count >= enough_for_a_mean || std::abs(spread.mean) > spread.margin(alpha)) {
+      return true;
+    }
+  }
+  return count >= checkpoints.back() || cannot_be_decided(log_ratios, rule);
+}
+
+std::optional<Judgement> judge(const model::BenchmarkSamples& samples, RuleParameters rule) {
+  if (!samples.pairs.empty() && samples.pairs.front().in_pass) {
+    return samples.suspect ? std::nullopt : clear(log_ratios(samples), rule);
+  }
+  rule.after_passes = samples.set_aside.size() >= first_look_in_passes;
+  return judge(log_ratios(samples), rule);
 }
 
 Judgement undecided(std::span<const double> log_ratios, const RuleParameters& rule) {

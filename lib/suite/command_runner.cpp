@@ -27,9 +27,7 @@ class CommandRunner final : public Runner {
         before_each_(std::move(before_each)),
         options_(std::move(options)) {}
 
-  Traits set_up(const model::Benchmark& /*benchmark*/) override {
-    return {.single_call = true, .process_per_round = true};
-  }
+  Traits set_up() override { return {.single_call = true, .process_per_round = true}; }
 
   void prepare() override {
     if (!before_each_) {

@@ -36,11 +36,20 @@ std::string masked_json(const Masker& mask, const std::string& text) {
 
 class MaskedRunner final : public Runner {
  public:
-  MaskedRunner(std::unique_ptr<Runner> inner, const model::Benchmark& unmasked, const Masker& mask)
-      : inner_(std::move(inner)), unmasked_(&unmasked), mask_(&mask) {}
+  MaskedRunner(std::unique_ptr<Runner> inner, const Masker& mask)
+      : inner_(std::move(inner)), mask_(&mask) {}
 
-  Traits set_up(const model::Benchmark& /*benchmark*/) override {
-    return masking_errors(*mask_, [&] { return inner_->set_up(*unmasked_); });
+  void await_start() override {
+    masking_errors(*mask_, [&] { inner_->await_start(); });
+  }
+  void begin_set_up() override {
+    masking_errors(*mask_, [&] { inner_->begin_set_up(); });
+  }
+  Traits set_up() override {
+    return masking_errors(*mask_, [&] { return inner_->set_up(); });
+  }
+  void dismiss() override {
+    masking_errors(*mask_, [&] { inner_->dismiss(); });
   }
   void prepare() override {
     masking_errors(*mask_, [&] { inner_->prepare(); });
@@ -70,7 +79,6 @@ class MaskedRunner final : public Runner {
 
  private:
   std::unique_ptr<Runner> inner_;
-  const model::Benchmark* unmasked_;
   const Masker* mask_;
 };
 
@@ -97,10 +105,13 @@ class MaskedSuite final : public Suite {
     return benchmarks;
   }
 
-  std::unique_ptr<Runner> start(const model::Benchmark& benchmark,
+  std::unique_ptr<Runner> start(std::span<const model::Benchmark> benchmarks,
                                 const RunOptions& options) override {
-    const auto& unmasked = unmasked_.at(benchmark.fullname);
-    return std::make_unique<MaskedRunner>(inner_->start(unmasked, options), unmasked, mask_);
+    std::vector<model::Benchmark> unmasked;
+    for (const auto& benchmark : benchmarks) {
+      unmasked.push_back(unmasked_.at(benchmark.fullname));
+    }
+    return std::make_unique<MaskedRunner>(inner_->start(unmasked, options), mask_);
   }
 
  private:

@@ -91,7 +91,8 @@ Listing listing(const json::Value& message) {
                                  .param = name_field(entry, "param"),
                                  .tags = json::optional<std::vector<std::string>>(entry, "tags")
                                              .value_or(std::vector<std::string>{}),
-                                 .inputs = name_field(entry, "inputs")});
+                                 .inputs = name_field(entry, "inputs"),
+                                 .shared_set_up = name_field(entry, "shared_setup")});
     for (const auto& [key, failed] : {std::pair{"skipped", false}, std::pair{"failed", true}}) {
       if (json::optional<std::string>(entry, key)) {
         result.benchmarks.back().stopped = {.failed = failed, .reason = reason_field(entry, key)};
@@ -209,6 +210,14 @@ std::string round_request(const RoundRequest& request) {
 }
 
 std::string finish_request() { return to_line({{"type", "finish"}}); }
+
+std::string benchmarks_file(std::span<const model::Benchmark> benchmarks) {
+  auto list = json::Value::array();
+  for (const auto& benchmark : benchmarks) {
+    list.push_back({{"fullname", benchmark.fullname}, {"inputs", benchmark.inputs}});
+  }
+  return to_line(list);
+}
 
 Reply parse_reply(std::string_view line) {
   try {

@@ -2,7 +2,9 @@
 
 // The driver's side of docs/protocol.md: requests to text, and text to replies.
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -20,8 +22,15 @@ inline constexpr int version = 1;
 [[nodiscard]] std::string round_request(const RoundRequest& request);
 [[nodiscard]] std::string finish_request();
 
+/// The content of the file that tells a worker which benchmarks it will be asked for.
+[[nodiscard]] std::string benchmarks_file(std::span<const model::Benchmark> benchmarks);
+
 struct Hello {
   std::vector<std::string> capabilities;
+
+  [[nodiscard]] bool has(std::string_view capability) const {
+    return std::ranges::contains(capabilities, capability);
+  }
 };
 struct Listing {
   std::vector<model::Benchmark> benchmarks;

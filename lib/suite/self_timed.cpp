@@ -32,12 +32,15 @@ struct Calibration {
 
 class SelfTimedRunner final : public Runner {
  public:
-  SelfTimedRunner(const SelfTimedProgram& program, std::optional<Calibration>& known,
-                  RunOptions options)
-      : program_(&program), known_(&known), options_(std::move(options)), random_(options_.seed) {}
+  SelfTimedRunner(const SelfTimedProgram& program, const std::string& fullname,
+                  std::optional<Calibration>& known, RunOptions options)
+      : program_(&program),
+        known_(&known),
+        options_(std::move(options)),
+        random_(options_.seed),
+        request_{.fullname = fullname, .results = folder_.path() / "results"} {}
 
-  Traits set_up(const model::Benchmark& benchmark) override {
-    request_ = {.fullname = benchmark.fullname, .results = folder_.path() / "results"};
+  Traits set_up() override {
     calibration_ = known_->has_value() ? known_->value() : known_->emplace(calibrate());
     peak_bytes_ = 0;
     random_.seed(options_.seed);
@@ -143,9 +146,10 @@ class SelfTimedSuite final : public Suite {
     return program_.list(options);
   }
 
-  std::unique_ptr<Runner> start(const model::Benchmark& benchmark,
+  std::unique_ptr<Runner> start(std::span<const model::Benchmark> benchmarks,
                                 const RunOptions& options) override {
-    return std::make_unique<SelfTimedRunner>(program_, known_[benchmark.fullname], options);
+    const auto& name = benchmarks.front().fullname;
+    return std::make_unique<SelfTimedRunner>(program_, name, known_[name], options);
   }
 
  private:

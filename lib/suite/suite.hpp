@@ -105,8 +105,8 @@ struct Finished {
   model::BenchmarkMetadata metadata;
 };
 
-/// Owns one side's processes, which serve a benchmark from `set_up` to `finish`. Methods throw
-/// Failure or Skipped.
+/// Owns one side's processes, which serve each of their benchmarks from `set_up` to `finish`.
+/// Methods throw Failure or Skipped.
 class Runner {
  public:
   Runner() = default;
@@ -116,7 +116,14 @@ class Runner {
   Runner& operator=(Runner&&) = delete;
   virtual ~Runner() = default;
 
-  [[nodiscard]] virtual Traits set_up(const model::Benchmark& benchmark) = 0;
+  /// Waits until the processes have loaded their code.
+  virtual void await_start() {}
+
+  /// Starts the next benchmark's set-up and returns at once, so that both sides can do it together.
+  virtual void begin_set_up() {}
+
+  /// Sets the next benchmark up, or waits for that to end.
+  [[nodiscard]] virtual Traits set_up() = 0;
 
   /// Does the untimed set-up of the next round.
   virtual void prepare() {}
@@ -130,7 +137,7 @@ class Runner {
   /// The processes that exist now; null when there are none.
   [[nodiscard]] virtual const process::Tree* tree() const = 0;
 
-  /// Keeps all later rounds on these cores.
+  /// Keeps the benchmark's later rounds on these cores.
   virtual void confine(std::span<const int> cores) = 0;
 
   /// The end of what the benchmark has printed.
@@ -138,6 +145,9 @@ class Runner {
 
   /// Lets the benchmark clean up.
   virtual Finished finish() = 0;
+
+  /// Lets the processes tear down what their benchmarks shared, and waits for them to leave.
+  virtual void dismiss() {}
 };
 
 /// One [[suite]] at one built revision.
@@ -153,9 +163,9 @@ class Suite {
   /// The suite's benchmarks. Throws CannotRun, Failure or Skipped.
   [[nodiscard]] virtual std::vector<model::Benchmark> list(const RunOptions& options) = 0;
 
-  /// A runner for `benchmark`. This returns at once, and may leave fresh processes loading their
-  /// code, which both sides can do together.
-  [[nodiscard]] virtual std::unique_ptr<Runner> start(const model::Benchmark& benchmark,
+  /// A runner for `benchmarks`, in that order. They are several only if each has a `shared_set_up`.
+  /// This returns at once, and may leave fresh processes loading their code.
+  [[nodiscard]] virtual std::unique_ptr<Runner> start(std::span<const model::Benchmark> benchmarks,
                                                       const RunOptions& options) = 0;
 };
 
@@ -172,6 +182,8 @@ struct BuiltBenchmark {
   model::Benchmark benchmark;
   /// Whether its processes may exist beside the other side's.
   bool may_overlap = true;
+  /// Whether passes may serve it.
+  bool may_share = false;
   Fingerprint fingerprint;
   /// Checks, after a pair, that it ran this revision's code on its real inputs. It takes the files
   /// that were loaded and the other side's fingerprint, and returns warnings or throws an Error.

@@ -102,8 +102,10 @@ std::optional<protocol::Reply> Worker::next_reply(process::Clock::time_point dea
   }
 }
 
+void Worker::hang_up() { ::shutdown(channel_.get(), SHUT_WR); }
+
 void Worker::dismiss() {
-  ::shutdown(channel_.get(), SHUT_WR);
+  hang_up();
   const auto deadline = process::after(clean_up_seconds);
   std::array<pollfd, 2> watched{{{.fd = tree_.exit_descriptor(), .events = POLLIN},
                                  {.fd = output_.read_end(), .events = POLLIN}}};

@@ -41,6 +41,9 @@ class Worker {
     return *std::move(reply);
   }
 
+  /// Tells the worker that no request will follow.
+  void hang_up();
+
   /// Hangs up and gives the worker a moment to leave. Throws Failure when it crashes doing so.
   void dismiss();
 

@@ -3,6 +3,7 @@
 // The adapter for the kinds whose processes speak the worker protocol.
 
 #include <memory>
+#include <span>
 #include <string>
 
 #include "lib/suite/protocol.hpp"
@@ -14,7 +15,8 @@ struct WorkerProgram {
   process::Command command;
   /// The likely cause when the worker exits with 0 and no answer.
   std::string if_silent;
-  /// The worker takes seconds to load its code, so it is started before its set-up is due.
+  /// The worker takes seconds to load its code, so it is started before its set-up is due. It finds
+  /// its benchmarks in the file that RLBENCH_BENCHMARKS_FILE names, and need load no others.
   bool slow_start = false;
 };
 
@@ -24,6 +26,7 @@ struct WorkerProgram {
     void (*check)(const protocol::Hello&, const devices::Assignment&) = nullptr);
 
 [[nodiscard]] std::unique_ptr<Runner> worker_runner(WorkerProgram program,
+                                                    std::span<const model::Benchmark> benchmarks,
                                                     const RunOptions& options);
 
 }  // namespace rlbench::suite

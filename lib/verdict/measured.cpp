@@ -51,10 +51,8 @@ double base_ops_of(const model::Row& row) {
 std::optional<double> first_call_cost(std::span<const model::PairSamples> pairs, Side side) {
   std::vector<double> costs;
   for (const auto& pair : pairs) {
-    if (const auto& own = pair.sides[side]; own.first_call_seconds && pair.both_ran()) {
-      costs.push_back(std::max(
-          0.0, *own.first_call_seconds - (stats::net_seconds(own.rounds.back(), pair.parallel) /
-                                          static_cast<double>(own.iterations))));
+    if (const auto cost = stats::first_call_cost(pair, side); cost && pair.both_ran()) {
+      costs.push_back(*cost);
     }
   }
   return costs.empty() ? std::nullopt : std::optional(stats::median(costs));
@@ -63,12 +61,9 @@ std::optional<double> first_call_cost(std::span<const model::PairSamples> pairs,
 }  // namespace
 
 std::optional<std::string> first_call_warning(const model::BenchmarkSamples& samples) {
-  constexpr double far_more = 3;
-  constexpr double noticeable_seconds = 0.05;
   const auto base = first_call_cost(samples.pairs, Side::base);
   const auto head = first_call_cost(samples.pairs, Side::head);
-  if (!base || !head || *head < (far_more * *base) + noticeable_seconds ||
-      *head < stats::net_seconds(samples.pairs.front().sides.head.rounds.back(), true)) {
+  if (!base || !head || !stats::first_call_grew(*base, *head, samples.pairs.front())) {
     return std::nullopt;
   }
   return fmt::format(
@@ -78,7 +73,7 @@ std::optional<std::string> first_call_warning(const model::BenchmarkSamples& sam
 }
 
 model::Row judge_samples(const model::BenchmarkSamples& samples, const stats::RuleParameters& rule,
-                         const config::MemoryLimit& memory, model::StopReason stop) {
+                         const model::MemoryLimit& memory, model::StopReason stop) {
   Match match{.rule = rule};
   Sides<SideFigures> figures;
   for (const Side side : both_sides) {
@@ -90,7 +85,7 @@ model::Row judge_samples(const model::BenchmarkSamples& samples, const stats::Ru
     return row;
   }
   const auto log_ratios = stats::log_ratios(samples);
-  const auto decided = stats::judge(log_ratios, rule);
+  const auto decided = stats::judge(samples, rule);
   if (!log_ratios.empty()) {
     const auto judgement = decided ? *decided : stats::undecided(log_ratios, rule);
     row.verdict = judgement.verdict;
@@ -102,6 +97,9 @@ model::Row judge_samples(const model::BenchmarkSamples& samples, const stats::Ru
                                        [](const auto& pair) { return stats::work_changed(pair); });
     row.ops.base = base_ops_of(row);
     row.memory = judge_memory(samples.pairs, memory);
+    if (samples.suspect && samples.pairs.front().in_pass) {
+      row.memory->verdict = model::Verdict::inconclusive;
+    }
     row.results_changed = results_changed(samples.pairs);
   }
   row.cut_off = !decided;

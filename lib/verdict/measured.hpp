@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 
-#include "lib/config/policy.hpp"
 #include "lib/model/comparison.hpp"
 #include "lib/model/samples.hpp"
 #include "lib/stats/rule.hpp"
@@ -15,7 +14,7 @@ namespace rlbench::verdict {
 /// The benchmark's row. `stop` is why measuring ended, which explains a row that is undecided.
 [[nodiscard]] model::Row judge_samples(const model::BenchmarkSamples& samples,
                                        const stats::RuleParameters& rule,
-                                       const config::MemoryLimit& memory, model::StopReason stop);
+                                       const model::MemoryLimit& memory, model::StopReason stop);
 
 /// A warning if head spends far more than base on the first call in a process.
 [[nodiscard]] std::optional<std::string> first_call_warning(const model::BenchmarkSamples& samples);

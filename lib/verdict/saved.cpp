@@ -76,7 +76,7 @@ void judge_speed(model::Row& row, const Saved& base, const Saved& head) {
 }
 
 std::optional<model::MemoryRow> judge_peaks(const Saved& base, const Saved& head,
-                                            const config::MemoryLimit& limit) {
+                                            const model::MemoryLimit& limit) {
   if (!base.peak_rss_bytes || !head.peak_rss_bytes) {
     return std::nullopt;
   }
@@ -84,7 +84,7 @@ std::optional<model::MemoryRow> judge_peaks(const Saved& base, const Saved& head
       .peak_bytes = {.base = *base.peak_rss_bytes, .head = *head.peak_rss_bytes},
       .peak_device_bytes = {.base = base.peak_device_bytes, .head = head.peak_device_bytes}};
   const auto [before, after] = memory.peak_bytes;
-  if (!beyond(limit, static_cast<double>(before), static_cast<double>(after))) {
+  if (!stats::beyond(limit, static_cast<double>(before), static_cast<double>(after))) {
     memory.verdict = Verdict::ok;
   } else if (hardware_difference(base, head) || stats::work_changed(base, head)) {
     memory.verdict = Verdict::incomparable;
@@ -95,7 +95,7 @@ std::optional<model::MemoryRow> judge_peaks(const Saved& base, const Saved& head
 }
 
 model::Row judge_saved(const Match& match, const Sides<SavedFile>& files,
-                       const config::MemoryLimit& limit, Statistic statistic) {
+                       const model::MemoryLimit& limit, Statistic statistic) {
   const auto [base, head] = match.pick(files.base.benchmarks, files.head.benchmarks);
   auto row = classify(match,
                       {.base = base ? saved_figures(*base, statistic) : SideFigures{},

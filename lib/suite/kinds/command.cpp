@@ -21,7 +21,7 @@ class CommandSuite final : public Suite {
     return {{.fullname = name_, .name = name_}};
   }
 
-  std::unique_ptr<Runner> start(const model::Benchmark& /*benchmark*/,
+  std::unique_ptr<Runner> start(std::span<const model::Benchmark> /*benchmarks*/,
                                 const RunOptions& options) override {
     return command_runner(command_, options, prepare_);
   }

@@ -1,6 +1,5 @@
 // kind = "native": a program that speaks the worker protocol, as those built on the harness do.
 
-#include <algorithm>
 #include <utility>
 
 #include "lib/suite/detection/cmake.hpp"
@@ -12,13 +11,12 @@ namespace rlbench::suite {
 namespace {
 
 void check_capabilities(const protocol::Hello& hello, const devices::Assignment& assignment) {
-  if (assignment.gpu && !std::ranges::contains(hello.capabilities, "cuda")) {
+  if (assignment.gpu && !hello.has("cuda")) {
     throw CannotRun("a GPU was asked for, but its worker was built without CUDA kernels",
                     "use --device cpu; or build it with nvcc on PATH, and let its main() return "
                     "rlbench::serve({.cuda = true})");
   }
-  if (const auto placement = assignment.placement();
-      placement && !std::ranges::contains(hello.capabilities, "placement")) {
+  if (const auto placement = assignment.placement(); placement && !hello.has("placement")) {
     throw CannotRun(
         "its worker is too old for the placement '" + *placement + "'",
         "leave out --local, --num-gpus and --num-gpus-per-worker, or use a later revision");
@@ -37,12 +35,18 @@ class NativeSuite final : public Suite {
       throw CannotRun("its worker cannot use the GPU: " + *reason,
                       "mend that, or use --device cpu");
     }
+    if (options.assignment.gpu) {
+      // An allocator's cache would hide a later benchmark's use of the GPU's memory.
+      for (auto& benchmark : listing.benchmarks) {
+        benchmark.shared_set_up.reset();
+      }
+    }
     return std::move(listing.benchmarks);
   }
 
-  std::unique_ptr<Runner> start(const model::Benchmark& /*benchmark*/,
+  std::unique_ptr<Runner> start(std::span<const model::Benchmark> benchmarks,
                                 const RunOptions& options) override {
-    return worker_runner(program_, options);
+    return worker_runner(program_, benchmarks, options);
   }
 
  private:

@@ -59,12 +59,9 @@ class PytestSuite final : public Suite {
     }
   }
 
-  std::unique_ptr<Runner> start(const model::Benchmark& benchmark,
+  std::unique_ptr<Runner> start(std::span<const model::Benchmark> benchmarks,
                                 const RunOptions& options) override {
-    auto program = program_for(options);
-    program.command.environment["RLBENCH_PYTEST_BENCHMARK"] = benchmark.fullname;
-    program.command.environment["RLBENCH_PYTEST_INPUTS"] = benchmark.inputs.value_or("");
-    return worker_runner(std::move(program), options);
+    return worker_runner(program_for(options), benchmarks, options);
   }
 
  private:

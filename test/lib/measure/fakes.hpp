@@ -84,7 +84,7 @@ class FakeSuite final : public suite::Suite {
   std::vector<model::Benchmark> list(const suite::RunOptions& /*options*/) override {
     return {{.fullname = "work", .name = "work"}};
   }
-  std::unique_ptr<suite::Runner> start(const model::Benchmark& benchmark,
+  std::unique_ptr<suite::Runner> start(std::span<const model::Benchmark> benchmarks,
                                        const suite::RunOptions& options) override;
 
   [[nodiscard]] suite::BuiltBenchmark built() {

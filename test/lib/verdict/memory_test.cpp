@@ -1,5 +1,6 @@
 #include <catch2/catch_test_macros.hpp>
 
+#include "lib/stats/memory.hpp"
 #include "lib/verdict/memory.hpp"
 
 namespace rlbench::verdict {
@@ -57,9 +58,9 @@ TEST_CASE("an old leak is not new because a faster head makes more calls in a ro
 }
 
 TEST_CASE("a single jump, or a buffer that fills, is no growth") {
-  CHECK(growth_per_round(std::vector<std::int64_t>{0, 0, 0, 0, 0, 90, 90}) == 0);
-  CHECK(growth_per_round(std::vector<std::int64_t>{0, 10, 20, 30, 30, 30, 30}) == 0);
-  CHECK(growth_per_round(std::vector<std::int64_t>{0, 10, 20}) == 10);
+  CHECK(stats::growth_per_round(std::vector<std::int64_t>{0, 0, 0, 0, 0, 90, 90}) == 0);
+  CHECK(stats::growth_per_round(std::vector<std::int64_t>{0, 10, 20, 30, 30, 30, 30}) == 0);
+  CHECK(stats::growth_per_round(std::vector<std::int64_t>{0, 10, 20}) == 10);
 }
 
 TEST_CASE("more memory for more work is incomparable, and too few pairs are inconclusive") {

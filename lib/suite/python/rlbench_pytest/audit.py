@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import py_compile
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from importlib.metadata import distributions
 from importlib.util import cache_from_source
 from pathlib import Path
@@ -19,9 +20,10 @@ from rlbench_pytest.paths import Paths, is_standard
 _real_folder = lru_cache(maxsize=None)(Path.resolve)
 
 
-def _loaded() -> dict[str, Path]:
+def _loaded(names: Iterable[str]) -> dict[str, Path]:
     files = {}
-    for name, module in list(sys.modules.items()):
+    for name in names:
+        module = sys.modules.get(name)
         file = Path(module_attribute(module, "__file__") or "")
         # A package may register another project's module under a name of its own.
         if file.is_absolute() and module_attribute(module, "__name__") == name != "__main__":
@@ -46,26 +48,43 @@ def _installed_from_repository(paths: Paths) -> set[Path]:
     return files
 
 
-def log_foreign_modules(paths: Paths) -> None:
-    loaded = _loaded()
-    installed = _installed_from_repository(paths)
-    ours = {
-        name
-        for name, file in loaded.items()
-        if "." not in name and (paths.in_revision(file) or paths.source_of(name))
-    }
-    for name, file in loaded.items():
-        is_ours = name.partition(".")[0] in ours or file in installed
-        if (is_ours or paths.checkout_path_for(file)) and not (
-            paths.in_revision(file) or is_standard(file)
-        ):
+class ForeignModules:
+    """Looks at each module once, however many benchmarks the process serves."""
+
+    def __init__(self, paths: Paths) -> None:
+        self._paths = paths
+        self._seen: set[str] = set()
+        self._ours: set[str] = set()
+        self._found: dict[str, Path] = {}
+
+    @cached_property
+    def _installed(self) -> set[Path]:
+        return _installed_from_repository(self._paths)
+
+    def log(self) -> None:
+        paths = self._paths
+        new = set(sys.modules) - self._seen
+        self._seen |= new
+        loaded = _loaded(new)
+        self._ours.update(
+            name
+            for name, file in loaded.items()
+            if "." not in name and (paths.in_revision(file) or paths.source_of(name))
+        )
+        for name, file in loaded.items():
+            is_ours = name.partition(".")[0] in self._ours or file in self._installed
+            if (is_ours or paths.checkout_path_for(file)) and not (
+                paths.in_revision(file) or is_standard(file)
+            ):
+                self._found[name] = file
+        for name, file in self._found.items():
             log.foreign_module(name, file)
 
 
 def cache_bytecode(paths: Paths) -> None:
     """Caches the bytecode, which PYTHONDONTWRITEBYTECODE would have every worker compile."""
     if sys.dont_write_bytecode:
-        for file in _loaded().values():
+        for file in _loaded(list(sys.modules)).values():
             if file.suffix == ".py" and paths.in_revision(file):
                 _compile_once(file)
 

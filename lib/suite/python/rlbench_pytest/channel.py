@@ -7,9 +7,19 @@ import os
 import socket
 import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Dict
 
 Message = Dict[str, Any]
+
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+def expected_benchmarks() -> dict[str, str | None]:
+    """Returns the names that the driver will ask for, in order, and the inputs that were listed."""
+    file = os.environ.pop("RLBENCH_BENCHMARKS_FILE", None)
+    listed = json.loads(Path(file).read_bytes()) if file else []
+    return {each["fullname"]: each["inputs"] for each in listed}
 
 
 class Channel:
@@ -41,7 +51,7 @@ class Channel:
         for stream in (sys.stdout, sys.stderr):
             with suppress(AttributeError, OSError, ValueError):
                 stream.flush()
-        line = json.dumps(message, ensure_ascii=False, allow_nan=False) + "\n"
+        line = _encode(message) + "\n"
         self._socket.sendall(line.encode("utf-8", "replace"))
 
     def request(self, *known: str) -> Message | None:

@@ -87,7 +87,10 @@ def time_round(work: Callable[[], None]) -> Message:
     seconds = wall_clock() - start
     cpu_after, sleeps_after = _usage()
     in_children = delay = 0
-    for thread, now in _thread_times().items():
+    # A lone thread that was running all the while has no delay to look up.
+    undisturbed = len(before) == 1 and sleeps_after == sleeps_before
+    undisturbed = undisturbed and 0 <= cpu_after - cpu_before - seconds < _IDLE_NANOSECONDS * 1e-9
+    for thread, now in () if undisturbed else _thread_times().items():
         then = before.get(thread, _Times(now.in_child))
         if now.running - then.running > _IDLE_NANOSECONDS:
             delay += max(0, now.delay - then.delay)

@@ -1,4 +1,4 @@
-"""The hooks that make one pytest session list its benchmarks, or serve one of them."""
+"""The hooks that make one pytest session list its benchmarks, or serve some of them."""
 
 from __future__ import annotations
 
@@ -11,12 +11,13 @@ from typing import Any, Callable
 import pytest
 
 from rlbench_pytest import audit
-from rlbench_pytest.channel import Channel, Message
+from rlbench_pytest.channel import Channel, Message, expected_benchmarks
 from rlbench_pytest.listing import Names, is_benchmark
+from rlbench_pytest.memory import Releaser
 from rlbench_pytest.paths import Paths
 from rlbench_pytest.rounds import Call, RoundServer
 
-_HELLO = {"type": "hello", "protocol": 1, "capabilities": ["finish", "prepare", "skip"]}
+_HELLO = {"type": "hello", "protocol": 1, "capabilities": ["finish", "prepare", "several", "skip"]}
 
 
 def _cause(report: pytest.TestReport | pytest.CollectReport) -> str:
@@ -29,6 +30,11 @@ def _cause(report: pytest.TestReport | pytest.CollectReport) -> str:
     return marked[0] if marked else lines[-1]
 
 
+def _reason_for(name: str, reasons: dict[str, str]) -> str | None:
+    """Returns the reason given for the file or class that holds the test of that name."""
+    return next((why for start, why in reasons.items() if name.startswith(f"{start}::")), None)
+
+
 class Worker:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
@@ -36,16 +42,16 @@ class Worker:
         self._names = Names(self._paths, self._paths.checkout)
         self._start = (Path.cwd(), dict(os.environ))
         self._on_gpu = os.environ.get("RLBENCH_DEVICE") == "cuda"
-        # The benchmark that the driver will ask for, so that no other file need be imported.
-        self._expected = os.environ.pop("RLBENCH_PYTEST_BENCHMARK", None)
-        self._expected_inputs = os.environ.pop("RLBENCH_PYTEST_INPUTS", "")
-        self._listing: Message | None = None
+        self._expected = expected_benchmarks()
+        self._foreign = audit.ForeignModules(self._paths)
+        self._final: Message | None = None
         self._server: RoundServer | None = None
         self._asked_calls: int | None = None
-        self._started = False
         self._error: str | None = None
         # The files and folders that could not be collected, and why.
         self._broken: dict[str, str] = {}
+        # Those that skipped themselves as they were imported.
+        self._skipped: dict[str, str] = {}
         self._skip: str | None = None
 
     @pytest.hookimpl(tryfirst=True)
@@ -60,8 +66,11 @@ class Worker:
             if config.pluginmanager.has_plugin(name):
                 config.pluginmanager.unregister(name=name)
         self._names = Names(self._paths, config.rootpath)
-        if self._expected and (file := self._names.file_of(self._expected)):
-            config.args[:] = [str(file)]
+        # No other file need be imported.
+        starts = sorted({name.partition("::")[0] for name in self._expected})
+        files = [self._names.file_of(start) for start in starts]
+        if files and all(files):
+            config.args[:] = map(str, files)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Iterator[None]:
@@ -70,38 +79,63 @@ class Worker:
         if report.failed:
             name = self._names.of(collector) or "."
             self._broken[name] = f"cannot collect {name}: {_cause(report)}"
-        elif report.skipped and (self._expected or "").startswith(f"{self._names.of(collector)}::"):
-            self._skip = _cause(report)
+        elif report.skipped:
+            self._skipped[self._names.of(collector)] = _cause(report)
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         self._names.of(item)  # Before any plugin shuffles the tests.
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
-        """Answers the driver, and leaves pytest's own loop only the test asked for, if any."""
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        """Takes the place of pytest's own loop: the driver says when each test runs."""
         # `pytest a.py a.py::test_b` collects a test twice.
         items = {self._names.of(item): item for item in session.items if is_benchmark(item)}
-        if self._expected and not self._skip and not self._broken:
-            item = items.get(self._expected)
-            if not item or (self._names.inputs_of(item) or "") != self._expected_inputs:
-                self._restart_as_listed()
+        if any(self._differs_from_listing(name, items.get(name)) for name in self._expected):
+            self._restart_as_listed()
+        releaser = Releaser() if len(self._expected) > 1 else None
         self._channel.send(_HELLO)
-        request = self._channel.request("list", "setup")
-        if request is None:
-            return True
-        if request["type"] == "list":
-            described = [self._names.describe(item) for item in items.values()]
-            described += [{"fullname": name, "failed": why} for name, why in self._broken.items()]
-            self._listing = {"type": "benchmarks", "benchmarks": described}
-            audit.cache_bytecode(self._paths)
-            return True
-        session.items[:] = [item for name, item in items.items() if name == request["fullname"]]
-        session.config.option.continue_on_collection_errors = True
-        self._started = True
-        if not session.items and not self._skip:
+        names = list(self._expected)
+        following = dict(zip(names, names[1:]))
+        while request := self._channel.request("list", "setup", "finish"):
+            if request["type"] == "list":
+                self._final = self._list(items)
+                break
+            if request["type"] == "finish":
+                self._final = {"type": "finished"}
+                break
+            name = request["fullname"]
+            self._final = self._run(name, items.get(name), items.get(following.get(name, "")))
+            # Later passes load what the first did.
+            if not releaser or request["seed"] == 1:
+                self._foreign.log()
+            if not releaser or name not in following or self._final["type"] == "error":
+                break
+            releaser.release()
+            self._channel.send(self._final)
+            self._final = None
+        return True
+
+    def _list(self, items: dict[str, pytest.Item]) -> Message:
+        described = [self._names.describe(item) for item in items.values()]
+        described += [{"fullname": name, "failed": why} for name, why in self._broken.items()]
+        audit.cache_bytecode(self._paths)
+        return {"type": "benchmarks", "benchmarks": described}
+
+    def _run(self, name: str, item: pytest.Item | None, following: pytest.Item | None) -> Message:
+        """Runs a test, tears down what the following one does not share, and says how it went."""
+        self._server = self._asked_calls = self._skip = None
+        if item:
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+        else:
+            self._skip = _reason_for(name, self._skipped)
             lost = "pytest did not collect it again; its name must be the same in each run"
-            self._error = next(iter(self._broken.values()), lost)
-        return None
+            self._error = None if self._skip else next(iter(self._broken.values()), lost)
+        return self._outcome()
+
+    def _differs_from_listing(self, name: str, item: pytest.Item | None) -> bool:
+        if item:
+            return self._names.inputs_of(item) != self._expected[name]
+        return not self._broken and not _reason_for(name, self._skipped)
 
     def _restart_as_listed(self) -> None:
         """Starts again with the listing's hash seed, on which the order of a set depends."""
@@ -121,24 +155,20 @@ class Worker:
             self._skip = _cause(report)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if self._listing:
+        if self._final and self._final["type"] != "error":
             session.exitstatus = pytest.ExitCode.OK  # Finding no tests is an answer too.
 
     def send_final_message(self) -> None:
-        """Sends the outcome, after pytest has printed its report, which the driver quotes."""
-        if self._channel.is_open:
-            if self._started:
-                audit.log_foreign_modules(self._paths)
-            if message := self._final_message():
-                self._channel.send(message)
+        """Sends the last outcome, after pytest has printed its report, which the driver quotes."""
+        message = {"type": "error", "message": self._error} if self._error else self._final
+        if message and self._channel.is_open:
+            self._channel.send(message)
 
-    def _final_message(self) -> Message | None:
+    def _outcome(self) -> Message:
         if self._error:
             return {"type": "error", "message": self._error}
         if self._skip:
             return {"type": "skipped", "reason": self._skip}
-        if not self._started:
-            return self._listing
         if not self._server:
             return {"type": "skipped", "reason": "the test never called its benchmark fixture"}
         if not self._server.complete:

@@ -1,0 +1,31 @@
+#pragma once
+
+// What the memory figures of pairs show. verdict/memory.hpp makes a verdict of it.
+
+#include <cstdint>
+#include <span>
+
+#include "lib/model/samples.hpp"
+
+namespace rlbench::stats {
+
+/// Whether memory that goes from `base` bytes to `head` changes by more than the limit.
+[[nodiscard]] bool beyond(const model::MemoryLimit& limit, double base, double head);
+
+/// The limit that growth_of must exceed to be a leak.
+[[nodiscard]] model::MemoryLimit leak_limit(const model::MemoryLimit& limit);
+
+/// Steady growth per round: the lesser of the slopes over the two halves, so that a single jump
+/// or a buffer that fills and stays full counts for nothing.
+[[nodiscard]] double growth_per_round(std::span<const std::int64_t> private_bytes);
+
+/// A side's growth over as many calls as a round of head makes, or a speed-up would make an old
+/// leak look new.
+[[nodiscard]] double growth_of(const model::PairSamples& pair, Side side);
+
+/// Whether a pair of a pass shows memory that processes of its own might find changed. Only a
+/// `long_pair` can tell a leak.
+[[nodiscard]] bool memory_may_differ(const model::PairSamples& pair,
+                                     const model::MemoryLimit& limit, bool long_pair);
+
+}  // namespace rlbench::stats
