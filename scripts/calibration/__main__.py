@@ -4,6 +4,7 @@ import argparse
 import signal
 import sys
 import time
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -58,7 +59,8 @@ def _run_trials(bench: Bench, journal: Journal, kinds: Sequence[Kind], most: int
         folder = journal.folder(scenario, condition, index)
         outcome = bench.trial(scenario, condition, folder)
         journal.add(scenario, condition, index, outcome)
-        verdicts = " ".join(verdict.verdict for verdict in outcome.verdicts)
+        counts = Counter(verdict.verdict for verdict in outcome.verdicts)
+        verdicts = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
         minutes = (time.monotonic() - start) / 60
         line = f"[{number}/{len(waiting)}, {minutes:.1f} min] {folder.name}: {verdicts}"
         print(line, file=sys.stderr, flush=True)

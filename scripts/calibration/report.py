@@ -46,6 +46,25 @@ def trials_table(tallies: Iterable[Tally]) -> str:
     return table((*titles, "Interval covers", "Seconds"), rows)
 
 
+def suite_table(tallies: Iterable[Tally]) -> str:
+    titles = ("In a suite of 50", "Machine", "Flagged", "Runs with a false alarm", "Other rows ok")
+    rows = []
+    for tally in tallies:
+        runs = len(tally.outcomes)
+        others = [verdict.verdict for run in tally.unchanged for verdict in run]
+        rows.append(
+            (
+                tally.scenario.title,
+                tally.condition,
+                f"{tally.flagged} of {runs}" if tally.scenario.must_flag else "",
+                f"{tally.runs_with_false_alarm} of {runs}",
+                f"{others.count('ok')} of {len(others)}",
+                f"{tally.seconds:.0f}",
+            )
+        )
+    return table((*titles, "Seconds"), rows)
+
+
 def replay(program: Path, journal: Journal, name: str, condition: Condition) -> list[Replay]:
     """What rlbench-replay makes of all the pairs that a scenario recorded."""
     scenario = next(scenario for scenario in SCENARIOS if scenario.name == name)
@@ -85,7 +104,9 @@ def core_table(program: Path, journal: Journal, tallies: Iterable[Tally]) -> str
 
 
 def render(program: Path, journal: Journal, tallies: Sequence[Tally]) -> str:
-    parts = [trials_table(tallies)]
+    parts = [trials_table(tally for tally in tallies if not tally.scenario.base.neighbours)]
+    if suites := [tally for tally in tallies if tally.scenario.base.neighbours]:
+        parts.append(suite_table(suites))
     if core := [tally for tally in tallies if tally.scenario.core]:
         parts.append(core_table(program, journal, core))
     replays = {c: each for c in CONDITIONS for each in replay(program, journal, "same", c)}

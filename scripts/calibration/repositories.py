@@ -6,7 +6,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from .scenarios import Knobs, Scenario
+from .scenarios import NEIGHBOUR_MS, Knobs, Scenario
 from .shell import git, run
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -58,6 +58,9 @@ class Subject:
             "THREADED": int(knobs.threaded),
             "HELD_MB": knobs.held_mb,
             "LEAKED_MB": knobs.leaked_mb,
+            "CRASHES": int(knobs.crashes),
+            "NEIGHBOURS": knobs.neighbours,
+            "NEIGHBOUR_CHUNKS": round(NEIGHBOUR_MS * self.chunks_per_ms),
         }
         defines = "".join(f"#define {name} {value}\n" for name, value in values.items())
         (self.path / "knobs.h").write_text(defines + extra_code)

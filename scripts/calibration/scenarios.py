@@ -6,6 +6,7 @@ from typing import Literal
 Condition = Literal["idle", "hogs"]
 Method = Literal["rlbench", "usual", "asv"]
 CONDITIONS: tuple[Condition, ...] = ("idle", "hogs")
+NEIGHBOUR_MS = 1
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,9 @@ class Knobs:
     threaded: bool = False
     held_mb: int = 0
     leaked_mb: int = 0
+    crashes: bool = False
+    #: How many other benchmarks the suite has. No revision changes them.
+    neighbours: int = 0
 
     def losing(self, percent: float) -> "Knobs":
         return replace(self, round_ms=self.round_ms / (1 - percent / 100))
@@ -36,7 +40,7 @@ class Scenario:
     head: Knobs = field(default_factory=Knobs)
     loss_pct: float = 0
     #: What must be flagged.
-    gate: Literal["speed", "memory", "leak"] = "speed"
+    gate: Literal["speed", "memory", "leak", "crash"] = "speed"
     threshold_pct: float = 5
     method: Method = "rlbench"
     conditions: tuple[Condition, ...] = CONDITIONS
@@ -48,6 +52,8 @@ _SHORT = Knobs()
 _LONG = Knobs(round_ms=400)
 _THREADED = Knobs(round_ms=10, second_world=True, threaded=True)
 _HEAVY = Knobs(held_mb=100)
+_SUITE = Knobs(round_ms=NEIGHBOUR_MS, neighbours=49)
+_IN_SUITE = Scenario("suite-same", "Unchanged", 10, base=_SUITE, head=_SUITE, conditions=("hogs",))
 
 
 def _loss(name: str, percent: float, trials: int, must_flag: float) -> Scenario:
@@ -107,6 +113,41 @@ SCENARIOS = (
         gate="leak",
         # Its page faults cost about 5%, where the speed gate would take all 40 pairs to decide.
         threshold_pct=25,
+    ),
+    _IN_SUITE,
+    replace(
+        _IN_SUITE,
+        name="suite-loss-10",
+        title="10% loss in one",
+        must_flag=0.9,
+        head=_SUITE.losing(10),
+        loss_pct=10,
+    ),
+    replace(
+        _IN_SUITE,
+        name="suite-stall",
+        title="Stall in every 30th call of one",
+        trials=1,
+        must_flag=1,
+        head=replace(_SUITE, stall_period=30, stall_ms=30 * NEIGHBOUR_MS * 0.15 / 0.85),
+    ),
+    replace(
+        _IN_SUITE,
+        name="suite-leak",
+        title="Leak in one",
+        trials=1,
+        must_flag=1,
+        head=replace(_SUITE, leaked_mb=1),
+        gate="leak",
+    ),
+    replace(
+        _IN_SUITE,
+        name="suite-crash",
+        title="Crash in one",
+        trials=1,
+        must_flag=1,
+        head=replace(_SUITE, crashes=True),
+        gate="crash",
     ),
     Scenario("usual-same", "Unchanged, 20 ms rounds", 10, method="usual"),
     replace(_loss("usual-loss-7", 7, 5, 0), method="usual"),

@@ -15,6 +15,15 @@ _SIZE_TOLERANCE = 0.2
 _MOST_SECONDS_AT_ONE_PERCENT = 60
 
 
+def _is_neighbour(verdict: Verdict) -> bool:
+    return verdict.fullname.startswith("neighbour")
+
+
+def _claims_change(verdict: Verdict) -> bool:
+    claims = {verdict.verdict, verdict.memory} & {"regression", "improvement", "failed"}
+    return bool(claims) or verdict.results_changed
+
+
 @dataclass(frozen=True)
 class Tally:
     scenario: Scenario
@@ -23,7 +32,18 @@ class Tally:
 
     @property
     def verdicts(self) -> list[Verdict]:
-        return [verdict for outcome in self.outcomes for verdict in outcome.verdicts]
+        """Those of the benchmarks that the scenario is about."""
+        return [v for outcome in self.outcomes for v in outcome.verdicts if not _is_neighbour(v)]
+
+    @property
+    def unchanged(self) -> list[list[Verdict]]:
+        """For each run, the verdicts of the benchmarks in which nothing is planted."""
+        planted = self.scenario.must_flag is not None
+        return [[v for v in o.verdicts if _is_neighbour(v) or not planted] for o in self.outcomes]
+
+    @property
+    def runs_with_false_alarm(self) -> int:
+        return sum(any(map(_claims_change, run)) for run in self.unchanged)
 
     @property
     def flagged(self) -> int:
@@ -53,7 +73,7 @@ class Tally:
         if scenario.method != "rlbench" or not self.outcomes:
             return []
         if scenario.must_flag is None:
-            return self._misses_when_unchanged()
+            return self._misses_among_unchanged()
         count = len(self.verdicts)
         checks = {"too few were flagged": self.flagged < scenario.must_flag * count}
         if scenario.name in ("loss-10", "loss-7"):
@@ -64,21 +84,23 @@ class Tally:
         if scenario.threshold_pct == 1:
             quick = sum(each.seconds <= _MOST_SECONDS_AT_ONE_PERCENT for each in self.outcomes)
             checks["too many took over a minute"] = quick < scenario.must_flag * count
-        return [miss for miss, missed in checks.items() if missed]
+        return [miss for miss, missed in checks.items() if missed] + self._misses_among_unchanged()
 
-    def _misses_when_unchanged(self) -> list[str]:
-        held = [v for v in self.verdicts if self.condition == "idle" or v.fullname not in THREADED]
+    def _misses_among_unchanged(self) -> list[str]:
+        verdicts = (verdict for run in self.unchanged for verdict in run)
+        held = [v for v in verdicts if self.condition == "idle" or v.fullname not in THREADED]
         undecided = sum(verdict.verdict != "ok" for verdict in held)
         checks = {
-            "a false alarm": self.flagged > 0,
+            "a false alarm": self.runs_with_false_alarm > 0,
             "too many did not pass": undecided > _MOST_INCONCLUSIVE * len(held),
         }
         return [miss for miss, missed in checks.items() if missed]
 
     def _flags(self, verdict: Verdict) -> bool:
         if self.scenario.must_flag is None:
-            claims = {verdict.verdict, verdict.memory} & {"regression", "improvement", "failed"}
-            return bool(claims) or verdict.results_changed
+            return _claims_change(verdict)
+        if self.scenario.gate == "crash":
+            return verdict.verdict == "failed"
         if self.scenario.gate == "speed":
             return verdict.verdict == "regression"
         return verdict.memory == "regression" and verdict.leak == (self.scenario.gate == "leak")

@@ -14,6 +14,7 @@ from calibration.targets import Tally
 BUILD = Path(os.environ["RLBENCH_BIN_DIR"]).parent
 OK = Verdict("work", "ok", 0, [-1, 1])
 TEN = Verdict("work", "regression", -10, [-11, -9])
+QUIET, ALARM = Verdict("neighbour1", "ok"), Verdict("neighbour2", "improvement")
 UNDECIDED = Verdict("envs::test_parallel", "inconclusive")
 
 
@@ -28,6 +29,9 @@ UNDECIDED = Verdict("envs::test_parallel", "inconclusive")
         ("loss-10", "hogs", [TEN] * 19 + [OK], []),
         ("loss-10", "hogs", [TEN] * 18 + [OK] * 2, ["too few were flagged"]),
         ("loss-7", "idle", [TEN], ["too few intervals cover the loss", "the size is off"]),
+        ("suite-loss-10", "hogs", [TEN] + [QUIET] * 49, []),
+        ("suite-loss-10", "hogs", [TEN, ALARM] + [QUIET] * 48, ["a false alarm"]),
+        ("suite-crash", "hogs", [OK, QUIET], ["too few were flagged"]),
         ("leak", "idle", [Verdict("work", "ok", memory="regression")], ["too few were flagged"]),
     ],
 )

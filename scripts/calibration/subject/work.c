@@ -85,6 +85,17 @@ static void hold_memory(size_t bytes) {
   }
 }
 
+/* The other benchmarks of a whole suite, which no revision changes. */
+int neighbour_count(void) { return NEIGHBOURS; }
+
+void neighbour_set_up(uint64_t seed) { worlds[0].random = seed; }
+
+double neighbour_round(void) {
+  worlds[0].chunks = NEIGHBOUR_CHUNKS;
+  run_chunks(&worlds[0]);
+  return worlds[0].sum;
+}
+
 void work_set_up(uint64_t seed) {
   worlds[0].random = seed;
   worlds[1].random = ~seed;
@@ -92,6 +103,9 @@ void work_set_up(uint64_t seed) {
 }
 
 double work_round(void) {
+  if (CRASHES) {
+    abort();
+  }
   const long chunks = CHUNKS + (++rounds_done % STALL_PERIOD == 0 ? STALL_CHUNKS : 0);
   worlds[0].chunks = chunks;
   worlds[1].chunks = SECOND_WORLD ? chunks : 0;

@@ -7,19 +7,32 @@ namespace {
 
 class FakeRunner final : public suite::Runner {
  public:
-  explicit FakeRunner(FakeSuite& suite)
-      : suite_(&suite), number_(static_cast<int>(suite.seeds.size())) {
+  FakeRunner(FakeSuite& suite, std::span<const model::Benchmark> benchmarks)
+      : suite_(&suite),
+        benchmarks_(std::from_range, benchmarks),
+        behaviour_(&suite.behaviour),
+        number_(static_cast<int>(suite.seeds.size())),
+        id_(suite.machine->bytes.size()) {
     auto& machine = *suite.machine;
+    machine.bytes.push_back(10 << 20);
+    machine.seconds += suite.start_seconds;
     machine.most_alive = std::max(machine.most_alive, ++machine.alive);
   }
   FakeRunner(const FakeRunner&) = delete;
   FakeRunner& operator=(const FakeRunner&) = delete;
   FakeRunner(FakeRunner&&) = delete;
   FakeRunner& operator=(FakeRunner&&) = delete;
-  ~FakeRunner() override { --suite_->machine->alive; }
+  ~FakeRunner() override {
+    --suite_->machine->alive;
+    std::erase(suite_->machine->thawed, this);
+  }
 
-  suite::Traits set_up(const model::Benchmark& /*benchmark*/) override {
-    const auto& behaviour = suite_->behaviour;
+  suite::Traits set_up() override {
+    const auto own = suite_->named.find(benchmarks_.at(served_++).fullname);
+    behaviour_ = own == suite_->named.end() ? behaviour_ : &own->second;
+    const auto& behaviour = *behaviour_;
+    first_ = true;
+    suite_->machine->bytes[id_] += behaviour.bytes;
     suite_->machine->set_ups += suite_->label;
     suite_->cores.clear();
     if (number_ == behaviour.skips_in) {
@@ -32,8 +45,8 @@ class FakeRunner final : public suite::Runner {
   }
 
   void begin(const suite::RoundRequest& request) override {
-    const auto& behaviour = suite_->behaviour;
-    if (number_ == behaviour.fails_in ||
+    const auto& behaviour = *behaviour_;
+    if (number_ == behaviour.fails_in || (behaviour.fails_after_others && served_ > 1) ||
         (behaviour.fails_from > 0 && number_ >= behaviour.fails_from) ||
         (request.sliced && behaviour.fails_when_sliced)) {
       throw suite::Failure("exited with status 1", output());
@@ -44,6 +57,7 @@ class FakeRunner final : public suite::Runner {
     ran_ = 0;
     length_ = static_cast<double>(request.iterations) * behaviour.seconds_per_call *
               (1 + (number_ % 2 == 0 ? behaviour.noise : -behaviour.noise));
+    length_ *= has_stray_thread_ ? 2 : 1;
     length_ += std::exchange(first_, false) ? behaviour.first_call_seconds : 0;
   }
 
@@ -52,11 +66,12 @@ class FakeRunner final : public suite::Runner {
     if (!std::ranges::contains(machine.thawed, this)) {
       throw std::logic_error("a frozen runner would never answer");
     }
+    machine.most_thawed = std::max(machine.most_thawed, machine.thawed.size());
     if (machine.seconds >= machine.interrupt_at) {
       throw process::Interrupted();
     }
     const double left =
-        std::max(0.0, length_ - (suite_->behaviour.spins ? machine.seconds - began_ : ran_));
+        std::max(0.0, length_ - (behaviour_->spins ? machine.seconds - began_ : ran_));
     // The extra nanosecond makes up for the one that a time point rounds away.
     const double allowed =
         process::Seconds(deadline.time_since_epoch()).count() - machine.seconds + 1e-9;
@@ -68,18 +83,35 @@ class FakeRunner final : public suite::Runner {
     return model::Round{.seconds = machine.seconds - began_, .cpu_seconds = ran_, .slept = false};
   }
 
-  [[nodiscard]] std::string thread_states() const {
-    return sliced_ && suite_->behaviour.sleeps_when_sliced ? "S" : suite_->behaviour.threads;
+  [[nodiscard]] std::vector<process::Task> tasks() const {
+    const auto id = static_cast<pid_t>(id_);
+    std::vector<process::Task> tasks;
+    for (const char state : sliced_ && behaviour_->sleeps_when_sliced ? "S" : behaviour_->threads) {
+      tasks.push_back({.process = id, .group = id, .state = state});
+    }
+    if (has_stray_thread_) {
+      tasks.push_back({.process = id, .thread = 1, .group = id, .state = 'R'});
+    }
+    return tasks;
   }
 
   [[nodiscard]] const process::Tree* tree() const override { return nullptr; }
   void confine(std::span<const int> cores) override { suite_->cores.assign_range(cores); }
   std::string output() override { return "last words"; }
-  suite::Finished finish() override { return {}; }
+  suite::Finished finish() override {
+    has_stray_thread_ = has_stray_thread_ || behaviour_->leaves_a_thread;
+    suite_->machine->bytes[id_] -= behaviour_->bytes;
+    return {};
+  }
 
  private:
   FakeSuite* suite_;
+  std::vector<model::Benchmark> benchmarks_;
+  const Behaviour* behaviour_;
   int number_;
+  std::size_t id_;
+  std::size_t served_ = 0;
+  bool has_stray_thread_ = false;
   bool first_ = true;
   bool sliced_ = false;
   double began_ = 0;
@@ -93,23 +125,25 @@ void FakeMachine::set_frozen(const suite::Runner& runner, bool frozen) {
   std::erase(thawed, &runner);
   if (!frozen) {
     thawed.push_back(&runner);
-    most_thawed = std::max(most_thawed, thawed.size());
     switches += static_cast<int>(std::exchange(last_thawed, &runner) != &runner);
   }
 }
 
 std::vector<process::Task> FakeMachine::tasks_of(const suite::Runner& runner) const {
-  std::vector<process::Task> tasks;
-  for (const char state : dynamic_cast<const FakeRunner&>(runner).thread_states()) {
-    tasks.push_back({.state = state});
-  }
-  return tasks;
+  return dynamic_cast<const FakeRunner&>(runner).tasks();
 }
 
-std::unique_ptr<suite::Runner> FakeSuite::start(const model::Benchmark& /*benchmark*/,
+process::Memory FakeMachine::memory_of(std::span<const process::Task> tasks) const {
+  process::Memory memory;
+  memory.peak_bytes = memory.private_bytes =
+      bytes.at(static_cast<std::size_t>(tasks.front().process));
+  return memory;
+}
+
+std::unique_ptr<suite::Runner> FakeSuite::start(std::span<const model::Benchmark> benchmarks,
                                                 const suite::RunOptions& options) {
   seeds.push_back(options.seed);
-  return std::make_unique<FakeRunner>(*this);
+  return std::make_unique<FakeRunner>(*this, benchmarks);
 }
 
 }  // namespace rlbench::measure

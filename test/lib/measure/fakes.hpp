@@ -3,6 +3,7 @@
 // A machine whose clock moves only while a benchmark runs, and benchmarks that do as they are told.
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -34,6 +35,12 @@ struct Behaviour {
   int fails_from = 0;
   int fails_in = 0;
   int skips_in = 0;
+  /// It fails in a process that has served another benchmark, or leaves a thread at work in its
+  /// own.
+  bool fails_after_others = false;
+  bool leaves_a_thread = false;
+  /// The memory that it holds from its set-up to its end.
+  std::int64_t bytes = 0;
   std::optional<double> items;
   std::optional<std::string> item_unit;
 };
@@ -43,13 +50,12 @@ class FakeMachine final : public Machine {
   FakeMachine() { random.seed(1); }
 
   [[nodiscard]] double now() const override { return seconds; }
+  void sleep(double asleep) override { seconds += asleep; }
   [[nodiscard]] std::vector<int> cores() const override { return {0, 1}; }
   bool was_resumed() override { return ++resume_checks == resumed_at_check; }
   void set_frozen(const suite::Runner& runner, bool frozen) override;
   [[nodiscard]] std::vector<process::Task> tasks_of(const suite::Runner& runner) const override;
-  [[nodiscard]] process::Memory memory_of(std::span<const process::Task> /*tasks*/) const override {
-    return {};
-  }
+  [[nodiscard]] process::Memory memory_of(std::span<const process::Task> tasks) const override;
   void reset_peak(const process::Task& /*task*/) override {}
   [[nodiscard]] std::vector<std::string> loaded_by(const process::Task& /*task*/) const override {
     return {};
@@ -61,12 +67,14 @@ class FakeMachine final : public Machine {
   int resumed_at_check = 0;
   /// The time at which waiting raises Interrupted.
   double interrupt_at = 1e9;
-  /// The runners that are not frozen, and the most that there have been at once.
+  /// The runners that are not frozen, and the most that there have been during a round.
   std::vector<const suite::Runner*> thawed;
   std::size_t most_thawed = 0;
   /// The runners that exist, and the most that there have been at once.
   int alive = 0;
   int most_alive = 0;
+  /// The memory of each process, by its id.
+  std::vector<std::int64_t> bytes;
   /// The label of each process that was set up, and of each round as it began.
   std::string set_ups;
   std::string rounds;
@@ -75,7 +83,7 @@ class FakeMachine final : public Machine {
   const suite::Runner* last_thawed = nullptr;
 };
 
-/// One side of a benchmark. `label` stands for it in the machine's records.
+/// One side of a suite. `label` stands for it in the machine's records.
 class FakeSuite final : public suite::Suite {
  public:
   FakeSuite(FakeMachine& on, char letter, Behaviour how = {})
@@ -91,9 +99,17 @@ class FakeSuite final : public suite::Suite {
     return {.suite = this, .benchmark = list({}).front()};
   }
 
+  /// Adds a benchmark that passes may serve.
+  [[nodiscard]] suite::BuiltBenchmark add(const std::string& name, const Behaviour& how) {
+    named[name] = how;
+    return {.suite = this, .benchmark = {.fullname = name, .shared_set_up = ""}, .may_share = true};
+  }
+
   FakeMachine* machine;
   char label;
   Behaviour behaviour;
+  std::map<std::string, Behaviour> named;
+  double start_seconds = 0;
   /// The seed of each process that was started, and the cores that the last was confined to.
   std::vector<std::uint64_t> seeds;
   std::vector<int> cores;

@@ -39,7 +39,6 @@ TEST_CASE_METHOD(OnePair, "a pair measures the change, with one side running at 
   CHECK(pair.sides.head.rounds.size() == 40);
   CHECK_FALSE(pair.sliced);
   CHECK(machine.most_thawed == 1);
-  CHECK(machine.thawed.empty());
 }
 
 TEST_CASE_METHOD(OnePair, "rounds come in blocks of ABBA and BAAB, in no fixed order") {
@@ -178,7 +177,7 @@ TEST_CASE_METHOD(OnePair, "a round that outlasts the timeout stops its side, who
   SECTION("in a later pair") { CHECK(measure().sliced); }
   head.behaviour.seconds_per_call = 5;
   CHECK_THROWS_WITH(measure(), ContainsSubstring("a round took over 1 s"));
-  CHECK(machine.thawed.empty());
+  CHECK(machine.alive == 0);
 }
 
 }  // namespace rlbench::measure

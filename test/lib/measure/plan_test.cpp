@@ -38,6 +38,17 @@ TEST_CASE("a round is whole batches, and its length counts them") {
   CHECK(quick.iterations.head % 10 == 0);
 }
 
+TEST_CASE("in passes, the first pair can meet a stall, and later ones are never longer") {
+  CHECK(rc::check([](bool single_call, bool starts_warm) {
+    const double seconds = std::pow(10.0, *rc::gen::resize(100, rc::gen::inRange(-90, 20)) / 10.0);
+    const auto [first, later] = plan_passes({.base = seconds, .head = seconds}, single_call,
+                                            {.base = 1, .head = 1}, starts_warm);
+    RC_ASSERT(first.long_rounds || first.rounds == 40);
+    RC_ASSERT(later.rounds >= 2 && later.rounds % 2 == 0 && later.rounds <= later.most_rounds);
+    RC_ASSERT(later.rounds * later.iterations.head <= first.rounds * first.iterations.head);
+  }));
+}
+
 TEST_CASE("any two speeds get whole blocks of rounds that are long enough to time") {
   CHECK(rc::check([](bool single_call) {
     const auto speed = [] {

@@ -52,13 +52,14 @@ TEST_CASE_METHOD(Schedule, "each benchmark gets pairs until it is decided, and n
   add('a', steady, steady);
   add('b', steady, Behaviour{.seconds_per_call = 0.02});
   add('c', steady, Behaviour{.noise = 0.05});
-  add('d', steady, Behaviour{.noise = 0.5});
+  add('d', steady, Behaviour{.noise = 0.5});  // No number of pairs could decide it.
   CHECK(run() == StopReason::finished);
   CHECK(std::vector{pairs(0), pairs(1), pairs(2), pairs(3)} ==
-        std::vector<std::size_t>{5, 5, 10, 40});
+        std::vector<std::size_t>{5, 5, 10, 10});
   CHECK(row(0).verdict == Verdict::ok);
   CHECK(row(1).verdict == Verdict::regression);
   CHECK(row(2).verdict == Verdict::ok);
+  CHECK(row(3).verdict == Verdict::inconclusive);
 }
 
 TEST_CASE_METHOD(Schedule, "pair n has seed n on both sides") {

@@ -1,0 +1,149 @@
+#include "lib/measure/pass.hpp"
+
+#include <rapidcheck.h>
+
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+
+#include "lib/measure/scheduler.hpp"
+#include "lib/measure/time_left.hpp"
+#include "lib/verdict/measured.hpp"
+#include "test/lib/measure/fakes.hpp"
+
+namespace rlbench::measure {
+namespace {
+
+using model::Verdict;
+
+/// A suite of ten benchmarks. The first is `subject`, and the others never change.
+struct WholeSuite : TwoSides {
+  void run(const Sides<Behaviour>& subject, std::optional<double> budget_seconds = {}) {
+    benchmarks.reserve(10);
+    for (int i = 0; i < 10; ++i) {
+      const auto how = i == 0 ? subject : Sides<Behaviour>();
+      const auto name = std::to_string(i);
+      benchmarks.emplace_back(
+          suite::BuiltSides{.base = base.add(name, how.base), .head = head.add(name, how.head)},
+          stats::RuleParameters{});
+    }
+    progress::Progress silent;
+    stop = measure_all(benchmarks, {}, budget_seconds, machine, silent);
+  }
+
+  [[nodiscard]] const model::BenchmarkSamples& samples(std::size_t i = 0) const {
+    return benchmarks.at(i).samples();
+  }
+
+  [[nodiscard]] model::Row row(std::size_t i = 0) const {
+    return verdict::judge_samples(samples(i), benchmarks.at(i).rule(), {}, stop);
+  }
+
+  void check_that_passes_cleared_the_others() const {
+    for (std::size_t i = 1; i < benchmarks.size(); ++i) {
+      CAPTURE(i);
+      CHECK(row(i).verdict == Verdict::ok);
+      CHECK(row(i).change_pct.value_or(1) == Catch::Approx(0).margin(1e-3));
+      CHECK_FALSE(samples(i).suspect);
+    }
+  }
+
+  std::vector<BenchmarkMeasurement> benchmarks;
+  model::StopReason stop = model::StopReason::finished;
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(WholeSuite, "three passes clear a quiet suite, with one side running at a time") {
+  run({});
+  CHECK(row().verdict == Verdict::ok);
+  check_that_passes_cleared_the_others();
+  CHECK(head.seeds == std::vector<std::uint64_t>{1, 2, 3});
+  CHECK(machine.most_thawed == 1);
+  CHECK(samples().pairs.at(0).sides.head.rounds.size() == 40);
+  CHECK(samples().pairs.at(1).sides.head.rounds.size() < 10);
+}
+
+TEST_CASE_METHOD(WholeSuite, "a change is claimed only from processes that served it alone") {
+  run({.head = {.seconds_per_call = 0.0125}});
+  CHECK(row().verdict == Verdict::regression);
+  CHECK(samples().pairs.size() == 5);
+  CHECK(std::ranges::none_of(samples().pairs, &model::PairSamples::in_pass));
+  CHECK_FALSE(samples().set_aside.empty());
+  check_that_passes_cleared_the_others();
+}
+
+TEST_CASE_METHOD(WholeSuite, "a crash in a pass is pinned on its benchmark, and the rest go on") {
+  run({.head = {.fails_from = 1}});
+  CHECK(row().failed == Sides<bool>{.base = false, .head = true});
+  check_that_passes_cleared_the_others();
+}
+
+TEST_CASE_METHOD(WholeSuite, "a benchmark that fails only after others is judged alone") {
+  run({.head = {.fails_after_others = true}});
+  CHECK(row().verdict == Verdict::ok);
+  REQUIRE(samples().warnings.size() == 1);
+  CHECK(samples().warnings.begin()->contains("served other benchmarks"));
+  check_that_passes_cleared_the_others();
+}
+
+TEST_CASE_METHOD(WholeSuite, "a thread that is left at work slows no other benchmark") {
+  run({.head = {.leaves_a_thread = true}});
+  CHECK(samples().suspect);
+  check_that_passes_cleared_the_others();
+}
+
+TEST_CASE_METHOD(WholeSuite, "a pass does not clear a benchmark that needs more memory") {
+  run({.head = {.bytes = 20 << 20}});
+  CHECK(model::memory_regressed(row()));
+  check_that_passes_cleared_the_others();
+}
+
+TEST_CASE_METHOD(WholeSuite, "a cold call gets a fresh process for each pair") {
+  run({.base = {.first_call_seconds = 0.01, .cold = true},
+       .head = {.first_call_seconds = 0.07, .cold = true}});
+  CHECK(row().change_pct.value_or(0) == Catch::Approx(-75).margin(0.1));
+  CHECK(samples().set_aside.empty());
+  check_that_passes_cleared_the_others();
+}
+
+TEST_CASE_METHOD(WholeSuite, "no pass starts that would outlast the budget") {
+  base.start_seconds = head.start_seconds = 5;
+  run({}, 25);
+  CHECK(stop == model::StopReason::out_of_budget);
+  CHECK(head.seeds.size() == 1);
+  CHECK(row().verdict == Verdict::inconclusive);
+  CHECK(seconds_left(benchmarks, 10).value_or(0) > 20);
+}
+
+TEST_CASE_METHOD(WholeSuite, "every second of measuring is put down to one of its parts") {
+  base.start_seconds = head.start_seconds = 1;
+  run({});
+  CHECK(machine.spent.start_ups == Catch::Approx(6));
+  CHECK(machine.spent.start_ups + machine.spent.set_ups + machine.spent.rounds ==
+        Catch::Approx(machine.seconds));
+  CHECK(seconds_left(benchmarks, 2) == 0);
+}
+
+TEST_CASE("a pass serves each benchmark once, and keeps those that share a set-up together") {
+  CHECK(rc::check([](const std::vector<bool>& starts_a_group, std::uint8_t pair_of_passes) {
+    std::vector<model::Benchmark> benchmarks;
+    int group = 0;
+    for (const bool starts : starts_a_group) {
+      group += starts ? 1 : 0;
+      benchmarks.push_back(
+          {.fullname = std::to_string(benchmarks.size()), .shared_set_up = std::to_string(group)});
+    }
+    const std::vector listed(
+        std::from_range,
+        benchmarks | std::views::transform([](const auto& each) { return &each; }));
+    auto order = order_of_pass(listed, (2U * pair_of_passes) + 1);
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      RC_ASSERT(benchmarks[order[i]].shared_set_up == benchmarks[i].shared_set_up);
+    }
+    RC_ASSERT(std::ranges::is_permutation(order, std::views::iota(0UZ, benchmarks.size())));
+    std::ranges::reverse(order);
+    RC_ASSERT(order == order_of_pass(listed, (2U * pair_of_passes) + 2));
+  }));
+}
+
+}  // namespace rlbench::measure
