@@ -18,4 +18,4 @@ dependencies:
   - rapidjson=1.1.0.post20250205  # For its decoder of UTF-16 and UTF-32
   - tomlplusplus=3.3.0
   # The oldest glibc that the installed tool runs on
-  - sysroot_linux-64=2.34
+  - sysroot_linux-64=2.28

@@ -18,6 +18,7 @@ dependencies:
   - nlohmann_json=3.12.0
   - rapidjson=1.1.0.post20250205  # For its decoder of UTF-16 and UTF-32
   - tomlplusplus=3.3.0
+  - sysroot_linux-64=2.28  # The oldest glibc that the tool runs on
   # The workloads; pip fetches their MJCF models
   - libegl-devel=1.7.0
   - libsentencepiece=0.2.1
@@ -29,4 +30,4 @@ dependencies:
   - cuda-nvcc-impl=13.0.88
   - pip:
       # For its C library and headers: the makers' build steps faster than conda-forge's.
-      - mujoco==3.12.0
+      - mujoco==4.2.0

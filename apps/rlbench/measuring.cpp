@@ -53,17 +53,26 @@ void declare_policy(CLI::App& command, config::PolicyFlags& policy) {
       ->delimiter(',');
 }
 
-/// `names` are what the command calls its sides; "base" and "head" are always understood.
-void declare_benchmarks_from(CLI::App& command, std::optional<Side>& side,
-                             const Sides<std::string>& names) {
-  const auto choose = [&side, names](const std::string& text) {
-    if (text != "base" && text != "head") {
-      check_choice("--benchmarks-from", text, {names.base, names.head});
-    }
-    side = text == "base" || text == names.base ? Side::base : Side::head;
+/// `sides` are what the command calls its sides.
+void declare_benchmarks_from(CLI::App& command, std::string& source, const std::string& sides) {
+  declare_revision(command, "--benchmarks-from", source,
+                   "Run this revision's benchmarks on the code of each (default: its own)")
+      ->type_name(sides + "|REV");
+}
+
+void declare_commands(CLI::App& command, commands::CompareOptions& options) {
+  const auto declare = [&](const char* name, std::string& run, const char* description) {
+    return option(command, name, "COMMAND", run, description)->check([](const std::string& text) {
+      return text.empty() ? "the command is empty" : "";
+    });
   };
-  parsed(command, "--benchmarks-from", names.base + "|" + names.head, choose,
-         "Run this revision's benchmarks on the code of each (default: its own)");
+  auto* base = declare("--base-run", options.runs.base, "Compare two commands, with no git");
+  auto* head = declare("--head-run", options.runs.head, "The second of them");
+  base->needs(head)->excludes("BASE")->excludes("--benchmarks-from");
+  head->needs(base);
+  option(command, "--kind", "KIND", options.kind,
+         "Their kind of suite, such as pytest (default command)")
+      ->needs(base);
 }
 
 /// Once the command is parsed, puts its flags in `words`, as they would be typed again.
@@ -96,7 +105,8 @@ Action define_compare(CLI::App& command) {
   declare_benchmarks(command, options->benchmarks);
   declare_policy(command, options->policy);
   declare_budget(command, options->benchmarks.budget_seconds);
-  declare_benchmarks_from(command, options->benchmarks_from, {.base = "base", .head = "head"});
+  declare_benchmarks_from(command, options->benchmarks_from, "base|head");
+  declare_commands(command, *options);
   option(command, "--output", "DIR", options->output,
          "Where the reports go (default: in the cache)");
   option(command, "--record", "FILE", options->record,
@@ -116,10 +126,11 @@ Action define_compare(CLI::App& command) {
       "  rlbench compare main...HEAD --output results   a branch, from where it left main\n"
       "  rlbench compare v1 v2 -k envs --threshold 2    some benchmarks, a tighter gate\n"
       "  rlbench compare old.json new.json              saved results\n"
+      "  rlbench compare --base-run ./a --head-run ./b  two commands\n"
       "  rlbench compare --shard 1/4                    in GitHub Actions: the event's change");
-  keep_typed_flags(
-      command, options->typed_flags,
-      {"--output", "--record", "--profile", "--shard", "--title", "--columns", "--accept-label"});
+  keep_typed_flags(command, options->typed_flags,
+                   {"--output", "--record", "--profile", "--shard", "--title", "--columns",
+                    "--accept-label", "--base-run", "--head-run"});
   return calling(commands::compare, options);
 }
 
@@ -154,7 +165,7 @@ Action define_bisect(CLI::App& command) {
   declare_benchmarks(command, options->benchmarks, false);
   declare_threshold(command, options->policy);
   declare_budget(command, options->benchmarks.budget_seconds);
-  declare_benchmarks_from(command, options->benchmarks_from, {.base = "good", .head = "bad"});
+  declare_benchmarks_from(command, options->benchmarks_from, "good|bad");
   command.add_flag("--all-parents", options->all_parents,
                    "Look inside merged branches too (default: only first parents)");
   command.footer(

@@ -9,8 +9,9 @@ Action define_init(CLI::App& command) {
   option(command, "--action", "OWNER/NAME@REF", options->action,
          "The repository and revision of rlbench, for the workflow");
   command.footer(
-      "It recognises pytest-benchmark suites, and CMake programs that use Google Benchmark or\n"
-      "rlbench's harness. It overwrites nothing.");
+      "It recognises suites for pytest-benchmark, pytest-codspeed, asv and Go; CMake programs "
+      "that\n"
+      "use Google Benchmark, Catch2 or rlbench's harness; and MJCF models. It overwrites nothing.");
   return calling(commands::init, options);
 }
 

@@ -17,7 +17,7 @@ struct BisectOptions {
   Sides<std::string> names;
   config::Selection selection;
   suite::RunOptions run;
-  std::optional<Side> benchmarks_from;
+  std::string benchmarks_from;
   config::PolicyFlags policy;
   bool inside_actions = false;
   /// The time allowed for measuring; builds do not count.

@@ -11,11 +11,11 @@
 namespace rlbench::bisect {
 
 BuiltCommits::BuiltCommits(project::Project& project, const Sides<project::LoadedRevision>& ends,
-                           std::optional<Side> benchmarks_from, progress::Progress& progress)
+                           const std::string& benchmarks_from, progress::Progress& progress)
     : project_(&project), progress_(&progress) {
   const Sides<std::string> roles{.base = "good", .head = "bad"};
-  if (const auto side = benchmarks_from) {
-    overlay_.emplace(project, ends[*side], roles[*side], ends[other(*side)]);
+  if (!benchmarks_from.empty()) {
+    overlay_ = project::BenchmarkOverlay::named(project, benchmarks_from, ends, roles);
   }
   for (const Side side : both_sides) {
     ends_[side] = project.build(overlaid(ends[side]), roles[side]);

@@ -17,7 +17,7 @@ class BuiltCommits {
  public:
   /// Builds the good commit, as base, and the bad one. Throws an Error if either fails.
   BuiltCommits(project::Project& project, const Sides<project::LoadedRevision>& ends,
-               std::optional<Side> benchmarks_from, progress::Progress& progress);
+               const std::string& benchmarks_from, progress::Progress& progress);
 
   [[nodiscard]] const Sides<project::BuiltRevision>& ends() const { return ends_; }
   [[nodiscard]] std::vector<std::string> warnings() const;

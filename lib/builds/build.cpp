@@ -66,15 +66,14 @@ process::Environment environment_in(const cache::Cache& cache, const fs::path& e
 
 /// Gives a command that fails an Error, and leaves its files for the user to look at.
 void run_command(const cache::Cache& cache, const fs::path& entry, const Recipe& recipe,
-                 const process::Environment& environment, std::string_view label,
-                 progress::Progress& progress) {
+                 const std::vector<std::string>& arguments, const process::Environment& environment,
+                 std::string_view label, progress::Progress& progress) {
   auto ccache = cache::CacheLease::lock(ccache_folder(cache));
   ccache.unlock();
   const auto log = entry / "build.log";
-  const auto ran = run_logged({.arguments = process::shell_arguments(recipe.command),
-                               .directory = entry / checkout_name,
-                               .environment = environment},
-                              log, progress);
+  const auto ran = run_logged(
+      {.arguments = arguments, .directory = entry / checkout_name, .environment = environment}, log,
+      progress);
   files::write_atomically(entry / end_mark, "");
   if (ran.exit.ok()) {
     return;
@@ -114,19 +113,28 @@ void connect(const fs::path& checkout, const git::Snapshot& snapshot, const Reci
 }
 
 void fill(const cache::Cache& cache, cache::CacheLease& lease, const git::Snapshot& snapshot,
-          const Recipe& recipe, const process::Environment& environment, std::string_view label,
+          const Recipe& recipe, const std::optional<PythonPackages>& python,
+          const process::Environment& environment, std::string_view label,
           progress::Progress& progress) {
   const auto& entry = lease.path();
+  std::vector<std::vector<std::string>> steps;
+  if (python) {
+    steps.push_back(python->project_installer());
+  }
+  if (!recipe.command.empty()) {
+    steps.push_back(process::shell_arguments(recipe.command));
+  }
   try {
     files::make_directories(entry / directory_name);
     files::write_atomically(entry / start_mark, "");
     snapshot.extract(entry / checkout_name);
-    if (!recipe.command.empty()) {
+    if (!steps.empty()) {
       connect(entry / checkout_name, snapshot, recipe);
-      run_command(
-          cache, entry, recipe,
-          recipe.align ? with_aligning_compilers(environment, entry / "compilers") : environment,
-          label, progress);
+      const auto own =
+          recipe.align ? with_aligning_compilers(environment, entry / "compilers") : environment;
+      for (const auto& step : steps) {
+        run_command(cache, entry, recipe, step, own, label, progress);
+      }
       snapshot.remove_git_folders(entry / checkout_name);
     }
     cache::write_manifest(entry, built_folders);
@@ -142,9 +150,11 @@ void fill(const cache::Cache& cache, cache::CacheLease& lease, const git::Snapsh
 }  // namespace
 
 Build::Build(cache::CacheLease lease, std::optional<cache::CacheLease> conda,
-             git::Snapshot snapshot, process::Environment environment)
+             std::optional<PythonPackages> python, git::Snapshot snapshot,
+             process::Environment environment)
     : lease_(std::move(lease)),
       conda_(std::move(conda)),
+      python_(std::move(python)),
       snapshot_(std::move(snapshot)),
       environment_(std::move(environment)) {
   lease_.unlock();
@@ -165,11 +175,17 @@ Build build(cache::Cache& cache, const git::Snapshot& snapshot, const Recipe& re
     outer = std::move(made.activated);
   }
   outer["RLBENCH_DEVICE"] = recipe.device;
-  const auto key = fmt::format(
-      "{}",
-      std::tuple(snapshot.id(), snapshot.conversions(), recipe.command, recipe.environment_yaml,
-                 recipe.device, recipe.align, recipe.links,
-                 describe_toolchain(recipe.command, outer, conda ? conda->path() : fs::path())));
+  std::optional<PythonPackages> python;
+  if (!recipe.install.empty()) {
+    python.emplace(cache, snapshot, recipe.install, conda ? fs::path() : recipe.work_tree, outer,
+                   label, progress);
+  }
+  const auto key =
+      fmt::format("{}", std::tuple(snapshot.id(), snapshot.conversions(), recipe.command,
+                                   recipe.environment_yaml, recipe.device, recipe.align,
+                                   recipe.links, python ? python->folder() : fs::path(),
+                                   describe_toolchain(recipe.command + recipe.install, outer,
+                                                      conda ? conda->path() : fs::path())));
 
   progress.begin(fmt::format("Building {}", label));
   // Benchmarks write in their checkout, so a copy that another run has is left to it.
@@ -181,6 +197,9 @@ Build build(cache::Cache& cache, const git::Snapshot& snapshot, const Recipe& re
       continue;
     }
     auto environment = environment_in(cache, folder, outer);
+    if (python) {
+      environment = python->added_to(std::move(environment));
+    }
     std::string_view outcome = "cached";
     if (!cache::restore_manifest(folder, built_folders)) {
       outcome = fs::exists(folder / cache::completion_mark) ? "rebuilt, as its files had changed"
@@ -188,11 +207,12 @@ Build build(cache::Cache& cache, const git::Snapshot& snapshot, const Recipe& re
       if (!cache::remove_folder(folder)) {
         continue;
       }
-      fill(cache, *lease, snapshot, recipe, environment, label, progress);
+      fill(cache, *lease, snapshot, recipe, python, environment, label, progress);
     }
     connect(folder / checkout_name, snapshot, recipe);
     progress.finish(outcome);
-    return Build(*std::move(lease), std::move(conda), snapshot, std::move(environment));
+    return Build(*std::move(lease), std::move(conda), std::move(python), snapshot,
+                 std::move(environment));
   }
 }
 

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lib/builds/python.hpp"
 #include "lib/cache/cache.hpp"
 #include "lib/cache/lease.hpp"
 #include "lib/git/snapshot.hpp"
@@ -22,6 +23,10 @@ namespace rlbench::builds {
 struct Recipe {
   /// The build's script. When it is empty the files are only checked out.
   std::string command;
+  /// The Python packages and projects to install before that, as pip's arguments.
+  std::string install;
+  /// The user's own checkout, whose virtual environment they may be for.
+  std::filesystem::path work_tree;
   /// The content of a conda environment file.
   std::optional<std::string> environment_yaml;
   /// The value of $RLBENCH_DEVICE. Each device has builds of its own.
@@ -37,10 +42,11 @@ struct Recipe {
   bool operator==(const Recipe&) const = default;
 };
 
-/// A finished build. It and its conda environment stay in the cache while this object lives.
+/// A finished build. It and its environments stay in the cache while this object lives.
 class Build {
  public:
-  Build(cache::CacheLease lease, std::optional<cache::CacheLease> conda, git::Snapshot snapshot,
+  Build(cache::CacheLease lease, std::optional<cache::CacheLease> conda,
+        std::optional<PythonPackages> python, git::Snapshot snapshot,
         process::Environment environment);
 
   /// Its folder in the cache, which holds the two below.
@@ -58,6 +64,7 @@ class Build {
  private:
   cache::CacheLease lease_;
   std::optional<cache::CacheLease> conda_;
+  std::optional<PythonPackages> python_;
   git::Snapshot snapshot_;
   process::Environment environment_;
 };

@@ -50,25 +50,13 @@ std::optional<Conda> try_activate(const cache::Cache& cache, const fs::path& fil
   return Conda{.lease = std::move(lease), .activated = std::move(activated)};
 }
 
-/// An environment file can run code as it installs, so it gets only the installers' own
-/// credentials.
-process::Environment installer_environment() {
-  const auto all = process::current_environment();
-  auto kept = process::without_secrets(all);
-  for (const auto& [name, value] : all) {
-    if (name.starts_with("CONDA_") || name.starts_with("MAMBA_") || name.starts_with("PIP_")) {
-      kept.emplace(name, value);
-    }
-  }
-  return kept;
-}
-
 void create(const cache::Cache& cache, const fs::path& file, std::string_view label,
             progress::Progress& progress) {
   progress.begin(fmt::format("Installing the environment of {}", label));
+  const auto environment =
+      process::with_installer_secrets(process::without_secrets(process::current_environment()));
   // The script keeps its own log.
-  const auto ran =
-      run_logged(script_command(cache, installer_environment(), {file.string()}), {}, progress);
+  const auto ran = run_logged(script_command(cache, environment, {file.string()}), {}, progress);
   if (ran.exit.ok()) {
     progress.finish("done");
     return;

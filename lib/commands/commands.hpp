@@ -59,12 +59,16 @@ struct RevisionOptions {
   Sides<std::string> names;
   BenchmarkOptions benchmarks;
   config::PolicyFlags policy;
-  std::optional<Side> benchmarks_from;
+  /// A side or a revision; empty for each revision's own.
+  std::string benchmarks_from;
   /// The flags that a report repeats in the commands that it suggests, as they were typed.
   std::vector<std::string> typed_flags;
 };
 
 struct CompareOptions : RevisionOptions {
+  /// Two commands to compare in place of revisions, and their kind of suite.
+  Sides<std::string> runs;
+  std::string kind = "command";
   std::string statistic = "ops";
   std::filesystem::path output;
   std::filesystem::path record;

@@ -1,16 +1,19 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ranges>
 #include <utility>
 
 #include "lib/commands/publish.hpp"
 #include "lib/commands/results.hpp"
+#include "lib/error/nearest.hpp"
 #include "lib/files/files.hpp"
 #include "lib/formats/recording.hpp"
 #include "lib/formats/result_file.hpp"
 #include "lib/github/event.hpp"
 #include "lib/measure/scheduler.hpp"
 #include "lib/measure/time_left.hpp"
+#include "lib/process/secrets.hpp"
 #include "lib/profile/profile.hpp"
 #include "lib/project/benchmark_overlay.hpp"
 #include "lib/text/text.hpp"
@@ -46,6 +49,16 @@ git::RevisionPair resolve(const Sides<std::string>& names, const Context& contex
                                                  names.base, names.head);
 }
 
+/// The first of the keys that say what is timed in which two suites differ; empty if there is none.
+std::string edited_key(const config::SuiteConfig& base, const config::SuiteConfig& head) {
+  for (const char* key : {"prepare", "rate", "seconds"}) {
+    if (base.run == head.run && base.own_text(key) != head.own_text(key)) {
+      return key;
+    }
+  }
+  return base.run == head.run ? "" : "run";
+}
+
 struct LoadedSides {
   Sides<project::LoadedRevision> sides;
   config::EffectivePolicy policy;
@@ -62,47 +75,48 @@ LoadedSides load(project::Project& project, const git::RevisionPair& revisions,
     sources.target = project.load(*revisions.target).policy;
   }
   loaded.policy = config::effective_policy(sources, options.policy);
-  if (const auto side = options.benchmarks_from) {
-    auto& target = loaded.sides[other(*side)];
-    const project::BenchmarkOverlay overlay(project, loaded.sides[*side],
-                                            std::string(name_of(*side)), target);
+  if (!options.benchmarks_from.empty()) {
+    const auto overlay = project::BenchmarkOverlay::named(
+        project, options.benchmarks_from, loaded.sides, {.base = "base", .head = "head"});
     loaded.warnings = overlay.warnings();
-    target = overlay.apply_to(target);
+    for (const Side side : both_sides) {
+      loaded.sides[side] = overlay.apply_to(loaded.sides[side]);
+    }
   }
   for (const auto& base : loaded.sides.base.suites) {
     for (const auto& head : loaded.sides.head.suites) {
-      if (base.config.name == head.config.name &&
-          (base.config.run != head.config.run || base.config.prepare != head.config.prepare)) {
-        loaded.warnings.push_back(fmt::format(
-            "head edits the {} of suite '{}', so the sides may do different work",
-            base.config.run != head.config.run ? "`run`" : "`prepare`", head.config.name));
+      if (const auto key = edited_key(base.config, head.config);
+          base.config.name == head.config.name && !key.empty()) {
+        loaded.warnings.push_back(
+            fmt::format("head edits the `{}` of suite '{}', so the sides may do different work",
+                        key, head.config.name));
       }
     }
   }
   return loaded;
 }
 
-/// A comparison with its rows, and with all that says what was compared.
+/// Two sides that are ready to run.
+struct ReadySides {
+  Sides<project::BuiltRevision> built;
+  config::EffectivePolicy policy;
+  /// The comparison so far: its labels, arguments and warnings.
+  model::Comparison heading;
+  measure::TimeSpent spent;
+};
+
 model::Comparison judge(const Measurements& measurements, model::StopReason stop, double seconds,
-                        const LoadedSides& loaded, const devices::Assignment& devices) {
-  model::Comparison comparison{.device = devices.kind(),
-                               .hardware = devices.hardware(),
-                               .interrupted = stop == model::StopReason::interrupted,
-                               .seconds = seconds,
-                               .warnings = loaded.warnings};
-  for (const Side side : both_sides) {
-    const auto& revision = loaded.sides[side].revision;
-    comparison.label[side] = revision.label;
-    comparison.sha[side] = revision.commit.empty() ? std::nullopt : std::optional(revision.commit);
-    if (!revision.work_tree) {
-      comparison.arguments.push_back(revision.commit);
-    }
-  }
-  comparison.arguments.append_range(loaded.policy.flags_to_repeat());
+                        const ReadySides& ready, const devices::Assignment& devices) {
+  auto comparison = ready.heading;
+  comparison.device = devices.kind();
+  comparison.hardware = devices.hardware();
+  comparison.interrupted = stop == model::StopReason::interrupted;
+  comparison.seconds = seconds;
+  comparison.arguments.append_range(ready.policy.flags_to_repeat());
   verdict::GroupedWarnings warnings;
   for (const auto& each : measurements) {
     comparison.rows.push_back(
-        verdict::judge_samples(each.samples(), each.rule(), loaded.policy.used.memory, stop));
+        verdict::judge_samples(each.samples(), each.rule(), ready.policy.used.memory, stop));
     warnings.add(each.samples());
   }
   comparison.warnings.append_range(devices.warnings);
@@ -110,27 +124,16 @@ model::Comparison judge(const Measurements& measurements, model::StopReason stop
   return comparison;
 }
 
-int compare_revisions(const CompareOptions& options, const Context& context) {
+int measure_and_report(ReadySides& ready, const suite::RunOptions& run, cache::Cache& cache,
+                       const CompareOptions& options, const Context& context) {
   const auto& selection = options.benchmarks.selection;
-  const auto run = options.benchmarks.run_options();
-  const auto outputs = prepare_outputs(options);
-
-  // 1. Resolve.
-  const auto revisions = resolve(options.names, context);
-  project::Project project(revisions.repository, run, context.progress, outputs);
-  auto loaded = load(project, revisions, options, context);
-
-  // 2. Build.
-  auto base = project.build(loaded.sides.base, "base");
-  auto head = project.build(loaded.sides.head, "head");
-  project.cache().trim();
-  loaded.warnings.append_range(head.warnings);
+  auto& [base, head] = ready.built;
 
   // 3. Match.
   project::fail_unloadable(base, head);
   project::fail_unloadable(head, base);
   const auto matches = verdict::select_benchmarks({.base = base.listing, .head = head.listing},
-                                                  selection, loaded.policy);
+                                                  selection, ready.policy);
   Measurements measurements;
   for (const auto& match : matches | std::views::filter(&verdict::Match::in_shard)) {
     measurements.emplace_back(match.pick(base.benchmarks, head.benchmarks), match.rule);
@@ -138,16 +141,16 @@ int compare_revisions(const CompareOptions& options, const Context& context) {
 
   // 4. Measure.
   measure::Machine machine;
-  machine.spent = {.builds = project.seconds_building(), .start_ups = project.seconds_listing()};
+  machine.spent = ready.spent;
   const double start = machine.now();
   const auto stop = measure::measure_all(measurements, run, options.benchmarks.budget_seconds,
-                                         machine, context.progress, loaded.policy.used.memory);
+                                         machine, context.progress, ready.policy.used.memory);
   context.progress.note(describe(machine.spent));
 
   // 5. Judge.
   auto comparison =
-      verdict::with_policy(judge(measurements, stop, machine.now() - start, loaded, run.assignment),
-                           matches, selection.shard, loaded.policy);
+      verdict::with_policy(judge(measurements, stop, machine.now() - start, ready, run.assignment),
+                           matches, selection.shard, ready.policy);
 
   // 6. Report.
   const Sides<std::string> result_files{
@@ -158,7 +161,7 @@ int compare_revisions(const CompareOptions& options, const Context& context) {
   const std::function<void()> add_profiles = [&] {
     profile::add_profiles(comparison, measurements, run, context.progress);
   };
-  publish(comparison, result_files, options, project.cache(), context,
+  publish(comparison, result_files, options, cache, context,
           options.profile ? add_profiles : nullptr);
   if (!options.record.empty()) {
     std::string lines;
@@ -170,10 +173,62 @@ int compare_revisions(const CompareOptions& options, const Context& context) {
   return status_of(comparison);
 }
 
+int compare_revisions(const CompareOptions& options, const Context& context) {
+  const auto run = options.benchmarks.run_options();
+  const auto outputs = prepare_outputs(options);
+
+  // 1. Resolve.
+  const auto revisions = resolve(options.names, context);
+  project::Project project(revisions.repository, run, context.progress, outputs);
+  const auto loaded = load(project, revisions, options, context);
+
+  // 2. Build.
+  ReadySides ready{.policy = loaded.policy, .heading = {.warnings = loaded.warnings}};
+  for (const Side side : both_sides) {
+    ready.built[side] = project.build(loaded.sides[side], name_of(side));
+    const auto& revision = loaded.sides[side].revision;
+    ready.heading.label[side] = revision.label;
+    ready.heading.sha[side] =
+        revision.commit.empty() ? std::nullopt : std::optional(revision.commit);
+    if (!revision.work_tree) {
+      ready.heading.arguments.push_back(revision.commit);
+    }
+  }
+  project.cache().trim();
+  ready.heading.warnings.append_range(ready.built.head.warnings);
+  ready.spent = {.builds = project.seconds_building(), .start_ups = project.seconds_listing()};
+  return measure_and_report(ready, run, project.cache(), options, context);
+}
+
+/// Compares --base-run with --head-run, in the current folder.
+int compare_commands(const CompareOptions& options, const Context& context) {
+  if (const std::vector kinds(std::from_range, std::views::keys(suite::kind_keys()));
+      !std::ranges::contains(kinds, options.kind)) {
+    throw Error(
+        fmt::format("--kind has no choice '{}'", options.kind),
+        suggest(options.kind, kinds, fmt::format("choose from {}", fmt::join(kinds, ", "))));
+  }
+  const auto run = options.benchmarks.run_options();
+  prepare_outputs(options);
+  auto cache = cache::Cache::open();
+  ReadySides ready{.policy = config::effective_policy({}, options.policy)};
+  const auto start = process::Clock::now();
+  for (const Side side : both_sides) {
+    ready.built[side] = project::open_in_place(
+        {.name = options.kind, .kind = options.kind, .run = options.runs[side]}, cache, run, side);
+    ready.heading.label[side] = process::Masker()(options.runs[side]);
+    ready.heading.arguments.push_back(fmt::format("--{}-run", name_of(side)));
+    ready.heading.arguments.push_back(ready.heading.label[side]);
+  }
+  cache.trim();
+  ready.spent.start_ups = process::seconds_since(start);
+  return measure_and_report(ready, run, cache, options, context);
+}
+
 /// Whether `name` is a file: by its extension, or by being one with a path that no branch has.
 bool names_a_file(const std::string& name) {
   std::error_code missing;
-  return text::lower(name).ends_with(".json") ||
+  return text::lower(name).ends_with(".json") || text::lower(name).ends_with(".txt") ||
          ((name.starts_with('/') || name.starts_with("./") || name.starts_with("../")) &&
           fs::exists(name, missing));
 }
@@ -188,7 +243,7 @@ int compare(const CompareOptions& options, const Context& context) {
     formats::set_verdicts_aside(options.output);
   }
   const auto& [base, head] = options.names;
-  if (base.empty() && !context.github.inside_actions) {
+  if (base.empty() && options.runs.base.empty() && !context.github.inside_actions) {
     throw Error("BASE is required outside GitHub Actions", "see 'rlbench compare --help'");
   }
   if (names_a_file(base) && names_a_file(head)) {
@@ -204,7 +259,8 @@ int compare(const CompareOptions& options, const Context& context) {
     throw Error("--statistic median is for saved results; revisions are judged on ops",
                 "leave it out");
   }
-  return compare_revisions(options, context);
+  return options.runs.base.empty() ? compare_revisions(options, context)
+                                   : compare_commands(options, context);
 }
 
 }  // namespace rlbench::commands

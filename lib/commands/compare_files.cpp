@@ -52,7 +52,7 @@ void protect_inputs(const CompareOptions& options, const Sides<std::string>& res
 int compare_files(const CompareOptions& options, const Context& context) {
   for (const auto& [given, refusal] :
        {std::pair{!options.record.empty(), "--record needs revisions: saved results hold no pairs"},
-        {options.benchmarks_from.has_value(),
+        {!options.benchmarks_from.empty(),
          "--benchmarks-from needs revisions: saved results are measured already"},
         {options.profile, "--profile needs revisions: saved results hold nothing to run"}}) {
     if (given) {

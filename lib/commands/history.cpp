@@ -73,7 +73,8 @@ history::CommitResults results_to_add(const HistoryOptions& options, const githu
           .date = std::chrono::duration_cast<std::chrono::milliseconds>(now).count(),
           .dirty = saved.dirty,
           .benchmarks = saved.benchmarks,
-          .aliases = project::nearby_config().value_or(config::Config{}).policy.aliases,
+          .new_name_of =
+              config::renamer(project::nearby_config().value_or(config::Config{}).policy.aliases),
           .max_count = options.max_count.transform(
               [](int count) { return static_cast<std::size_t>(count); })};
 }

@@ -56,11 +56,12 @@ std::string workflow_among(const suite::Files& files) {
 void say_what_was_found(const suite::ProjectScan& scan, const suite::DetectedConfig& detected,
                         const Context& context) {
   for (const auto& suite : detected.suites) {
-    context.say(fmt::format("Found the suite '{}', of kind {}, in {}.", suite.name, suite.kind,
+    context.say(fmt::format("Found the suite '{}', of kind {}{}{}.", suite.name, suite.kind,
+                            suite.benchmarks.empty() ? "" : ", in ",
                             fmt::join(suite.benchmarks, ", ")));
   }
   if (detected.suites.empty()) {
-    context.say("Found no suite for pytest-benchmark, Google Benchmark or rlbench's harness.");
+    context.say("Found no suite of a kind that rlbench knows; 'rlbench init --help' lists them.");
   }
   if (scan.unnameable > 0) {
     context.say(

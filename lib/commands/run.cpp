@@ -120,15 +120,29 @@ int list(const OneRevisionOptions& options, const Context& context) {
   project::BuiltRevision built;
   measure::TimeSpent spent;
   const auto selected = build_selected(options, run, context, found, built, spent);
+  std::vector<std::string> names;
+  std::optional<model::FailureOrSkip> unloaded;
   for (const auto& each : selected) {
-    const auto stopped = each.samples().listed.head.value_or(model::Benchmark()).stopped;
-    if (stopped && stopped->failed) {
-      throw Error(stopped->reason + text::quote_output(stopped->output),
-                  "mend that, or leave it out of the suite's `run`");
+    const auto listed = each.samples().listed.head.value_or(model::Benchmark());
+    const auto stopped = listed.stopped.value_or(model::FailureOrSkip());
+    if (stopped.failed) {
+      unloaded = stopped;
+      names.clear();
+      break;
+    }
+    if (listed.lacks_dependency) {
+      unloaded = stopped;
+      context.progress.note("Skipped: " + stopped.reason);
+    } else {
+      names.push_back(listed.fullname);
     }
   }
-  for (const auto& each : selected) {
-    context.say(each.samples().fullname);
+  if (unloaded && names.empty()) {
+    throw Error(unloaded->reason + text::quote_output(unloaded->output),
+                "mend that, or leave it out of the suite's `run`");
+  }
+  for (const auto& name : names) {
+    context.say(name);
   }
   return exit_passed;
 }

@@ -2,15 +2,14 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-// In a debug build, toml++ would abort on some mistakes that it otherwise goes on to report.
-#define TOML_ASSERT(condition) static_assert(true)  // NOLINT(*-macro-usage)
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <ranges>
 #include <utility>
 
+#include "lib/config/toml.hpp"
 #include "lib/error/error.hpp"
 #include "lib/error/nearest.hpp"
 #include "lib/files/files.hpp"
@@ -58,7 +57,7 @@ std::string required_text(const toml::table& table, std::string_view key) {
   const auto* node = table.get(key);
   if (node == nullptr) {
     throw Error(fmt::format("{}: this [[suite]] has no '{}'", where(table.source()), key),
-                "every suite needs name, kind and run");
+                "a suite needs name, kind and run");
   }
   return text_of(*node, key);
 }
@@ -85,7 +84,7 @@ const toml::table& table_at(const toml::table& root, std::string_view key) {
   return node == nullptr ? empty : *node->as_table();
 }
 
-std::string kind_of(const toml::table& table, std::span<const std::string> kinds) {
+std::string kind_of(const toml::table& table, const Names& kinds) {
   auto kind = required_text(table, "kind");
   if (!std::ranges::contains(kinds, kind)) {
     throw Error(fmt::format("{}: this version of rlbench has no kind '{}'",
@@ -188,12 +187,60 @@ Policy policy_of(const toml::table& root) {
   }
   policy.thresholds = pattern_thresholds(table_at(root, "thresholds"));
   for (const auto& [key, value] : table_at(root, "aliases")) {
-    policy.aliases.emplace(key.str(), text_of(value, key));
+    const auto new_name = policy.aliases.emplace(key.str(), text_of(value, key)).first->second;
+    if (is_pattern_alias(new_name) &&
+        Pattern(std::string(key), where(key.source())).groups() == 0) {
+      throw Error(fmt::format("{}: '{}' has no group for '{}' to use", where(key.source()),
+                              key.str(), new_name),
+                  "write it like 'old/(.*)' = 'new/$1'");
+    }
   }
   return policy;
 }
 
-std::vector<SuiteConfig> suites_of(const toml::table& root, std::span<const std::string> kinds) {
+Names own_keys(const KindKeys& kind) {
+  return text::split(fmt::format("{} {}", kind.texts, kind.paths), ' ');
+}
+
+void check_suite_keys(const toml::table& table, const Kinds& kinds) {
+  Names known{"name",  "kind",    "build", "run",   "install",  "environment", "cuda_environment",
+              "slice", "isolate", "align", "share", "pass_env", "benchmarks"};
+  for (const auto& [name, kind] : kinds) {
+    for (const auto& key : own_keys(kind)) {
+      known.push_back(key);
+      if (table.contains(key) && table["kind"].value<std::string>() != name) {
+        throw Error(fmt::format("{}: '{}' is for suites of kind '{}'",
+                                where(table.get(key)->source()), key, name),
+                    "take it out, or change the suite's kind");
+      }
+    }
+  }
+  check_keys(table, known, "; settings for all suites go above the first [[suite]]");
+}
+
+/// Adds what depends on the suite's kind.
+void read_kind_keys(const toml::table& table, const KindKeys& kind, SuiteConfig& suite) {
+  const bool by_default = !table.contains("run") && !kind.default_run.empty();
+  suite.run = by_default ? std::string(kind.default_run) : required_text(table, "run");
+  suite.install = by_default && !table.contains("install")
+                      ? std::string(kind.default_install)
+                      : optional_text(table, "install").value_or("");
+  for (const auto& key : text::split(kind.texts, ' ')) {
+    if (const auto value = optional_text(table, key)) {
+      suite.own[key] = {*value};
+    }
+  }
+  for (const auto& key : text::split(kind.paths, ' ')) {
+    if (const auto paths = paths_of(table, key).value_or(Names()); !paths.empty()) {
+      suite.own[key] = paths;
+    }
+  }
+  if (kind.check != nullptr) {
+    kind.check(suite, where(table.source()));
+  }
+}
+
+std::vector<SuiteConfig> suites_of(const toml::table& root, const Kinds& kinds) {
   const auto* node = root.get("suite");
   if (node == nullptr) {
     return {};
@@ -205,20 +252,15 @@ std::vector<SuiteConfig> suites_of(const toml::table& root, std::span<const std:
   std::vector<SuiteConfig> suites;
   for (const auto& element : *node->as_array()) {
     const auto& table = *element.as_table();
-    check_keys(table,
-               {"name", "kind", "build", "run", "prepare", "environment", "cuda_environment",
-                "slice", "isolate", "align", "share", "pass_env", "benchmarks"},
-               "; settings for all suites go above the first [[suite]]");
+    check_suite_keys(table, kinds);
     const auto inherited = [&](std::string_view key) {
       // A suite with an environment of its own is not given the others' variant of theirs.
       return optional_text(table.contains(key) || table.contains("environment") ? table : root,
                            key);
     };
     SuiteConfig suite{.name = required_text(table, "name"),
-                      .kind = kind_of(table, kinds),
+                      .kind = kind_of(table, {std::from_range, std::views::keys(kinds)}),
                       .build = optional_text(table, "build").value_or(""),
-                      .run = required_text(table, "run"),
-                      .prepare = optional_text(table, "prepare").value_or(""),
                       .environment = inherited("environment"),
                       .cuda_environment = inherited("cuda_environment"),
                       .slice = switch_of(table, "slice", true),
@@ -227,11 +269,7 @@ std::vector<SuiteConfig> suites_of(const toml::table& root, std::span<const std:
                       .share = paths_of(table, "share").value_or(Names()),
                       .pass_env = variables_of(table),
                       .benchmarks = paths_of(table, "benchmarks")};
-    if (!suite.prepare.empty() && suite.kind != "command") {
-      throw Error(fmt::format("{}: 'prepare' is for suites of kind 'command'",
-                              where(table.get("prepare")->source())),
-                  "other kinds set each round up in their own code");
-    }
+    read_kind_keys(table, kinds.at(suite.kind), suite);
     if (std::ranges::contains(suites, suite.name, &SuiteConfig::name)) {
       throw Error(fmt::format("{}: two suites are called '{}'", where(table.source()), suite.name),
                   "rename one of them");
@@ -243,8 +281,7 @@ std::vector<SuiteConfig> suites_of(const toml::table& root, std::span<const std:
 
 }  // namespace
 
-Config parse_config(std::string_view text, const std::string& source,
-                    std::span<const std::string> kinds) {
+Config parse_config(std::string_view text, const std::string& source, const Kinds& kinds) {
   if (text.contains('\0')) {
     throw Error(fmt::format("{} is not UTF-8 text", source), "save it as UTF-8, as TOML requires");
   }
@@ -262,7 +299,7 @@ Config parse_config(std::string_view text, const std::string& source,
 }
 
 std::optional<Config> read_config(const std::optional<std::filesystem::path>& root,
-                                  std::span<const std::string> kinds) {
+                                  const Kinds& kinds) {
   if (!root || !std::filesystem::exists(*root / file_name)) {
     return std::nullopt;
   }

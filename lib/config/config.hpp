@@ -4,8 +4,8 @@
 // the policy to judge them by. A mistake is an Error that names its line or its flag.
 
 #include <filesystem>
+#include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,8 +22,10 @@ struct SuiteConfig {
   std::string kind;
   std::string build;
   std::string run;
-  /// The script that runs, untimed, before each run of a command.
-  std::string prepare;
+  /// The Python packages and projects that each revision gets, as pip's arguments.
+  std::string install;
+  /// The keys that only its kind has. A text is a list of one.
+  std::map<std::string, std::vector<std::string>, std::less<>> own;
   /// The path of a conda environment file, from the repository's root.
   std::optional<std::string> environment;
   /// The file that takes its place when a GPU is used.
@@ -40,20 +42,40 @@ struct SuiteConfig {
   std::vector<std::string> pass_env;
   /// The paths, from the repository's root, that define its benchmarks.
   std::optional<std::vector<std::string>> benchmarks;
+
+  /// The text of one of its own keys; empty if it is not given.
+  [[nodiscard]] std::string own_text(std::string_view key) const {
+    const auto found = own.find(key);
+    return found == own.end() ? "" : found->second.front();
+  }
 };
+
+/// What a kind of suite adds to a [[suite]].
+struct KindKeys {
+  /// Its own keys, with spaces between them: those that take a text, and a list of paths.
+  std::string_view texts;
+  std::string_view paths;
+  /// The `run` and the `install` of a suite that gives no `run`. Without the first, it must.
+  std::string_view default_run;
+  std::string_view default_install;
+  /// Throws an Error, which starts with `where`, if its own keys make no sense.
+  void (*check)(const SuiteConfig&, const std::string& where) = nullptr;
+};
+
+using Kinds = std::map<std::string, KindKeys>;
 
 struct Config {
   Policy policy;
   std::vector<SuiteConfig> suites;
 };
 
-/// Reads an rlbench.toml. `source` names it in errors, and `kinds` are the values of `kind`.
+/// Reads an rlbench.toml. `source` names it in errors.
 [[nodiscard]] Config parse_config(std::string_view text, const std::string& source,
-                                  std::span<const std::string> kinds);
+                                  const Kinds& kinds);
 
 /// The configuration at the root of a work tree, if there is one.
 [[nodiscard]] std::optional<Config> read_config(const std::optional<std::filesystem::path>& root,
-                                                std::span<const std::string> kinds);
+                                                const Kinds& kinds);
 
 /// The root of the work tree that the current directory is in, found without starting git.
 [[nodiscard]] std::optional<std::filesystem::path> nearby_work_tree();

@@ -13,6 +13,31 @@ double Policy::threshold_for(const std::string& fullname) const {
   return match == thresholds.end() ? threshold_pct : match->pct;
 }
 
+bool is_pattern_alias(const std::string& new_name) {
+  return new_name.contains("$1") || new_name.contains("${1}") || new_name.contains("\\1");
+}
+
+std::function<std::string(const std::string&)> renamer(
+    const std::map<std::string, std::string>& aliases) {
+  std::vector<std::pair<Pattern, std::string>> patterns;
+  for (const auto& [old_name, new_name] : aliases) {
+    if (is_pattern_alias(new_name)) {
+      patterns.emplace_back(Pattern(old_name, "[aliases]"), new_name);
+    }
+  }
+  return [aliases, patterns](const std::string& name) {
+    if (const auto exact = aliases.find(name); exact != aliases.end()) {
+      return exact->second;
+    }
+    for (const auto& [pattern, new_name] : patterns) {
+      if (auto renamed = pattern.rewrite(name, new_name)) {
+        return *std::move(renamed);
+      }
+    }
+    return std::string(name);
+  };
+}
+
 std::vector<std::string> EffectivePolicy::flags_to_repeat() const {
   const auto& own = written ? written->head : used;
   std::vector<std::string> words;

@@ -2,6 +2,7 @@
 
 // What counts as a regression, and whose word on that is taken.
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -24,11 +25,18 @@ struct Policy {
   /// The patterns in the file's order; the first that matches counts.
   std::vector<PatternThreshold> thresholds;
   model::MemoryLimit memory;
-  /// Old fullname to new fullname.
+  /// Old fullname to new fullname, or a pattern to a name that uses its groups.
   std::map<std::string, std::string> aliases;
 
   [[nodiscard]] double threshold_for(const std::string& fullname) const;
 };
+
+/// Whether the new name of an alias uses the groups of its old one.
+[[nodiscard]] bool is_pattern_alias(const std::string& new_name);
+
+/// The function from a fullname to the one that `aliases` give it, which may be the same.
+[[nodiscard]] std::function<std::string(const std::string&)> renamer(
+    const std::map<std::string, std::string>& aliases);
 
 /// What the command line says about judging.
 struct PolicyFlags {

@@ -7,8 +7,11 @@
 #include <utility>
 
 #include "lib/formats/benchmark_list.hpp"
+#include "lib/formats/go_output.hpp"
 #include "lib/formats/google_json.hpp"
+#include "lib/formats/hyperfine_json.hpp"
 #include "lib/json/read.hpp"
+#include "lib/json/sanitize.hpp"
 
 namespace rlbench::formats {
 namespace {
@@ -94,6 +97,20 @@ void complete_names(model::SavedFile& saved, const json::Value& unmeasured) {
   }
 }
 
+/// A file's text as JSON with a list of 'benchmarks', whichever tool wrote it.
+std::string as_benchmark_list(std::string text, const fs::path& file) {
+  if (text[text.find_first_not_of(" \n\r\t")] != '{') {
+    if (auto converted = go_output_as_json(text)) {
+      return *std::move(converted);
+    }
+  }
+  text = json::sanitize(std::move(text), file);
+  if (!text.contains("\"benchmarks\"") && text.contains("\"command\"")) {
+    return hyperfine_as_json(text, file);
+  }
+  return text;
+}
+
 }  // namespace
 
 model::SavedFile read_results(const fs::path& file) {
@@ -101,8 +118,9 @@ model::SavedFile read_results(const fs::path& file) {
 }
 
 model::SavedFile parse_results(std::string bytes, const fs::path& file) {
-  model::SavedFile saved{.name = file.string(),
-                         .json = json::to_text(std::move(bytes), file, hints)};
+  model::SavedFile saved{
+      .name = file.string(),
+      .json = as_benchmark_list(json::decode(std::move(bytes), file, hints), file)};
   std::optional<GoogleRuns> google;
   const auto root = parse_benchmark_list(saved.json, file, [&](const auto& entry, auto position) {
     if (position == 1 && GoogleRuns::recognises(entry)) {

@@ -12,7 +12,7 @@
 
 namespace rlbench::formats {
 
-/// Reads a result file of rlbench, of any version of pytest-benchmark or of Google Benchmark.
+/// Reads a result file of rlbench, pytest-benchmark, Google Benchmark, hyperfine or `go test`.
 [[nodiscard]] model::SavedFile read_results(const std::filesystem::path& file);
 
 /// As read_results, for bytes that have been read already.

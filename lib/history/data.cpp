@@ -122,10 +122,19 @@ Json person_json(const git::Person& person) {
   return object;
 }
 
-Json run_json(const CommitResults& results, const std::string& repository_url) {
+Json run_json(const CommitResults& results, const std::string& repository_url,
+              const Json::array_t& earlier_runs) {
+  std::set<std::string> earlier;
+  for (const auto& run : earlier_runs) {
+    for (const auto& bench : json::at(run, "benches")) {
+      earlier.insert(json::text_at(bench, "name"));
+    }
+  }
   std::map<std::string, std::string> old_names;
-  for (const auto& [old_name, new_name] : results.aliases) {
-    old_names.emplace(new_name, old_name);
+  for (const auto& name : earlier) {
+    if (const auto new_name = results.new_name_of(name); new_name != name) {
+      old_names.emplace(new_name, name);
+    }
   }
   auto benches = Json::array();
   for (const auto& benchmark : results.benchmarks) {
@@ -231,10 +240,11 @@ Addition add(const std::optional<std::string>& bytes, const std::string& file,
   if (json::text_at(root, "repoUrl").empty()) {
     root["repoUrl"] = results.repository_url;
   }
-  const auto run = run_json(results, results.repository_url.empty() ? json::text_at(root, "repoUrl")
-                                                                    : results.repository_url);
+  const auto url =
+      results.repository_url.empty() ? json::text_at(root, "repoUrl") : results.repository_url;
   auto& runs =
       root["entries"].emplace(results.suite, Json::array()).first->get_ref<Json::array_t&>();
+  const auto run = run_json(results, url, runs);
   const auto is_other = [&](const Json& each) {
     return json::text_at(each, "commit/id") != results.commit.id;
   };

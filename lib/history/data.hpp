@@ -6,7 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,8 +27,8 @@ struct CommitResults {
   /// The results are of uncommitted edits on top of the commit.
   bool dirty = false;
   std::vector<model::Saved> benchmarks;
-  /// Old fullname to new fullname.
-  std::map<std::string, std::string> aliases;
+  /// The name that a benchmark of an earlier run has today.
+  std::function<std::string(const std::string&)> new_name_of = std::identity();
   /// The suite keeps this many of its latest runs.
   std::optional<std::size_t> max_count;
 };

@@ -43,12 +43,6 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
 )";
 
-constexpr std::string_view python_step =
-    R"(      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
-        with:
-          python-version: "3.13"
-)";
-
 /// The text holds no control character but newlines.
 std::string toml_text(const std::string& text) {
   if (text.contains('\n')) {
@@ -81,12 +75,20 @@ void check_action(const std::string& action) {
 std::string config_text(const suite::DetectedConfig& detected) {
   std::string text(config_start);
   for (const auto& suite : detected.suites) {
-    std::vector<std::string> paths;
-    std::ranges::transform(suite.benchmarks, std::back_inserter(paths), toml_text);
-    text += fmt::format("\n[[suite]]\nname = {}\nkind = {}\n{}run = {}\nbenchmarks = [{}]\n",
-                        toml_text(suite.name), toml_text(suite.kind),
-                        suite.build.empty() ? "" : "build = " + toml_text(suite.build) + '\n',
-                        toml_text(suite.run), fmt::join(paths, ", "));
+    text += "\n[[suite]]\n";
+    for (const auto& [key, value] : {std::pair{"name", suite.name},
+                                     {"kind", suite.kind},
+                                     {"install", suite.install},
+                                     {"build", suite.build},
+                                     {"run", suite.run}}) {
+      text += value.empty() ? "" : fmt::format("{} = {}\n", key, toml_text(value));
+    }
+    auto lists = suite.lists;
+    lists["benchmarks"] = suite.benchmarks;
+    for (auto& [key, paths] : lists) {
+      std::ranges::transform(paths, paths.begin(), toml_text);
+      text += fmt::format("{} = [{}]\n", key, fmt::join(paths, ", "));
+    }
     text += suite.compiled ? "align = true\n" : "";
   }
   return text.append(detected.suites.empty() ? command_template : "");
@@ -95,7 +97,13 @@ std::string config_text(const suite::DetectedConfig& detected) {
 std::string workflow_text(const suite::DetectedConfig& detected, const std::string& action) {
   check_action(action);
   std::string text(workflow_start);
-  text += detected.python ? python_step : "";
+  for (const auto& [uses, input] : detected.toolchains) {
+    // Any other value could end its quotes, or hold an expression.
+    if (text::is_plain(input.second, " _-./")) {
+      text += fmt::format("      - uses: {}\n        with:\n          {}: \"{}\"\n", uses,
+                          input.first, input.second);
+    }
+  }
   text += detected.installs.empty() ? "" : "      - run: |\n";
   for (auto words : detected.installs) {
     std::ranges::transform(words, words.begin(), workflow_word);

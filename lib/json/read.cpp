@@ -71,7 +71,7 @@ std::string read_bounded(const fs::path& file, const ErrorHints& hints) {
   return bytes;
 }
 
-std::string to_text(std::string bytes, const fs::path& file, const ErrorHints& hints) {
+std::string decode(std::string bytes, const fs::path& file, const ErrorHints& hints) {
   check_size(bytes.size(), file, hints);
   if (bytes.starts_with("\x1F\x8B") || bytes.starts_with("PK\x03\x04")) {
     throw Error(fmt::format("'{}' is compressed", file.string()), "unpack it first");
@@ -85,7 +85,11 @@ std::string to_text(std::string bytes, const fs::path& file, const ErrorHints& h
     throw Error(fmt::format("'{}' is not JSON: it holds zero bytes", file.string()),
                 "check that it is the right file, and that it was copied whole");
   }
-  return sanitize(std::move(text), file);
+  return text;
+}
+
+std::string to_text(std::string bytes, const fs::path& file, const ErrorHints& hints) {
+  return sanitize(decode(std::move(bytes), file, hints), file);
 }
 
 Value read(const fs::path& file) {

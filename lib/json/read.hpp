@@ -21,7 +21,11 @@ struct ErrorHints {
 [[nodiscard]] std::string read_bounded(const std::filesystem::path& file,
                                        const ErrorHints& hints = {});
 
-/// The bytes of `file` as sanitized UTF-8, with no byte-order mark.
+/// The bytes of `file` as UTF-8, with no byte-order mark.
+[[nodiscard]] std::string decode(std::string bytes, const std::filesystem::path& file,
+                                 const ErrorHints& hints = {});
+
+/// The same, sanitized.
 [[nodiscard]] std::string to_text(std::string bytes, const std::filesystem::path& file,
                                   const ErrorHints& hints = {});
 

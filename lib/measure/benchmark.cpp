@@ -46,6 +46,12 @@ void BenchmarkMeasurement::measure_next_pair(suite::RunOptions options, Machine&
   };
   // Pair n has seed n in every run, so that a verdict or a failure can be reproduced.
   options.seed = (first ? 0 : samples_.pairs.size()) + lost_pairs_ + 1;
+  auto& revisions = options.revisions.emplace();
+  for (const Side side : both_sides) {
+    if (const auto& own = built_[side]; own && takes_part(Side::base) && takes_part(Side::head)) {
+      revisions += own->fingerprint.files + ' ';
+    }
+  }
   const double start = machine.now();
   try {
     auto pair = measure_pair(remaining(), options, setup_, machine);
@@ -95,6 +101,7 @@ bool BenchmarkMeasurement::add(PassOutcome outcome, double seconds,
                                const model::MemoryLimit& memory) {
   bool harmless = !outcome.left_work_running;
   if (outcome.pair) {
+    overhead_seconds_ = std::max(0.0, seconds - setup_.seconds_under(setup_.plan.value_or(Plan())));
     add_pair(*std::move(outcome.pair), seconds);
     harmless = screen_latest_pair(memory) && harmless;
   } else {
@@ -147,6 +154,8 @@ bool BenchmarkMeasurement::screen_latest_pair(const model::MemoryLimit& memory) 
     setup_.plan = std::exchange(setup_.later_plan, {});
   } else if (setup_.later_plan) {
     ++unusual_pairs_;
+  } else if (setup_.postponed_plan) {
+    setup_.later_plan = std::exchange(setup_.plan, std::exchange(setup_.postponed_plan, {}));
   }
   const auto base_cost = stats::first_call_cost(pair, Side::base);
   const auto head_cost = stats::first_call_cost(pair, Side::head);
@@ -198,6 +207,11 @@ std::size_t BenchmarkMeasurement::pairs_left() const {
     return std::max(stats::first_look_in_passes, done + 1) - done;
   }
   return *std::ranges::upper_bound(stats::checkpoints, done) - done;
+}
+
+double BenchmarkMeasurement::seconds_per_pass(bool later) const {
+  const auto& plan = later && setup_.later_plan ? setup_.later_plan : setup_.plan;
+  return overhead_seconds_ + (plan ? setup_.seconds_under(*plan) : 0);
 }
 
 std::optional<double> BenchmarkMeasurement::seconds_per_pair() const {

@@ -43,6 +43,9 @@ class BenchmarkMeasurement {
   /// The mean time that a pair has taken; nothing before the first.
   [[nodiscard]] std::optional<double> seconds_per_pair() const;
 
+  /// About how long its next turn in a pass will take, or a `later` one.
+  [[nodiscard]] double seconds_per_pass(bool later) const;
+
   /// Whether the sides' work in a call differs, in a way that cannot be scaled.
   [[nodiscard]] bool work_clashes() const;
 
@@ -78,6 +81,8 @@ class BenchmarkMeasurement {
   std::size_t unusual_pairs_ = 0;
   bool has_own_processes_ = false;
   double seconds_ = 0;
+  /// What its latest turn in a pass took beyond the planned rounds.
+  double overhead_seconds_ = 0;
 };
 
 }  // namespace rlbench::measure

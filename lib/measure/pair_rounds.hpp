@@ -14,6 +14,8 @@ struct PairSetup {
   std::optional<Plan> plan;
   /// In passes, the plan that takes its place once a pair has shown nothing unusual.
   std::optional<Plan> later_plan;
+  /// In passes, the long plan while it is put off, so that a budget first learns what all cost.
+  std::optional<Plan> postponed_plan;
   /// The time of a call in the fastest unrecorded round, which was not sliced.
   Sides<double> seconds_per_call;
   /// A side runs threads at once, so one core would starve it.
@@ -24,6 +26,13 @@ struct PairSetup {
   bool apart = false;
   /// What the user should know about the benchmark.
   std::set<std::string> warnings;
+
+  /// About how long the rounds of a pair take under `some_plan`.
+  [[nodiscard]] double seconds_under(const Plan& some_plan) const {
+    return some_plan.rounds *
+           ((seconds_per_call.base * static_cast<double>(some_plan.iterations.base)) +
+            (seconds_per_call.head * static_cast<double>(some_plan.iterations.head)));
+  }
 };
 
 using SideRunners = std::vector<SideRunner>;

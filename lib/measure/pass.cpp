@@ -35,7 +35,7 @@ Pass::Pass(std::span<const suite::BuiltSides> benchmarks, suite::RunOptions opti
   }
 }
 
-PassOutcome Pass::measure_next(PairSetup& setup, double spare_seconds) {
+PassOutcome Pass::measure_next(PairSetup& setup, const TurnSeconds& seconds) {
   PassOutcome outcome;
   usable_ = false;
   --left_;
@@ -50,12 +50,13 @@ PassOutcome Pass::measure_next(PairSetup& setup, double spare_seconds) {
       bytes[side] = machine_->memory_of(tasks).private_bytes;
     }
     const auto fresh = fresh_bytes_ ? *fresh_bytes_ : fresh_bytes_.emplace(bytes);
-    auto runners = set_up(outcome);
+    // Two pools of threads that spin for the same cores take far longer than one after the other.
+    auto runners = set_up(!setup.parallel, outcome);
     if (runners.size() < sides_.size()) {
       usable_ = runners.empty();
       return outcome;
     }
-    run(runners, setup, spare_seconds, outcome);
+    run(runners, setup, seconds, outcome);
     for (const Side side : sides_) {
       if (outcome.pair) {
         outcome.pair->sides[side].inherited_bytes = std::max(0L, bytes[side] - fresh[side]);
@@ -77,9 +78,9 @@ void Pass::await_start() {
   }
 }
 
-/// The sides are set up at once. If they collide, the benchmark fails here and is measured alone.
-SideRunners Pass::set_up(PassOutcome& outcome) {
-  for (const Side side : sides_) {
+/// If sides that are set up `at_once` collide, the benchmark fails here and is measured alone.
+SideRunners Pass::set_up(bool at_once, PassOutcome& outcome) {
+  for (const Side side : at_once ? sides_ : std::vector<Side>()) {
     machine_->set_frozen(*runners_[side], false);
     on_side(side, [&] { runners_[side]->begin_set_up(); });
   }
@@ -97,7 +98,8 @@ SideRunners Pass::set_up(PassOutcome& outcome) {
   return runners;
 }
 
-void Pass::run(SideRunners& runners, PairSetup& setup, double spare_seconds, PassOutcome& outcome) {
+void Pass::run(SideRunners& runners, PairSetup& setup, const TurnSeconds& seconds,
+               PassOutcome& outcome) {
   machine_->was_resumed();
   PairRounds rounds(sides_.size() > 1, true, setup, *machine_);
   if (setup.plan && !setup.later_plan) {
@@ -108,11 +110,16 @@ void Pass::run(SideRunners& runners, PairSetup& setup, double spare_seconds, Pas
   if (!outcome.cold) {
     if (!setup.plan) {
       const auto plans = pass_plans_for(rounds.probes());
-      setup.plan = plans.first;
-      setup.later_plan = plans.later;
+      if (setup.seconds_under(plans.first) > seconds.first) {
+        setup.plan = plans.later;
+        setup.postponed_plan = plans.first;
+      } else {
+        setup.plan = plans.first;
+        setup.later_plan = plans.later;
+      }
     }
     rounds.choose_method();
-    rounds.record(runners, spare_seconds);
+    rounds.record(runners, setup.postponed_plan ? 0 : seconds.spare);
   }
   outcome.failed_cleaning_up = true;
   rounds.finish(runners);

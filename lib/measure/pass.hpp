@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <set>
@@ -24,14 +25,22 @@ struct PassOutcome {
   bool left_work_running = false;
 };
 
+/// The time that a benchmark's turn in a pass may have.
+struct TurnSeconds {
+  /// Its rounds may take this long if that makes the pair more exact.
+  double spare = 0;
+  /// A first pair that would take longer is a short one, and the next is the long one.
+  double first = std::numeric_limits<double>::infinity();
+};
+
 /// One fresh process of each side, which serves several benchmarks, one after the other.
 class Pass {
  public:
   /// Starts the processes. The benchmarks all have the same sides, and the same suite on each.
   Pass(std::span<const suite::BuiltSides> benchmarks, suite::RunOptions options, Machine& machine);
 
-  /// Measures one pair of the next benchmark, whose rounds may take `spare_seconds` if that helps.
-  [[nodiscard]] PassOutcome measure_next(PairSetup& setup, double spare_seconds);
+  /// Measures one pair of the next benchmark.
+  [[nodiscard]] PassOutcome measure_next(PairSetup& setup, const TurnSeconds& seconds);
 
   /// Whether the processes are fit to serve another benchmark, or to be dismissed.
   [[nodiscard]] bool usable() const { return usable_; }
@@ -41,8 +50,9 @@ class Pass {
 
  private:
   void await_start();
-  [[nodiscard]] SideRunners set_up(PassOutcome& outcome);
-  void run(SideRunners& runners, PairSetup& setup, double spare_seconds, PassOutcome& outcome);
+  [[nodiscard]] SideRunners set_up(bool at_once, PassOutcome& outcome);
+  void run(SideRunners& runners, PairSetup& setup, const TurnSeconds& seconds,
+           PassOutcome& outcome);
   [[nodiscard]] bool left_work_running(Side side, const std::set<pid_t>& earlier_threads);
 
   suite::RunOptions options_;

@@ -22,6 +22,9 @@ constexpr double estimate_period_seconds = 0.25;
 // Longer pairs save passes, so rounds get this share of what a pass costs before any is run.
 constexpr double share_for_rounds = 0.6;
 
+// The long pairs of the first pass may take this share of a budget.
+constexpr double share_for_first_pairs = 0.25;
+
 bool finished(const BenchmarkMeasurement& measurement) { return measurement.pairs_left() == 0; }
 
 /// The suites of a benchmark's sides. One pass serves the benchmarks for which these are equal.
@@ -84,7 +87,11 @@ class Scheduler {
       take_turn_alone(*each);
     }
     for (const auto& members : passes) {
-      run_pass(in_order_of_pass(members, turn_));
+      run_pass(in_order_of_pass(
+          budget_seconds_ && turn_ > 1
+              ? those_that_fit(members, start_ + *budget_seconds_ - machine_->now(), start_seconds_)
+              : members,
+          turn_));
     }
     return !alone.empty() || !passes.empty();
   }
@@ -149,8 +156,12 @@ class Scheduler {
     Turns served;
     PassOutcome last;
     bool goes_on = true;
-    const double spare_seconds = share_for_rounds * (start_seconds_ + longest_set_up_seconds_) /
-                                 static_cast<double>(waiting.size());
+    TurnSeconds seconds{.spare = share_for_rounds * (start_seconds_ + longest_set_up_seconds_) /
+                                 static_cast<double>(waiting.size())};
+    if (budget_seconds_) {
+      seconds.first =
+          share_for_first_pairs * *budget_seconds_ / static_cast<double>(measurements_.size());
+    }
     longest_set_up_seconds_ = 0;
     for (auto* each : waiting) {
       if (!goes_on || (!served.empty() && !gets_a_turn(*each, true))) {
@@ -158,7 +169,7 @@ class Scheduler {
       }
       show(*each, fmt::format("pass {}", turn_));
       const auto before = machine_->spent;
-      last = pass->measure_next(each->setup(), spare_seconds);
+      last = pass->measure_next(each->setup(), seconds);
       machine_->start_spending(&TimeSpent::set_ups);
       const double set_up = machine_->spent.set_ups - before.set_ups;
       longest_set_up_seconds_ = std::max(longest_set_up_seconds_, set_up);

@@ -30,7 +30,7 @@ auto on_side(Side side, Action action) {
   try {
     return action();
   } catch (const suite::Failure& failure) {
-    throw SideStopped(side, {.failed = true, .reason = failure.what(), .output = failure.output()});
+    throw SideStopped(side, failure.as_outcome());
   } catch (const suite::Skipped& skipped) {
     throw SideStopped(side, {.reason = skipped.what()});
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace rlbench::measure {
 namespace {
@@ -12,8 +13,14 @@ namespace {
 // those after about three more.
 constexpr double usual_pass_pairs = 5;
 constexpr double more_pass_pairs = 3;
-// A later pair in passes takes about this share of the time of the first.
-constexpr double later_share = 0.35;
+double passes_left(const BenchmarkMeasurement& each) {
+  return std::max(usual_pass_pairs - static_cast<double>(each.samples().pairs.size()),
+                  more_pass_pairs);
+}
+
+double seconds_to_clear(const BenchmarkMeasurement& each) {
+  return each.seconds_per_pass(false) + ((passes_left(each) - 1) * each.seconds_per_pass(true));
+}
 
 }  // namespace
 
@@ -33,13 +40,12 @@ std::optional<double> seconds_left(std::span<const BenchmarkMeasurement> measure
   double in_passes = 0;
   for (const auto& each : measurements) {
     const auto left = static_cast<double>(each.pairs_left());
-    const auto done = static_cast<double>(each.samples().pairs.size());
     const double per_pair = each.seconds_per_pair().value_or(known_seconds / known);
     if (left > 0 && each.in_passes() && each.takes_part(Side::base) &&
         each.takes_part(Side::head)) {
-      const double pairs = std::max(usual_pass_pairs - done, more_pass_pairs);
-      seconds += done > 1 ? per_pair * pairs : per_pair * ((1 - done) + (later_share * pairs));
-      passes = std::max(passes, pairs);
+      // The later pairs of one that is not yet known take about twice as long as its first, in all.
+      seconds += each.seconds_per_pair() ? seconds_to_clear(each) : 3 * per_pair;
+      passes = std::max(passes, passes_left(each));
       ++in_passes;
     } else {
       const bool starts_anew = each.samples().suspect && each.samples().set_aside.empty();
@@ -48,6 +54,23 @@ std::optional<double> seconds_left(std::span<const BenchmarkMeasurement> measure
   }
   // The more benchmarks there are, the longer the unluckiest of them takes.
   return seconds + (start_seconds * (passes + std::log2(1 + in_passes)));
+}
+
+std::vector<BenchmarkMeasurement*> those_that_fit(std::vector<BenchmarkMeasurement*> members,
+                                                  double seconds, double start_seconds) {
+  auto by_cost = members;
+  std::ranges::stable_sort(by_cost, {}, [](const auto* each) { return seconds_to_clear(*each); });
+  std::set<const BenchmarkMeasurement*> chosen;
+  seconds -= more_pass_pairs * start_seconds;
+  for (const auto* each : by_cost) {
+    seconds -= seconds_to_clear(*each);
+    // What could end with its next pair is worth that pair even when the time is short.
+    if (seconds >= 0 || chosen.empty() || each->looks_slower() || each->pairs_left() == 1) {
+      chosen.insert(each);
+    }
+  }
+  std::erase_if(members, [&](const auto* each) { return !chosen.contains(each); });
+  return members;
 }
 
 std::string describe(const TimeSpent& spent) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "lib/measure/benchmark.hpp"
 
@@ -12,6 +13,11 @@ namespace rlbench::measure {
 /// takes `start_seconds`. Nothing before the first pair.
 [[nodiscard]] std::optional<double> seconds_left(std::span<const BenchmarkMeasurement> measurements,
                                                  double start_seconds);
+
+/// The members of a pass that can be cleared within `seconds`, the quickest first, and those that
+/// look slower. Sharing the time out among all might leave every one undecided.
+[[nodiscard]] std::vector<BenchmarkMeasurement*> those_that_fit(
+    std::vector<BenchmarkMeasurement*> members, double seconds, double start_seconds);
 
 /// The line of progress that says where the time went.
 [[nodiscard]] std::string describe(const TimeSpent& spent);

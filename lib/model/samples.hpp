@@ -35,6 +35,8 @@ struct Benchmark {
   /// Nothing unless its process can serve other benchmarks too. Neighbours in the listing that have
   /// the same text share a set-up, so a pass keeps them together.
   std::optional<std::string> shared_set_up;
+  /// It stands for a file that needs a package which is not installed, and is skipped.
+  bool lacks_dependency = false;
 };
 
 /// What a benchmark says about itself once it has ended.

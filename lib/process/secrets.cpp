@@ -76,6 +76,16 @@ Environment without_secrets(Environment environment, std::span<const std::string
   return environment;
 }
 
+Environment with_installer_secrets(Environment environment) {
+  for (const auto& [name, value] : current_environment()) {
+    if (name.starts_with("CONDA_") || name.starts_with("MAMBA_") || name.starts_with("PIP_") ||
+        name.starts_with("UV_INDEX_")) {
+      environment.emplace(name, value);
+    }
+  }
+  return environment;
+}
+
 std::string withheld_note(std::span<const std::string> passed) {
   std::vector<std::string> names;
   for (const auto& [name, value] : current_environment()) {

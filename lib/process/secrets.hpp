@@ -15,6 +15,10 @@ namespace rlbench::process {
 [[nodiscard]] Environment without_secrets(Environment environment,
                                           std::span<const std::string> passed = {});
 
+/// `environment` with the credentials of conda, pip and uv. What is installed can run code, so it
+/// gets no others.
+[[nodiscard]] Environment with_installer_secrets(Environment environment);
+
 /// A sentence that names the user's variables which that withholds; empty if there are none.
 [[nodiscard]] std::string withheld_note(std::span<const std::string> passed);
 

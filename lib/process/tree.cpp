@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +12,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <map>
 #include <set>
 
 #include "lib/error/error.hpp"
@@ -23,6 +23,16 @@ namespace {
 
 // Above the descriptors that shell scripts redirect, so that none closes the lifeline by accident.
 constexpr int first_spare_descriptor = 100;
+// The same on every architecture. The headers that releases are built with are older than the call.
+constexpr long pidfd_open_call = 434;
+
+/// The signals that end a process unless it handles them.
+const std::map<int, std::string_view> signal_names{
+    {SIGHUP, "HUP"},   {SIGINT, "INT"},   {SIGQUIT, "QUIT"}, {SIGILL, "ILL"},
+    {SIGTRAP, "TRAP"}, {SIGABRT, "ABRT"}, {SIGBUS, "BUS"},   {SIGFPE, "FPE"},
+    {SIGKILL, "KILL"}, {SIGUSR1, "USR1"}, {SIGSEGV, "SEGV"}, {SIGUSR2, "USR2"},
+    {SIGPIPE, "PIPE"}, {SIGALRM, "ALRM"}, {SIGTERM, "TERM"}, {SIGXCPU, "XCPU"},
+    {SIGXFSZ, "XFSZ"}, {SIGPROF, "PROF"}, {SIGSYS, "SYS"},   {SIGVTALRM, "VTALRM"}};
 
 /// The first process of each living Tree. Any other new child of ours is an adopted orphan.
 std::set<pid_t>& leaders() {
@@ -110,12 +120,12 @@ double to_seconds(timeval time) {
 std::string Exit::describe() const {
   // A shell reports its child's death by signal N as status 128 + N.
   const int cause = signal != 0 ? signal : status - 128;
-  const char* name = cause > 0 ? ::sigabbrev_np(cause) : nullptr;
-  if (name == nullptr) {
+  const auto name = signal_names.find(cause);
+  if (name == signal_names.end()) {
     return signal != 0 ? fmt::format("was killed by signal {}", signal)
                        : fmt::format("exited with status {}", status);
   }
-  return fmt::format("was killed by SIG{}{}", name,
+  return fmt::format("was killed by SIG{}{}", name->second,
                      cause == SIGKILL ? ", as happens when memory runs out" : "");
 }
 
@@ -166,7 +176,7 @@ Tree::Tree(const Command& command, const Wiring& wiring) {
   }
   leaders().insert(id_);
   lifeline_ = std::move(lifeline.write);
-  exited_ = files::Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, id_, 0)));
+  exited_ = files::Descriptor(static_cast<int>(::syscall(pidfd_open_call, id_, 0)));
   int cause = exited_ ? 0 : errno;
   failure.write.close();
   while (::read(failure.read.get(), &cause, sizeof cause) < 0 && errno == EINTR) {

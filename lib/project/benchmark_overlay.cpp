@@ -16,6 +16,8 @@ namespace {
 using Paths = std::vector<std::string>;
 using config::SuiteConfig;
 
+constexpr const char* same_code =
+    "the revisions differ only within those paths, so both ran the same code";
 constexpr const char* key_hint =
     "in its [[suite]], write benchmarks = [\"benchmarks/\"], or benchmarks = [] if `run` says all; "
     "the work tree's rlbench.toml will do";
@@ -62,9 +64,26 @@ BenchmarkOverlay::BenchmarkOverlay(Project& project, LoadedRevision source, std:
       paths_.empty() ? "" : fmt::format(" ({})", fmt::join(paths_, ", "))));
   const auto& id = source_.snapshot.id();
   if (other.snapshot.id() != id && apply_to(other).snapshot.id() == id) {
-    warnings_.emplace_back(
-        "the revisions differ only within those paths, so both ran the same code");
+    warnings_.emplace_back(same_code);
   }
+}
+
+BenchmarkOverlay BenchmarkOverlay::named(Project& project, const std::string& name,
+                                         const Sides<LoadedRevision>& sides,
+                                         const Sides<std::string>& roles) {
+  for (const Side side : both_sides) {
+    if (name == roles[side] || name == name_of(side)) {
+      return {project, sides[side], roles[side], sides[other(side)]};
+    }
+  }
+  BenchmarkOverlay overlay(project, project.load(project.repository().resolve(name)), name,
+                           sides.head);
+  overlay.warnings_.resize(1);
+  if (sides.base.snapshot.id() != sides.head.snapshot.id() &&
+      overlay.apply_to(sides.base).snapshot.id() == overlay.apply_to(sides.head).snapshot.id()) {
+    overlay.warnings_.emplace_back(same_code);
+  }
+  return overlay;
 }
 
 void BenchmarkOverlay::check_paths(const LoadedRevision& other) const {

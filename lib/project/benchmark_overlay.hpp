@@ -16,6 +16,12 @@ class BenchmarkOverlay {
   BenchmarkOverlay(Project& project, LoadedRevision source, std::string role,
                    const LoadedRevision& other);
 
+  /// The overlay that --benchmarks-from `name` asks for: a side's, by one of `roles` or as base or
+  /// head, or else any revision's.
+  [[nodiscard]] static BenchmarkOverlay named(Project& project, const std::string& name,
+                                              const Sides<LoadedRevision>& sides,
+                                              const Sides<std::string>& roles);
+
   /// `target` with these benchmarks. It keeps its own build commands and environments.
   [[nodiscard]] LoadedRevision apply_to(const LoadedRevision& target) const;
 

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <ranges>
-#include <set>
 #include <utility>
 
 #include "lib/error/error.hpp"
@@ -13,10 +12,8 @@
 #include "lib/process/secrets.hpp"
 #include "lib/project/audit.hpp"
 #include "lib/suite/kinds/table.hpp"
-#include "lib/suite/masked_suite.hpp"
 #include "lib/suite/python_hooks.hpp"
 #include "lib/text/paths.hpp"
-#include "lib/text/printable.hpp"
 
 namespace rlbench::project {
 namespace {
@@ -39,24 +36,6 @@ std::string stage_label(const LoadedRevision& loaded, std::string_view role,
       "{}{}{}", role.empty() ? which : fmt::format("{} ({})", role, which),
       loaded.benchmarks_from.empty() ? "" : " with " + loaded.benchmarks_from + "'s benchmarks",
       loaded.suites.size() > 1 ? ", suite " + config.name : "");
-}
-
-std::vector<model::Benchmark> list(suite::Suite& suite, const suite::RunOptions& options,
-                                   const std::string& what, const std::string& withheld) {
-  const auto also = withheld.empty() ? "" : "; " + withheld;
-  try {
-    return suite.list(options);
-  } catch (const suite::Failure& failure) {
-    const auto message = fmt::format("cannot list the benchmarks of {}: {}{}", what, failure.what(),
-                                     text::quote_output(failure.output()));
-    throw Error(
-        message,
-        "check that the suite's `run` works in a fresh checkout, and suits its `kind`" + also);
-  } catch (const suite::CannotRun& unfit) {
-    throw Error(fmt::format("cannot run {}: {}", what, unfit.what()), unfit.hint() + also);
-  } catch (const suite::Skipped&) {
-    return {};
-  }
 }
 
 /// Adds the settings that have to hold for both sides, though only one's rlbench.toml has them yet.
@@ -89,7 +68,7 @@ LoadedRevision Project::load(const git::Revision& revision) {
   const auto name = revision.work_tree ? std::string(config::file_name)
                                        : fmt::format("{}:{}", revision.label, config::file_name);
   const auto nearby = config();
-  const auto parsed = own ? config::parse_config(*own, name, suite::kind_names()) : nearby;
+  const auto parsed = own ? config::parse_config(*own, name, suite::kind_keys()) : nearby;
   if (!parsed) {
     throw Error(fmt::format("there is no {} in {}{}", config::file_name, describe(revision),
                             revision.work_tree ? "" : " or in the work tree"),
@@ -107,6 +86,8 @@ LoadedRevision Project::load(const git::Revision& revision) {
 builds::Recipe Project::recipe_for(const config::SuiteConfig& suite, const LoadedRevision& loaded,
                                    bool own_config) const {
   builds::Recipe recipe{.command = suite.build,
+                        .install = suite.install,
+                        .work_tree = work_tree_,
                         .device = options_.assignment.kind(),
                         .align = suite.align,
                         .passed_variables = suite.pass_env};
@@ -213,57 +194,15 @@ void Project::add_suite(const LoadedRevision& loaded, std::size_t index, BuiltRe
       .environment = process::without_secrets(options_.assignment.added_to(build.environment()),
                                               config.pass_env)};
   suite::add_python_hooks(context, !audit.missing_inputs.empty(), scratch_->path() / config.kind);
-  const auto& suite = built.suites.emplace_back(
-      suite::masked_suite(kind.open(config, context), context.environment));
-  const auto withheld = process::withheld_note(config.pass_env);
-
-  const auto what = fmt::format("suite '{}' in {}", config.name, audit.revision);
-  std::set<std::string> fullnames(
-      std::from_range, built.listing | std::views::transform(&model::Benchmark::fullname));
   const auto check = [shared = std::make_shared<Audit>(audit)](
                          const auto& files, const auto& other) { return (*shared)(files, other); };
-  for (const auto& benchmark : list(*suite, options_, what, withheld)) {
-    if (!fullnames.insert(benchmark.fullname).second) {
-      throw Error(fmt::format("{} has a second benchmark called '{}'", what, benchmark.fullname),
-                  "rename one of the two: results are joined by that name");
-    }
-    built.listing.push_back(benchmark);
-    built.benchmarks.push_back(
-        {.suite = suite.get(),
-         .suite_name = config.name,
-         .benchmark = benchmark,
-         .may_overlap = config.slice,
-         .may_share = config.slice && !config.isolate && benchmark.shared_set_up,
-         .fingerprint = audit.fingerprint,
-         .audit = check,
-         .note_on_failure = withheld});
-  }
-}
-
-void fail_unloadable(BuiltRevision& revision, const BuiltRevision& other) {
-  std::vector<suite::BuiltBenchmark> benchmarks;
-  for (const auto& own : revision.benchmarks) {
-    const auto before = benchmarks.size();
-    const auto& [start, stopped] = std::tie(own.benchmark.fullname, own.benchmark.stopped);
-    if (stopped && stopped->failed) {
-      for (auto lost : other.listing) {
-        if (lost.fullname.starts_with(start + "::") || lost.fullname.starts_with(start + '/')) {
-          lost.stopped = stopped;
-          benchmarks.emplace_back(own).benchmark = std::move(lost);
-        }
-      }
-    }
-    if (benchmarks.size() == before) {
-      benchmarks.push_back(own);
-    }
-  }
-  revision.listing.assign_range(benchmarks |
-                                std::views::transform(&suite::BuiltBenchmark::benchmark));
-  revision.benchmarks = std::move(benchmarks);
+  built.add_suite(config, context, options_,
+                  fmt::format("suite '{}' in {}", config.name, audit.revision),
+                  {.fingerprint = audit.fingerprint, .audit = check});
 }
 
 std::optional<config::Config> Project::config() const {
-  return config::read_config(repository_.root(), suite::kind_names());
+  return config::read_config(repository_.root(), suite::kind_keys());
 }
 
 config::PolicySources Project::policy_sources(const Sides<LoadedRevision>& sides,
@@ -274,7 +213,7 @@ config::PolicySources Project::policy_sources(const Sides<LoadedRevision>& sides
 }
 
 std::optional<config::Config> nearby_config() {
-  return config::read_config(config::nearby_work_tree(), suite::kind_names());
+  return config::read_config(config::nearby_work_tree(), suite::kind_keys());
 }
 
 }  // namespace rlbench::project

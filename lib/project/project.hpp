@@ -12,7 +12,7 @@
 
 #include "lib/builds/build.hpp"
 #include "lib/config/config.hpp"
-#include "lib/model/results.hpp"
+#include "lib/project/built_revision.hpp"
 #include "lib/suite/suite.hpp"
 
 namespace rlbench::project {
@@ -32,23 +32,6 @@ struct LoadedRevision {
   /// Whose benchmarks have replaced its own, such as "base"; empty when nobody's have.
   std::string benchmarks_from;
 };
-
-/// A built revision. Its builds stay in the cache while it lives.
-struct BuiltRevision {
-  model::MeasuredCommit commit;
-  /// The folder that the revisions of one run have in common.
-  std::shared_ptr<const cache::Scratch> scratch;
-  std::vector<std::shared_ptr<const builds::Build>> builds;
-  std::vector<std::unique_ptr<suite::Suite>> suites;
-  /// Its benchmarks as its suites list them, no fullname twice; and the same, ready to run.
-  std::vector<model::Benchmark> listing;
-  std::vector<suite::BuiltBenchmark> benchmarks;
-  std::vector<std::string> warnings;
-};
-
-/// Where a side could not load a file of benchmarks, lists the other side's benchmarks in it as
-/// failed there. They would otherwise pass for removed or added.
-void fail_unloadable(BuiltRevision& revision, const BuiltRevision& other);
 
 /// A repository and the cache, from which revisions are built for one set of devices.
 class Project {

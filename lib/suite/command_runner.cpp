@@ -1,5 +1,6 @@
 #include "lib/suite/command_runner.hpp"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,14 +19,18 @@ using process::Clock;
 // A thread's delay can be read only while it lives, so this much of it may go unseen.
 constexpr double sample_seconds = 0.001;
 
-double own_delay() { return process::times_of(::getpid(), ::gettid()).delay_seconds; }
+double own_delay() {
+  return process::times_of(::getpid(), static_cast<pid_t>(::syscall(SYS_gettid))).delay_seconds;
+}
 
 class CommandRunner final : public Runner {
  public:
-  CommandRunner(process::Command command, std::unique_ptr<Runner> before_each, RunOptions options)
+  CommandRunner(process::Command command, std::unique_ptr<Runner> before_each, RunOptions options,
+                std::string* transcript)
       : command_(std::move(command)),
         before_each_(std::move(before_each)),
-        options_(std::move(options)) {}
+        options_(std::move(options)),
+        output_(transcript) {}
 
   Traits set_up() override { return {.single_call = true, .process_per_round = true}; }
 
@@ -115,14 +120,17 @@ class CommandRunner final : public Runner {
 }  // namespace
 
 std::unique_ptr<Runner> command_runner(process::Command command, const RunOptions& options,
-                                       std::optional<process::Command> before_each) {
-  const auto runner_for = [&](process::Command own, std::unique_ptr<Runner> before) {
+                                       std::optional<process::Command> before_each,
+                                       std::string* transcript) {
+  const auto runner_for = [&](process::Command own, std::unique_ptr<Runner> before,
+                              std::string* whole) {
     own.environment.insert_range(options.variables);
     own.environment["RLBENCH_SEED"] = std::to_string(options.seed);
-    return std::make_unique<CommandRunner>(std::move(own), std::move(before), options);
+    return std::make_unique<CommandRunner>(std::move(own), std::move(before), options, whole);
   };
   return runner_for(std::move(command),
-                    before_each ? runner_for(*std::move(before_each), nullptr) : nullptr);
+                    before_each ? runner_for(*std::move(before_each), nullptr, nullptr) : nullptr,
+                    transcript);
 }
 
 }  // namespace rlbench::suite

@@ -8,9 +8,9 @@
 namespace rlbench::suite {
 
 /// A runner whose round is one run of `command`, timed from outside. `before_each`, if given, runs
-/// untimed before every round.
+/// untimed before every round. `transcript`, if given, gets all that the command prints.
 [[nodiscard]] std::unique_ptr<Runner> command_runner(
     process::Command command, const RunOptions& options,
-    std::optional<process::Command> before_each = {});
+    std::optional<process::Command> before_each = {}, std::string* transcript = nullptr);
 
 }  // namespace rlbench::suite

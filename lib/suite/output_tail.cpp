@@ -19,7 +19,8 @@ constexpr int pipe_bytes = 1 << 20;
 
 }  // namespace
 
-OutputTail::OutputTail() : pipe_(process::make_pipe()) {
+OutputTail::OutputTail(std::string* transcript)
+    : pipe_(process::make_pipe()), transcript_(transcript) {
   ::fcntl(read_end(), F_SETFL, O_NONBLOCK);
   ::fcntl(read_end(), F_SETPIPE_SZ, pipe_bytes);
 }
@@ -35,6 +36,9 @@ void OutputTail::read_some() {
     total += count;
     counted_ += static_cast<std::size_t>(count);
     tail_.append(buffer.data(), static_cast<std::size_t>(count));
+    if (transcript_ != nullptr) {
+      transcript_->append(buffer.data(), static_cast<std::size_t>(count));
+    }
     if (tail_.size() > kept_bytes) {
       tail_.erase(0, tail_.size() - kept_bytes);
     }

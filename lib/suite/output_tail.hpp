@@ -10,7 +10,8 @@ namespace rlbench::suite {
 /// Takes in what a benchmark prints, and keeps only the end.
 class OutputTail {
  public:
-  OutputTail();
+  /// `transcript`, if given, gets all of it as well.
+  explicit OutputTail(std::string* transcript = nullptr);
 
   /// The descriptor for the benchmark's stdout and stderr.
   [[nodiscard]] int write_end() const { return pipe_.write.get(); }
@@ -28,6 +29,7 @@ class OutputTail {
   void read_some();
 
   process::Pipe pipe_;
+  std::string* transcript_;
   std::string tail_;
   std::size_t counted_ = 0;
 };

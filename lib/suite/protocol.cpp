@@ -85,14 +85,16 @@ Listing listing(const json::Value& message) {
     if (fullname.empty()) {
       throw std::invalid_argument("a benchmark has no fullname");
     }
-    result.benchmarks.push_back({.fullname = fullname,
-                                 .name = name_field(entry, "name").value_or(fullname),
-                                 .group = name_field(entry, "group"),
-                                 .param = name_field(entry, "param"),
-                                 .tags = json::optional<std::vector<std::string>>(entry, "tags")
-                                             .value_or(std::vector<std::string>{}),
-                                 .inputs = name_field(entry, "inputs"),
-                                 .shared_set_up = name_field(entry, "shared_setup")});
+    result.benchmarks.push_back(
+        {.fullname = fullname,
+         .name = name_field(entry, "name").value_or(fullname),
+         .group = name_field(entry, "group"),
+         .param = name_field(entry, "param"),
+         .tags = json::optional<std::vector<std::string>>(entry, "tags")
+                     .value_or(std::vector<std::string>{}),
+         .inputs = name_field(entry, "inputs"),
+         .shared_set_up = name_field(entry, "shared_setup"),
+         .lacks_dependency = json::optional<bool>(entry, "lacks_dependency").value_or(false)});
     for (const auto& [key, failed] : {std::pair{"skipped", false}, std::pair{"failed", true}}) {
       if (json::optional<std::string>(entry, key)) {
         result.benchmarks.back().stopped = {.failed = failed, .reason = reason_field(entry, key)};

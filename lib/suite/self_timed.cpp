@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <map>
 #include <random>
+#include <tuple>
 #include <utility>
 
 #include "lib/files/files.hpp"
@@ -14,8 +16,6 @@
 namespace rlbench::suite {
 namespace {
 
-// Enough to be timed well, and to take about as long as a program needs to start.
-constexpr double run_seconds = 0.005;
 // The most that every version of Google Benchmark runs.
 constexpr double most_calls = 1e9;
 constexpr double thread_sample_seconds = 0.001;
@@ -30,12 +30,26 @@ struct Calibration {
   bool alone = true;
 };
 
+/// One run, as one of the benchmarks that it timed sees it.
+struct Run {
+  LoopTiming loop;
+  model::Round whole;
+  std::int64_t peak_bytes = 0;
+  bool alone = true;
+};
+
+/// The runs that were made for other benchmarks, by the fullname, revisions, seed and confinement
+/// of the pair that they suit. The other side's were made in turn with them.
+using SpareRuns =
+    std::map<std::tuple<std::string, std::string, std::uint64_t, bool>, std::deque<Run>>;
+
 class SelfTimedRunner final : public Runner {
  public:
   SelfTimedRunner(const SelfTimedProgram& program, const std::string& fullname,
-                  std::optional<Calibration>& known, RunOptions options)
+                  std::optional<Calibration>& known, SpareRuns& spare, RunOptions options)
       : program_(&program),
         known_(&known),
+        spare_(&spare),
         options_(std::move(options)),
         random_(options_.seed),
         request_{.fullname = fullname, .results = folder_.path() / "results"} {}
@@ -52,29 +66,40 @@ class SelfTimedRunner final : public Runner {
     request_.calls = request.iterations;
     request_.seconds =
         calibrated ? static_cast<double>(request_.calls) * calibrated->seconds_per_call : 1e-9;
+    run_.reset();
+    if (auto* runs = spare_runs_of(request_.fullname); runs != nullptr && !runs->empty()) {
+      latest_ = runs->front();
+      runs->pop_front();
+      return;
+    }
     auto command = program_->command(request_, options_);
     // A program may turn address randomisation off. This at least moves the stack from run to run,
     // so that one lucky alignment does not favour a side in every pair.
     command.environment["RLBENCH_PADDING"] = std::string(random_() % 4096, ' ');
     std::filesystem::remove(request_.results);
-    run_ = command_runner(command, options_);
+    transcript_.clear();
+    run_ = command_runner(command, options_, program_->before_each, &transcript_);
     run_->confine(cores_);
+    run_->prepare();
     run_->begin({});
   }
 
   std::optional<model::Round> await(process::Clock::time_point deadline) override {
     auto& alone = calibration_.alone;
-    do {
+    while (run_) {
       if (const auto whole =
               run_->await(std::min(deadline, process::after(thread_sample_seconds)))) {
-        peak_bytes_ = std::max(peak_bytes_, run_->finish().peak_bytes);
-        latest_ = program_->read(request_, output());
-        latest_run_ = *whole;
-        return round_of(latest_, static_cast<double>(request_.calls), *whole, alone);
+        read_results(*whole);
+        break;
       }
       alone = alone && process::tasks_under(run_->tree()->id()).size() <= 1;
-    } while (process::Clock::now() < deadline);
-    return std::nullopt;
+      if (process::Clock::now() >= deadline) {
+        return std::nullopt;
+      }
+    }
+    alone = alone && latest_.alone;
+    peak_bytes_ = std::max(peak_bytes_, latest_.peak_bytes);
+    return round_of(latest_.loop, static_cast<double>(request_.calls), latest_.whole, alone);
   }
 
   [[nodiscard]] const process::Tree* tree() const override { return run_ ? run_->tree() : nullptr; }
@@ -83,8 +108,34 @@ class SelfTimedRunner final : public Runner {
   Finished finish() override { return {.peak_bytes = peak_bytes_}; }
 
  private:
+  std::deque<Run>* spare_runs_of(const std::string& fullname) {
+    const auto& revisions = options_.revisions;
+    return revisions ? &(*spare_)[{fullname, *revisions, options_.seed, cores_.empty()}] : nullptr;
+  }
+
+  void read_results(const model::Round& whole) {
+    const auto tail = output();
+    const auto timings = program_->read(request_, {.whole = transcript_, .tail = tail});
+    if (!timings.contains(request_.fullname)) {
+      throw Failure("is missing from the results of its own run", tail);
+    }
+    for (const auto& [fullname, loop] : timings) {
+      Run run{.loop = loop,
+              .whole = whole,
+              .peak_bytes = run_->finish().peak_bytes,
+              .alone = calibration_.alone};
+      run.loop.threaded = loop.cpu_seconds_per_call ? loop.threaded : !run.alone;
+      if (fullname == request_.fullname) {
+        latest_ = run;
+      } else if (auto* runs = spare_runs_of(fullname)) {
+        runs->push_back(run);
+      }
+    }
+  }
+
   /// Runs the benchmark with ever more calls, until they take long enough to tell its pace.
   Calibration calibrate() {
+    const auto& loop = latest_.loop;
     double first_run_seconds = 0;
     std::optional<double> first_items;
     for (std::int64_t calls = 1;;) {
@@ -93,48 +144,51 @@ class SelfTimedRunner final : public Runner {
       if (!round) {
         throw options_.timed_out("a round", output());
       }
-      const double seconds = round->seconds - (latest_.threaded ? 0 : round->delay_seconds);
+      const double seconds = round->seconds - (loop.threaded ? 0 : round->delay_seconds);
       const double per_call = std::max(seconds / static_cast<double>(calls), shortest_call_seconds);
-      const double run = stats::net_seconds(latest_run_, latest_.threaded);
+      const double run = stats::net_seconds(latest_.whole, loop.threaded);
       first_run_seconds = calls == 1 ? run : first_run_seconds;
       // One run does not tell how much of it was the loop.
       const double added = std::max(run - first_run_seconds, 1e-6);
       const double growth =
           calls == 1 ? 10 : std::min(1000.0, (first_run_seconds + most_added_seconds) / added);
-      const std::int64_t wanted = std::llround(std::clamp(
-          std::min(std::ceil(run_seconds / per_call), growth * static_cast<double>(calls)), 1.0,
-          most_calls));
-      const auto fixed = latest_.fixed_calls;
+      const std::int64_t wanted =
+          std::llround(std::clamp(std::min(std::ceil(program_->loop_seconds / per_call),
+                                           growth * static_cast<double>(calls)),
+                                  1.0, most_calls));
+      const auto fixed = loop.fixed_calls;
       calibration_.traits.calibrated = {.seconds_per_call = per_call,
-                                        .seconds_per_run = latest_run_.seconds,
+                                        .seconds_per_run = latest_.whole.seconds,
                                         .calls = fixed.value_or(wanted),
                                         .fixed = fixed.has_value(),
-                                        .threaded = latest_.threaded};
-      first_items = calls == 1 ? latest_.items : first_items;
+                                        .threaded = loop.threaded};
+      first_items = calls == 1 ? loop.items : first_items;
       if (fixed || wanted <= 2 * calls) {
         break;
       }
       calls = wanted;
     }
     // A count that depends on the number of calls is not the work of one.
-    if (latest_.items == first_items) {
-      calibration_.traits.items = latest_.items;
-      calibration_.traits.item_unit = latest_.item_unit;
+    if (loop.items == first_items) {
+      calibration_.traits.items = loop.items;
+      calibration_.traits.item_unit = loop.item_unit;
     }
     return calibration_;
   }
 
   const SelfTimedProgram* program_;
   std::optional<Calibration>* known_;
+  SpareRuns* spare_;
   RunOptions options_;
   std::mt19937_64 random_;
   Calibration calibration_;
   std::vector<int> cores_;
   files::TemporaryDirectory folder_;
   LoopRequest request_;
+  std::string transcript_;
+  /// The run under way or just ended; null for a spare one.
   std::unique_ptr<Runner> run_;
-  LoopTiming latest_;
-  model::Round latest_run_;
+  Run latest_;
   std::int64_t peak_bytes_ = 0;
 };
 
@@ -149,13 +203,14 @@ class SelfTimedSuite final : public Suite {
   std::unique_ptr<Runner> start(std::span<const model::Benchmark> benchmarks,
                                 const RunOptions& options) override {
     const auto& name = benchmarks.front().fullname;
-    return std::make_unique<SelfTimedRunner>(program_, name, known_[name], options);
+    return std::make_unique<SelfTimedRunner>(program_, name, known_[name], spare_, options);
   }
 
  private:
   SelfTimedProgram program_;
   /// Each benchmark is calibrated once, since that costs runs of the program.
   std::map<std::string, std::optional<Calibration>> known_;
+  SpareRuns spare_;
 };
 
 }  // namespace
@@ -164,15 +219,35 @@ std::unique_ptr<Suite> self_timed_suite(SelfTimedProgram program) {
   return std::make_unique<SelfTimedSuite>(std::move(program));
 }
 
+Printed run_once(const process::Command& command, const RunOptions& options,
+                 const std::optional<process::Command>& before) {
+  Printed printed;
+  const auto runner = command_runner(command, options, before, &printed.whole);
+  runner->prepare();
+  runner->begin({});
+  if (!runner->await(process::after(options.timeout_seconds))) {
+    throw options.timed_out("set-up", runner->output());
+  }
+  printed.tail = runner->output();
+  return printed;
+}
+
 model::Round round_of(const LoopTiming& loop, double calls, const model::Round& whole, bool alone) {
   model::Round round{.seconds = calls * loop.seconds_per_call};
   if (loop.own_clock) {
     return round;
   }
-  round.cpu_seconds = calls * loop.cpu_seconds_per_call;
+  const double share = round.seconds / whole.seconds;
+  if (!loop.cpu_seconds_per_call) {
+    // The whole run's delay tells only whether the machine was calm.
+    round.cpu_seconds = loop.threaded ? share * whole.cpu_seconds : 0;
+    round.delay_seconds = loop.threaded ? share * whole.delay_seconds : 0;
+    return round;
+  }
+  round.cpu_seconds = calls * *loop.cpu_seconds_per_call;
   round.slept = whole.slept;
   const double off_core = std::max(0.0, round.seconds - round.cpu_seconds);
-  const double share_by_time = whole.delay_seconds * round.seconds / whole.seconds;
+  const double share_by_time = whole.delay_seconds * share;
   if (loop.threaded) {
     round.delay_seconds = share_by_time;
   } else if (!alone) {

@@ -1,13 +1,14 @@
 #pragma once
 
 // The adapter for programs that time their own loops. A call is an iteration of the loop, and a
-// round is one run of the program. A kind says how to ask for a run and how to read its result; the
-// adapter finds the number of calls, runs the program and takes other programs' delays off the
-// time.
+// round is one run of the program. A kind says how to ask for a run and how to read its result. The
+// adapter finds the number of calls, runs the program, and takes other programs' delays off the
+// time. A run that times several benchmarks is a round of each.
 
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -30,7 +31,8 @@ struct LoopRequest {
 /// What a run says of its loop.
 struct LoopTiming {
   double seconds_per_call = 0;
-  double cpu_seconds_per_call = 0;
+  /// Without it, nothing is taken off the time, and a program with several threads is threaded.
+  std::optional<double> cpu_seconds_per_call;
   /// The time is on a clock of the benchmark's own, which nothing can be taken off.
   bool own_clock = false;
   bool threaded = false;
@@ -40,17 +42,34 @@ struct LoopTiming {
   std::optional<std::string> item_unit;
 };
 
+using LoopTimings = std::map<std::string, LoopTiming>;
+
+/// What a run printed.
+struct Printed {
+  std::string whole;
+  /// Its end, for a Failure.
+  std::string tail;
+};
+
 struct SelfTimedProgram {
   std::function<std::vector<model::Benchmark>(const RunOptions&)> list;
   std::function<process::Command(const LoopRequest&, const RunOptions&)> command;
-  /// Reads a run's results, given the end of its output. Throws Failure or Skipped.
-  std::function<LoopTiming(const LoopRequest&, const std::string& output)> read;
+  /// Reads a run's results, by fullname. Throws Failure or Skipped.
+  std::function<LoopTimings(const LoopRequest&, const Printed&)> read;
+  /// What runs before each run, untimed.
+  std::optional<process::Command> before_each;
+  /// The length of a loop: enough to be timed well, and about what a program needs to start.
+  double loop_seconds = 0.005;
 };
 
 /// A small part of a clock cycle: a loop that is faster than this was removed by the compiler.
 inline constexpr double shortest_call_seconds = 1e-12;
 
 [[nodiscard]] std::unique_ptr<Suite> self_timed_suite(SelfTimedProgram program);
+
+/// Runs a command to its end, as for a listing. Throws Failure.
+[[nodiscard]] Printed run_once(const process::Command& command, const RunOptions& options,
+                               const std::optional<process::Command>& before = {});
 
 /// The round of `calls` iterations at the pace that a run reported. Delay is known only for the
 /// `whole` process, of which the loop is a part. `alone` is whether it had just one thread.

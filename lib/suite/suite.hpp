@@ -29,6 +29,9 @@ class Failure : public std::runtime_error {
 
   /// The end of what the benchmark printed.
   [[nodiscard]] std::string output() const { return output_.what(); }
+  [[nodiscard]] model::FailureOrSkip as_outcome() const {
+    return {.failed = true, .reason = what(), .output = output()};
+  }
 
  private:
   std::runtime_error output_;  // Unlike a string, copies without throwing.
@@ -54,6 +57,9 @@ struct RunOptions {
   double timeout_seconds = 240;
   /// Variables for the processes, which yield to those that the user has set.
   process::Environment variables;
+  /// In a pair that will be judged: a text that stands for its two revisions, or is empty if only
+  /// one takes part.
+  std::optional<std::string> revisions;
 
   /// The Failure for `what`, such as "a round", taking longer than the timeout.
   [[nodiscard]] Failure timed_out(std::string_view what, const std::string& output) const;

@@ -1,8 +1,11 @@
 #include "lib/suite/worker.hpp"
 
+#include <fcntl.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <utility>
@@ -26,22 +29,41 @@ process::Pipe make_sockets() {
   return {.read = files::Descriptor(ends[0]), .write = files::Descriptor(ends[1])};
 }
 
-process::Command with_channel(process::Command command) {
-  command.environment["RLBENCH_PROTOCOL_FD"] = std::to_string(process::channel_number);
-  return command;
+files::Descriptor listen_in(const std::filesystem::path& folder) {
+  // By way of a descriptor, since a socket's path holds only 107 bytes.
+  const files::Descriptor opened(::open(folder.c_str(), O_PATH | O_CLOEXEC));
+  sockaddr_un address{.sun_family = AF_UNIX};
+  std::ranges::copy("/proc/self/fd/" + std::to_string(opened.get()) + "/socket",
+                    std::begin(address.sun_path));
+  files::Descriptor listener(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (::bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+      ::listen(listener.get(), 1) != 0) {
+    throw os_error("create a socket in '" + folder.string() + "'");
+  }
+  return listener;
 }
 
 }  // namespace
 
-Worker::Worker(const process::Command& command, std::string if_silent)
-    : Worker(command, std::move(if_silent), make_sockets()) {}
-
-Worker::Worker(const process::Command& command, std::string if_silent, process::Pipe sockets)
+Worker::Worker(const process::Command& command, std::string if_silent, bool connects)
     : if_silent_(std::move(if_silent)),
-      channel_(std::move(sockets.read)),
-      tree_(with_channel(command), {.output = output_.write_end(),
-                                    .errors = output_.write_end(),
-                                    .channel = sockets.write.get()}) {}
+      folder_(connects ? std::make_unique<files::TemporaryDirectory>() : nullptr),
+      tree_(start(command)) {}
+
+process::Tree Worker::start(process::Command command) {
+  files::Descriptor theirs;
+  if (folder_) {
+    channel_ = listen_in(folder_->path());
+    command.environment["RLBENCH_PROTOCOL_SOCKET"] = (folder_->path() / "socket").string();
+  } else {
+    auto sockets = make_sockets();
+    channel_ = std::move(sockets.read);
+    theirs = std::move(sockets.write);
+    command.environment["RLBENCH_PROTOCOL_FD"] = std::to_string(process::channel_number);
+  }
+  return {command,
+          {.output = output_.write_end(), .errors = output_.write_end(), .channel = theirs.get()}};
+}
 
 void Worker::send(std::string_view request) {
   output_.restart_count();
@@ -51,6 +73,10 @@ void Worker::send(std::string_view request) {
 }
 
 void Worker::read_channel() {
+  if (std::exchange(folder_, nullptr)) {
+    channel_ = files::Descriptor(::accept4(channel_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+    return;
+  }
   std::array<char, 65536> buffer;  // NOLINT(*-init-variables,*-member-init): read() fills it
   const ssize_t count = ::read(channel_.get(), buffer.data(), buffer.size());
   if (count > 0) {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "lib/files/descriptor.hpp"
+#include "lib/files/files.hpp"
 #include "lib/process/interrupt.hpp"
 #include "lib/process/tree.hpp"
 #include "lib/suite/output_tail.hpp"
@@ -15,8 +17,9 @@ namespace rlbench::suite {
 /// Owns a worker process and the connection to it.
 class Worker {
  public:
-  /// `if_silent` is the likely cause when it exits with 0 and no answer.
-  Worker(const process::Command& command, std::string if_silent);
+  /// `if_silent` is the likely cause when it exits with 0 and no answer. A worker that `connects`
+  /// gets the path of a socket in place of a descriptor, which a launcher might close.
+  Worker(const process::Command& command, std::string if_silent, bool connects);
 
   void send(std::string_view request);
 
@@ -51,13 +54,15 @@ class Worker {
   [[nodiscard]] std::string output() { return output_.text(); }
 
  private:
-  Worker(const process::Command& command, std::string if_silent, process::Pipe sockets);
+  process::Tree start(process::Command command);
 
   std::optional<protocol::Reply> next_reply(process::Clock::time_point deadline);
   std::optional<protocol::Reply> buffered_reply();
   void read_channel();
 
   std::string if_silent_;
+  /// The folder of the socket, until the worker has connected. So long, `channel_` listens.
+  std::unique_ptr<files::TemporaryDirectory> folder_;
   files::Descriptor channel_;
   OutputTail output_;
   process::Tree tree_;

@@ -132,7 +132,7 @@ class WorkerRunner final : public Runner {
     return worker_->expect<model::BenchmarkMetadata>(options_, "cleaning up");
   }
   [[nodiscard]] std::unique_ptr<Worker> start() const {
-    return std::make_unique<Worker>(program_.command, program_.if_silent);
+    return std::make_unique<Worker>(program_.command, program_.if_silent, program_.connects);
   }
 
   WorkerProgram program_;
@@ -152,7 +152,7 @@ class WorkerRunner final : public Runner {
 protocol::Listing list_benchmarks(const WorkerProgram& program, const RunOptions& options,
                                   void (*check)(const protocol::Hello&,
                                                 const devices::Assignment&)) {
-  Worker worker(program.command, program.if_silent);
+  Worker worker(program.command, program.if_silent, program.connects);
   const auto hello = worker.expect<protocol::Hello>(options);
   if (check != nullptr) {
     check(hello, options.assignment);

@@ -18,6 +18,8 @@ struct WorkerProgram {
   /// The worker takes seconds to load its code, so it is started before its set-up is due. It finds
   /// its benchmarks in the file that RLBENCH_BENCHMARKS_FILE names, and need load no others.
   bool slow_start = false;
+  /// It connects to the socket that RLBENCH_PROTOCOL_SOCKET names, and inherits no descriptor.
+  bool connects = false;
 };
 
 /// Asks a fresh worker for its benchmarks. `check`, if given, sees its greeting first.

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "lib/verdict/measured.hpp"
+#include "lib/verdict/renames.hpp"
 
 namespace rlbench::verdict {
 namespace {
@@ -55,6 +56,10 @@ std::vector<std::string> unused_settings(const config::EffectivePolicy& policy,
     check(pattern, "--accept");
   }
   for (const auto& [old_name, new_name] : policy.used.aliases) {
+    if (config::is_pattern_alias(new_name)) {
+      // Once both sides have the new names, it matches nothing, and rightly.
+      continue;
+    }
     if (!known.contains(new_name)) {
       warnings.push_back(fmt::format("the alias for '{}' leads to '{}', which is no benchmark",
                                      old_name, new_name));
@@ -87,6 +92,9 @@ model::Comparison with_policy(model::Comparison comparison, std::span<const Matc
     comparison.loosened = loosened(*policy.written, matches);
   }
   comparison.warnings.append_range(unused_settings(policy, matches));
+  if (const auto hint = hint_at_aliases(matches)) {
+    comparison.warnings.push_back(*hint);
+  }
   return comparison;
 }
 

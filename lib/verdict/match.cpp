@@ -23,6 +23,7 @@ std::vector<Match> join(const Listings& listings,
     matches.push_back(
         {.fullname = {.head = benchmark.fullname}, .position = {.head = matches.size()}});
   }
+  const auto new_name = config::renamer(aliases);
   // Equal names go first, so that no alias takes their place.
   for (const bool by_alias : {false, true}) {
     for (std::size_t i = 0; i < listings.base.size(); ++i) {
@@ -30,7 +31,7 @@ std::vector<Match> join(const Listings& listings,
       if (on_head.contains(name) == by_alias) {
         continue;
       }
-      const auto found = on_head.find(by_alias && aliases.contains(name) ? aliases.at(name) : name);
+      const auto found = on_head.find(by_alias ? new_name(name) : name);
       const bool joins = found != on_head.end() && !matches[found->second].on(Side::base);
       auto& match = joins ? matches[found->second] : matches.emplace_back();
       match.fullname.base = name;

@@ -8,6 +8,6 @@ dependencies:
   - pip:
       - dm-control==1.0.45
       - envpool==1.2.5
-      - mujoco==3.12.0
+      - mujoco==4.2.0
       - torch==2.14.1
       - torchrl==0.15.0

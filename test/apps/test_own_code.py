@@ -44,7 +44,7 @@ def test_a_command_imports_the_revisions_module_and_pays_for_that_only_if_needed
     work = """
         import os, sys, shapes
         if os.environ["RLBENCH_START_IS_TIMED"] == "1":
-            assert ("rlbench_pytest" in sys.modules) == ("INSTALLED" in os.environ)
+            assert ("rlbench_python" in sys.modules) == ("INSTALLED" in os.environ)
         """
     write(
         repo, {"bench/shapes.py" if not installed else "src/shapes.py": "", "bench/work.py": work}

@@ -194,7 +194,7 @@ def test_huge_and_odd_values_are_bounded_and_stay_strict_json(repo):
     [
         ("absent/bin/pytest", "No such file", "activate an environment"),
         (f"{PYTEST} -p no:benchmark", "pytest-benchmark is not installed", "activate"),
-        (PYTEST.replace(" -m ", " -I -m "), "rlbench_pytest", "leave out Python's -I"),
+        (PYTEST.replace(" -m ", " -I -m "), "rlbench_python", "leave out Python's -I"),
         (f"{PYTEST} broken.py", "cannot collect broken.py", "leave it out"),
         (f"{PYTEST} 9>&-", "connection was closed", "closes descriptors"),
     ],

@@ -80,10 +80,11 @@ std::string switches(const Lists& lists, const fs::path& top, const fs::path& fo
       const auto has = [&](const Words& any) {
         return std::ranges::find_first_of(words, any) != words.end();
       };
+      const bool wanted = has({"BENCH", "BENCHES", "BENCHMARK", "BENCHMARKING", "BENCHMARKS"}) ||
+                          (folder.string().contains("test") && has({"TEST", "TESTING", "TESTS"}));
       // Those that start with BENCHMARK_ are Google Benchmark's own.
-      if (has({"BENCH", "BENCHES", "BENCHMARK", "BENCHMARKING", "BENCHMARKS"}) &&
-          !has({"DISABLE", "NO", "SKIP", "SYSTEM", "WITHOUT"}) && !name.starts_with("BENCHMARK_") &&
-          shell_word(name) == name) {
+      if (wanted && !has({"DISABLE", "NO", "SKIP", "SYSTEM", "WITHOUT"}) &&
+          !name.starts_with("BENCHMARK_") && shell_word(name) == name) {
         names.insert(name);
       }
     }
@@ -148,11 +149,20 @@ Words sources_of(const Lists& lists, const fs::path& folder, const Words& progra
   return own;
 }
 
+bool has_benchmarks(const std::string& source, const CmakeLibrary& library) {
+  const auto includes = [&](const std::string& header) {
+    return source.contains('<' + header + '>') || source.contains("include \"" + header + '"');
+  };
+  return includes(library.header) ||
+         (!library.wider_header.empty() && includes(library.wider_header) &&
+          source.contains(library.macro));
+}
+
 Lists lists_in(const Files& files) {
   Lists lists;
   for (const auto& [path, content] : files) {
     if (fs::path(path).filename() == "CMakeLists.txt") {
-      lists[fs::path(path).parent_path()] = cmake_calls(content);
+      lists[fs::path(path).parent_path()] = expand_variables(cmake_calls(content));
     }
   }
   return lists;
@@ -168,8 +178,7 @@ void detect_cmake_programs(const CmakeLibrary& library, const Files& files,
   for (const auto& [path, content] : files) {
     if (path.ends_with("CMakeLists.txt") || path.ends_with(".cmake")) {
       moved = moved || content.contains("RUNTIME_OUTPUT_") || content.contains("OUTPUT_PATH");
-    } else if (content.contains('<' + library.header + '>') ||
-               content.contains("include \"" + library.header + '"')) {
+    } else if (has_benchmarks(content, library)) {
       sources.push_back(path);
     }
   }

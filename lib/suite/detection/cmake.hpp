@@ -13,6 +13,9 @@ struct CmakeLibrary {
   std::string header;
   /// The library's names in target_link_libraries.
   std::vector<std::string> targets;
+  /// A header that tests include too, and the macro that shows a source of it to have benchmarks.
+  std::string wider_header;
+  std::string macro;
 };
 
 /// Adds a suite for each CMake program that uses the library.

@@ -17,9 +17,9 @@ namespace fs = std::filesystem;
 // Anything larger was generated.
 constexpr std::uintmax_t most_bytes = 1U << 20U;
 
-constexpr auto relevant_endings =
-    std::to_array<std::string_view>({".py", ".cc", ".cpp", ".cxx", ".cu", ".cmake",
-                                     "CMakeLists.txt", "pyproject.toml", ".yml", ".yaml"});
+constexpr auto relevant_endings = std::to_array<std::string_view>(
+    {".py", ".cc", ".cpp", ".cxx", ".cu", ".cmake", "CMakeLists.txt", "pyproject.toml", ".yml",
+     ".yaml", "_test.go", "go.mod", "asv.conf.json", "asv.conf.jsonc", ".xml"});
 constexpr auto third_party_folders = std::to_array<std::string_view>(
     {"3rdparty", "_deps", "extern", "external", "node_modules", "site-packages", "third-party",
      "third_party", "thirdparty", "vendor"});
@@ -37,7 +37,8 @@ std::vector<std::string> copies_among(const std::vector<std::string>& paths) {
   std::vector<std::string> folders;
   for (const auto& path : paths) {
     for (const std::string_view header :
-         {"/include/benchmark/benchmark.h", "/lib/harness/include/rlbench/harness.hpp"}) {
+         {"/include/benchmark/benchmark.h", "/src/catch2/catch_all.cpp",
+          "/lib/harness/include/rlbench/harness.hpp"}) {
       if (path.ends_with(header)) {
         folders.push_back(path.substr(0, path.size() - header.size() + 1));
       }
@@ -84,6 +85,20 @@ ProjectScan scan_project(const fs::path& root, const std::vector<std::string>& p
   }
   return found;
 }
+
+void DetectedConfig::install_from_apt(const std::string& package) {
+  if (const std::vector<std::string> update{"sudo", "apt-get", "update"};
+      !std::ranges::contains(installs, update)) {
+    installs.push_back(update);
+  }
+  installs.push_back({"sudo", "apt-get", "install", "-y", package});
+}
+
+std::string as_argument(const std::string& path) {
+  return path.starts_with('-') || path.starts_with('@') ? "./" + path : path;
+}
+
+bool is_in_benchmark_folder(const std::string& file) { return benchmark_folder_of(file) != file; }
 
 std::vector<std::string> benchmark_folders_of(const std::vector<std::string>& files) {
   std::set<std::string> folders;

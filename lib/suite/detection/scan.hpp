@@ -27,7 +27,10 @@ struct DetectedSuite {
   std::string kind;
   std::string build;
   std::string run;
+  std::string install;
   std::vector<std::string> benchmarks;
+  /// Its kind's own keys.
+  std::map<std::string, std::vector<std::string>> lists;
   /// Its benchmarks are in C or C++.
   bool compiled = false;
 };
@@ -35,17 +38,24 @@ struct DetectedSuite {
 /// What suits a project.
 struct DetectedConfig {
   std::vector<DetectedSuite> suites;
-  /// Whether the workflow needs Python.
-  bool python = false;
+  /// The actions that set up the workflow's toolchains, each with one input and its value.
+  std::map<std::string, std::pair<std::string, std::string>> toolchains;
   /// The commands, as words, with which the workflow installs what the suites need.
   std::vector<std::vector<std::string>> installs;
   /// What the user has to know or do.
   std::vector<std::string> notes;
+
+  void install_from_apt(const std::string& package);
 };
 
 /// Reads those of `paths`, which start at `root`, that can show what kind of project it is.
 [[nodiscard]] ProjectScan scan_project(const std::filesystem::path& root,
                                        const std::vector<std::string>& paths);
+
+/// The path, written so that no program takes it for an option or for a file of arguments.
+[[nodiscard]] std::string as_argument(const std::string& path);
+
+[[nodiscard]] bool is_in_benchmark_folder(const std::string& file);
 
 /// For each file, its outermost folder that is named for benchmarks, or else itself; no two alike.
 [[nodiscard]] std::vector<std::string> benchmark_folders_of(const std::vector<std::string>& files);

@@ -1,21 +1,24 @@
-// kind = "command": one benchmark, whose round is one run of the command.
+// kind = "command": a round is one run of the command. It is timed from outside, unless `rate` or
+// `seconds` says where the command prints a figure of its own.
+
+#include <fmt/format.h>
 
 #include <optional>
+#include <ranges>
 
+#include "lib/stats/summary.hpp"
 #include "lib/suite/command_runner.hpp"
 #include "lib/suite/kinds/table.hpp"
+#include "lib/suite/self_timed.hpp"
+#include "lib/text/text.hpp"
 
 namespace rlbench::suite {
 namespace {
 
 class CommandSuite final : public Suite {
  public:
-  CommandSuite(const config::SuiteConfig& config, const BuildContext& build)
-      : name_(config.name), command_(build.shell_command(config.run)) {
-    if (!config.prepare.empty()) {
-      prepare_ = build.shell_command(config.prepare);
-    }
-  }
+  CommandSuite(std::string name, process::Command command, std::optional<process::Command> prepare)
+      : name_(std::move(name)), command_(std::move(command)), prepare_(std::move(prepare)) {}
 
   std::vector<model::Benchmark> list(const RunOptions& /*options*/) override {
     return {{.fullname = name_, .name = name_}};
@@ -32,12 +35,117 @@ class CommandSuite final : public Suite {
   std::optional<process::Command> prepare_;
 };
 
+/// Reads a command's own figures from what it prints.
+class FigureReader {
+ public:
+  FigureReader(const config::SuiteConfig& config, const std::string& where)
+      : suite_(config.name),
+        key_(config.own.contains("rate") ? "rate" : "seconds"),
+        pattern_(config.own_text(key_), where) {}
+
+  [[nodiscard]] const config::Pattern& pattern() const { return pattern_; }
+
+  /// Each benchmark's figure is that of its last match.
+  [[nodiscard]] LoopTimings operator()(const LoopRequest& /*request*/,
+                                       const Printed& printed) const {
+    std::map<std::string, std::string> figures;
+    for (const auto& line : text::split(text::replaced(printed.whole, "\r", "\n"), '\n')) {
+      if (const auto found = pattern_.captures_in(line)) {
+        const auto name = text::first_line(found->name, 1000);
+        figures[name.empty() ? suite_ : suite_ + "::" + name] = found->value;
+      }
+    }
+    if (figures.empty()) {
+      throw Failure(fmt::format("printed no line in which its `{}` finds a match", key_),
+                    printed.tail);
+    }
+    LoopTimings timings;
+    for (const auto& [name, figure] : figures) {
+      const double value = number_in(figure);
+      if (!stats::is_usable(value) || !stats::is_usable(1 / value)) {
+        throw Failure(fmt::format("printed '{}' as its `{}`, which is not a positive number",
+                                  text::first_line(figure, 100), key_),
+                      printed.tail);
+      }
+      timings[name] = {.seconds_per_call = key_ == "rate" ? 1 / value : value, .fixed_calls = 1};
+    }
+    return timings;
+  }
+
+ private:
+  /// The number, which may have commas between its thousands; 0 if it is none.
+  [[nodiscard]] double number_in(const std::string& figure) const {
+    return text::to_number<double>(grouped_.found_in(figure) ? text::replaced(figure, ",", "")
+                                                             : figure)
+        .value_or(0);
+  }
+
+  std::string suite_;
+  std::string key_;
+  config::Pattern pattern_;
+  config::Pattern grouped_{R"(^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$)", "rlbench"};
+};
+
+bool prints_figures(const config::SuiteConfig& config) {
+  return config.own.contains("rate") || config.own.contains("seconds");
+}
+
+void check_command(const config::SuiteConfig& config, const std::string& where) {
+  if (config.own.contains("rate") && config.own.contains("seconds")) {
+    throw Error(where + ": this [[suite]] has both 'rate' and 'seconds'", "keep one of them");
+  }
+  if (const FigureReader reader(config, where);
+      prints_figures(config) &&
+      reader.pattern().groups() <= (reader.pattern().has_name_group() ? 1U : 0U)) {
+    throw Error(fmt::format("{}: '{}' has no group for the figure", where, reader.pattern().text()),
+                R"(put the number in brackets, as in rate = 'SPS: (\S+)')");
+  }
+}
+
+/// With a group for the name, only a run can tell which benchmarks there are.
+std::vector<model::Benchmark> list_figures(const std::string& suite,
+                                           const process::Command& command,
+                                           const std::optional<process::Command>& prepare,
+                                           const FigureReader& reader, const RunOptions& options) {
+  std::vector<model::Benchmark> benchmarks{{.fullname = suite, .name = suite}};
+  if (!reader.pattern().has_name_group()) {
+    return benchmarks;
+  }
+  try {
+    const auto timings = reader({}, run_once(command, options, prepare));
+    benchmarks.clear();
+    for (const auto& fullname : std::views::keys(timings)) {
+      benchmarks.push_back({.fullname = fullname, .name = fullname});
+    }
+  } catch (const Failure& failure) {
+    benchmarks.front().stopped = failure.as_outcome();
+  }
+  return benchmarks;
+}
+
 std::unique_ptr<Suite> open_command(const config::SuiteConfig& config, const BuildContext& build) {
-  return std::make_unique<CommandSuite>(config, build);
+  const auto command = build.shell_command(config.run);
+  std::optional<process::Command> prepare;
+  if (config.own.contains("prepare")) {
+    prepare = build.shell_command(config.own_text("prepare"));
+  }
+  if (!prints_figures(config)) {
+    return std::make_unique<CommandSuite>(config.name, command, prepare);
+  }
+  const FigureReader reader(config, "suite '" + config.name + "'");
+  return self_timed_suite(
+      {.list = std::bind_front(list_figures, config.name, command, prepare, reader),
+       .command = [command](const auto& /*request*/,
+                            const auto& /*options*/) { return process::Command(command); },
+       .read = reader,
+       .before_each = prepare});
 }
 
 }  // namespace
 
-const Kind command_kind{.name = "command", .open = open_command, .may_skip_work_unseen = true};
+const Kind command_kind{.name = "command",
+                        .keys = {.texts = "prepare rate seconds", .check = check_command},
+                        .open = open_command,
+                        .may_skip_work_unseen = true};
 
 }  // namespace rlbench::suite

@@ -31,18 +31,12 @@ using Flags = std::map<std::string, std::string>;
 /// `command` with flags that follow the user's own, and so override them. They are set in the
 /// environment too, which reaches a program whose wrapper passes no arguments on.
 process::Command with_flags(process::Command command, const Flags& flags) {
-  auto& script = command.arguments.back();
-  if (const auto commands = text::shell_commands(script);
-      !commands.empty() && !script.contains("$@")) {
-    const auto last = commands.back().back().written;
-    script.insert(static_cast<std::size_t>(last.data() - script.data()) + last.size(), " \"$@\"");
-  }
-  command.arguments.emplace_back(process::shell_program);
+  std::vector<std::string> arguments;
   for (const auto& [name, value] : flags) {
-    command.arguments.push_back(fmt::format("--benchmark_{}={}", name, value));
+    arguments.push_back(fmt::format("--benchmark_{}={}", name, value));
     command.environment["BENCHMARK_" + text::upper(name)] = value;
   }
-  return command;
+  return with_arguments(std::move(command), arguments);
 }
 
 bool says(const process::Captured& printed, std::string_view words) {
@@ -139,7 +133,8 @@ process::Command loop_command(process::Command command, const LoopRequest& loop,
                                          {"out_format", "json"}});
 }
 
-LoopTiming read_loop(const LoopRequest& loop, const std::string& output) {
+LoopTimings read_loop(const LoopRequest& loop, const Printed& printed) {
+  const auto& output = printed.tail;
   std::vector<formats::GoogleResult> all;
   try {
     all = formats::read_google_results(loop.results);
@@ -170,13 +165,14 @@ LoopTiming read_loop(const LoopRequest& loop, const std::string& output) {
   const bool fixed =
       named && named != loop.calls &&
       saved.timing.iterations.value_or(static_cast<double>(*named)) == static_cast<double>(*named);
-  return {.seconds_per_call = 1 / saved.ops,
-          .cpu_seconds_per_call = own->cpu_seconds_per_call,
-          .own_clock = loop.fullname.contains("/manual_time"),
-          .threaded = own->threaded,
-          .fixed_calls = fixed ? named : std::nullopt,
-          .items = saved.items,
-          .item_unit = saved.item_unit};
+  return {{loop.fullname,
+           {.seconds_per_call = 1 / saved.ops,
+            .cpu_seconds_per_call = own->cpu_seconds_per_call,
+            .own_clock = loop.fullname.contains("/manual_time"),
+            .threaded = own->threaded,
+            .fixed_calls = fixed ? named : std::nullopt,
+            .items = saved.items,
+            .item_unit = saved.item_unit}}};
 }
 
 std::unique_ptr<Suite> open_google(const config::SuiteConfig& config, const BuildContext& build) {
@@ -199,8 +195,7 @@ void detect_google(const Files& files, DetectedConfig& detected) {
                                      "benchmark", "benchmark_main"}},
                         files, detected);
   if (detected.suites.size() > before && finds_cmake_package(files, "benchmark")) {
-    detected.installs.push_back({"sudo", "apt-get", "update"});
-    detected.installs.push_back({"sudo", "apt-get", "install", "-y", "libbenchmark-dev"});
+    detected.install_from_apt("libbenchmark-dev");
   }
 }
 

@@ -1,7 +1,6 @@
 #include "lib/suite/kinds/table.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "lib/text/shell.hpp"
 
@@ -28,9 +27,25 @@ process::Command BuildContext::shell_command(const std::string& script) const {
           .environment = environment};
 }
 
-std::vector<std::string> kind_names() {
-  return {std::from_range,
-          kinds | std::views::transform([](const Kind* kind) { return std::string(kind->name); })};
+process::Command with_arguments(process::Command command,
+                                const std::vector<std::string>& arguments) {
+  auto& script = command.arguments.back();
+  if (const auto commands = text::shell_commands(script);
+      !commands.empty() && !script.contains("$@")) {
+    const auto last = commands.back().back().written;
+    script.insert(static_cast<std::size_t>(last.data() - script.data()) + last.size(), " \"$@\"");
+  }
+  command.arguments.emplace_back(process::shell_program);
+  command.arguments.append_range(arguments);
+  return command;
+}
+
+config::Kinds kind_keys() {
+  config::Kinds keys;
+  for (const auto* kind : kinds) {
+    keys.emplace(kind->name, kind->keys);
+  }
+  return keys;
 }
 
 const Kind& kind_of(const config::SuiteConfig& config) {

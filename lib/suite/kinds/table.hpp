@@ -27,9 +27,14 @@ struct BuildContext {
   [[nodiscard]] process::Command shell_command(const std::string& script) const;
 };
 
+/// A shell_command with more arguments for its last command, or in place of its "$@".
+[[nodiscard]] process::Command with_arguments(process::Command command,
+                                              const std::vector<std::string>& arguments);
+
 struct Kind {
   /// The value of `kind` in rlbench.toml.
   std::string_view name;
+  config::KindKeys keys;
   std::unique_ptr<Suite> (*open)(const config::SuiteConfig&, const BuildContext&) = nullptr;
   /// For --benchmarks-from: the paths that `run` may be taking its benchmarks from.
   std::vector<std::string> (*benchmark_paths)(std::string_view run) = nullptr;
@@ -40,15 +45,16 @@ struct Kind {
   bool may_skip_work_unseen = false;
 };
 
-extern const Kind command_kind, google_benchmark_kind, native_kind, pytest_kind;
+extern const Kind asv_kind, catch2_kind, command_kind, go_kind, google_benchmark_kind, mujoco_kind,
+    native_kind, pytest_kind;
 
 /// Every kind, in the order in which init looks for them.
-inline constexpr std::array kinds{&pytest_kind, &google_benchmark_kind, &native_kind,
-                                  &command_kind};
+inline constexpr std::array kinds{&pytest_kind, &asv_kind,    &go_kind,     &google_benchmark_kind,
+                                  &catch2_kind, &native_kind, &mujoco_kind, &command_kind};
 
-[[nodiscard]] std::vector<std::string> kind_names();
+[[nodiscard]] config::Kinds kind_keys();
 
-/// The kind of a suite that was parsed with those names.
+/// The kind of a suite that was parsed with those keys.
 [[nodiscard]] const Kind& kind_of(const config::SuiteConfig& config);
 
 }  // namespace rlbench::suite

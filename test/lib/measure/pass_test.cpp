@@ -115,6 +115,15 @@ TEST_CASE_METHOD(WholeSuite, "no pass starts that would outlast the budget") {
   CHECK(seconds_left(benchmarks, 10).value_or(0) > 20);
 }
 
+TEST_CASE_METHOD(WholeSuite, "a tight budget decides the quick benchmarks rather than none") {
+  run({.base = {.seconds_per_call = 0.4}, .head = {.seconds_per_call = 0.4}}, 16);
+  CHECK(row().verdict == Verdict::inconclusive);
+  check_that_passes_cleared_the_others();
+  // The long pair was put off, not left out.
+  CHECK(samples(1).pairs.at(0).sides.head.rounds.size() < 10);
+  CHECK(samples(1).pairs.at(1).sides.head.rounds.size() == 40);
+}
+
 TEST_CASE_METHOD(WholeSuite, "every second of measuring is put down to one of its parts") {
   base.start_seconds = head.start_seconds = 1;
   run({});

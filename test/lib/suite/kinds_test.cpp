@@ -8,7 +8,7 @@ TEST_CASE("every kind in the table can be named in rlbench.toml, and opened") {
   for (const auto* kind : kinds) {
     const auto config = config::parse_config(
         "[[suite]]\nname = 'a'\nrun = 'b'\nkind = '" + std::string(kind->name) + "'", "",
-        kind_names());
+        kind_keys());
     CHECK(&kind_of(config.suites.at(0)) == kind);
     CHECK(kind->open != nullptr);
   }

@@ -11,8 +11,8 @@ from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 
-from rlbench_pytest import log
-from rlbench_pytest.paths import Paths, is_extension, is_standard, is_version_file
+from rlbench_python import log
+from rlbench_python.paths import IN_PLACE, Paths, is_extension, is_standard, is_version_file
 
 # Every child process imports this module, and importing `typing` would slow them all.
 TYPE_CHECKING = False
@@ -78,10 +78,10 @@ class CheckoutFinder:
         try:
             for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
                 if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)):
-                    if (own := self._redirect(name, spec)) is not spec:
+                    if (own := self._redirect(name, path, spec)) is not spec:
                         log.correction()
                     return own
-            if spec := self._find_missing(name, path):
+            if spec := self._find_built(name, path) or self._find_missing(name, path):
                 log.correction()
             else:
                 self._missing.add(cache_key)
@@ -94,11 +94,20 @@ class CheckoutFinder:
         file = module_attribute(sys.modules.get(name.rpartition(".")[0]), "__file__")
         return file is None or self._paths.in_revision(Path(os.path.realpath(file)))
 
-    def _redirect(self, name: str, spec: ModuleSpec) -> ModuleSpec | None:
+    def _find_built(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
+        """Finds what the revision's installed copy has beside the sources, as an extension."""
+        folder = self._paths.build.joinpath("site", *name.split(".")[:-1])
+        return None if path is None else PathFinder.find_spec(name, [str(folder)])
+
+    def _redirect(
+        self, name: str, path: Sequence[str] | None, spec: ModuleSpec
+    ) -> ModuleSpec | None:
         paths = self._paths
         file = _file_of(spec)
         if file is None or paths.in_revision(file) or is_standard(file):
             return spec
+        if built := self._find_built(name, path):
+            return built
         counterpart = paths.checkout_path_for(file)
         if counterpart and counterpart.is_file():
             return spec_from_file_location(name, counterpart)
@@ -137,7 +146,7 @@ class CheckoutFinder:
 
 
 def install() -> None:
-    if any(isinstance(finder, CheckoutFinder) for finder in sys.meta_path):
+    if IN_PLACE or any(isinstance(finder, CheckoutFinder) for finder in sys.meta_path):
         return
     try:
         paths = Paths()
@@ -153,6 +162,6 @@ def install() -> None:
     sys.meta_path.insert(0, CheckoutFinder(paths))
     # An audit hook slows some code and cannot be removed, so only the first pair has it.
     if os.environ.get("RLBENCH_WATCH_READS") and os.environ.get("RLBENCH_SEED") in ("0", "1"):
-        from rlbench_pytest import reads
+        from rlbench_python import reads
 
         reads.watch(paths)

@@ -1,9 +1,11 @@
-"""Stands in for the loops of pytest-benchmark's fixture: the driver says when a round runs."""
+"""Stands in for a benchmark library's own loop: the driver says when a round runs."""
 
 from __future__ import annotations
 
 import gc
+import os
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,16 +13,16 @@ from itertools import repeat
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any, Callable
 
-from rlbench_pytest import capture, limits
-from rlbench_pytest.channel import Channel, Message
-from rlbench_pytest.stopwatch import is_own_clock, time_round, time_round_on, wall_clock
+from rlbench_python import limits
+from rlbench_python.channel import Channel, Message
+from rlbench_python.stopwatch import is_own_clock, time_calls, time_round, time_round_on, wall_clock
 
 _LAZY_TYPES = (GeneratorType, AsyncGeneratorType, map, filter, zip, enumerate)
 
 
 @dataclass
 class Call:
-    """The call that the test gave the fixture. The fields are the arguments of `pedantic`."""
+    """The call to time. The fields are the arguments of `pedantic`."""
 
     target: Callable[..., object]
     args: Sequence[object] = ()
@@ -40,6 +42,23 @@ class Call:
             raise ValueError("pedantic cannot have both `setup` and several `iterations`")
 
 
+@dataclass
+class Settings:
+    """What a benchmark asks of its rounds."""
+
+    timer: Callable[[], float] = time.perf_counter
+    disable_gc: bool = False
+    #: The calls to make before the first round, unless they take longer than this.
+    warm_up_calls: int = 0
+    warm_up_seconds: float = 0
+    cold: bool = False
+    before_each_call: Callable[[], object] | None = None
+    #: Its "items" and "item_unit" are the work in one call.
+    extra_info: Mapping[str, object] = field(default_factory=dict)
+    #: Gets the time of `Call.iterations` calls in each round.
+    note_time: Callable[[float], object] = float
+
+
 def _drain_gpus() -> None:
     cuda = getattr(sys.modules.get("torch"), "cuda", None)
     if cuda and cuda.is_initialized():
@@ -50,56 +69,44 @@ def _drain_gpus() -> None:
 
 
 class RoundServer:
-    """Runs the rounds that the driver asks for, for one use of the fixture."""
+    """Runs the rounds that the driver asks for, for one benchmark."""
 
-    def __init__(self, channel: Channel, fixture: Any, call: Call, on_gpu: bool) -> None:
+    def __init__(self, channel: Channel, call: Call, settings: Settings) -> None:
         call.check()
         self._channel = channel
-        self._fixture = fixture
+        self._settings = settings
         self._call = call
+        on_gpu = os.environ.get("RLBENCH_DEVICE") == "cuda"
         self._drain = _drain_gpus if on_gpu else lambda: None
         self._args, self._kwargs = call.args, call.kwargs or {}
         self._result: object = None
         self._needs_teardown = False
-        # The test may read these through `benchmark.stats`; pytest-benchmark's table gets none.
-        fixture._add_stats = lambda _: None
-        self._stats = fixture._make_stats(call.iterations)
-        self._timer = fixture._timer if is_own_clock(fixture._timer) else None
-        self._warnings: set[str] = set()
+        self._timer = settings.timer if is_own_clock(settings.timer) else None
+        self.warnings: set[str] = set()
         self.calls = 0
         self.complete = False
 
-    def serve(self, warm_up_calls: int = 0, cold: bool = False) -> object:
+    def serve(self) -> object:
         """Serves rounds until the driver has enough, and returns the last call's result."""
         __tracebackhide__ = True
         try:
-            with capture.bounded():
-                end = wall_clock() + self._fixture._max_time
-                while self.calls < warm_up_calls and wall_clock() < end:
-                    self._repeat(1)
-                self._serve_requests(cold)
+            end = wall_clock() + self._settings.warm_up_seconds
+            while self.calls < self._settings.warm_up_calls and wall_clock() < end:
+                self._repeat(1)
+            self._serve_requests()
             return self._result
         finally:
             # Freeing the test's objects may be what ends its processes.
             self._call, self._args, self._kwargs, self._result = Call(int), (), {}, None
 
-    def metadata(self) -> Message:
-        """Returns the group, params and `extra_info`, which the test may add to until it ends."""
-        return {
-            "warnings": sorted(self._warnings),
-            "group": limits.optional_name(self._stats.group),
-            "params": limits.table(self._stats.params),
-            "extra_info": limits.table(self._stats.extra_info),
-        }
-
-    def _serve_requests(self, cold: bool) -> None:
+    def _serve_requests(self) -> None:
         __tracebackhide__ = True
         call = self._call
         for _ in range(call.warmup_rounds):
             self._prepare()
             self._repeat(call.iterations)
             self._tear_down()
-        self._answer({**self._ready(), "cold": cold})
+        self._answer({**self._ready(), "cold": self._settings.cold})
         while request := self._channel.request("round", "prepare", "finish"):
             if request["type"] == "finish":
                 break
@@ -115,9 +122,11 @@ class RoundServer:
         call = self._call
         has_hooks = bool(call.setup or call.teardown)
         ready = {"type": "ready", "batch": call.iterations, "prepare": has_hooks}
-        ready.update(single_call=has_hooks, offloads=self._timer is not None)
+        # A round that is timed from outside would have the wrong clock, or hold its set-ups.
+        unsliceable = bool(self._timer or self._settings.before_each_call)
+        ready.update(single_call=has_hooks, offloads=unsliceable)
         # The names under which rlbench's result files hold the work in one call.
-        items, unit = (self._fixture.extra_info.get(key) for key in ("items", "item_unit"))
+        items, unit = (self._settings.extra_info.get(key) for key in ("items", "item_unit"))
         if isinstance(items, (int, float)) and not isinstance(items, bool) and 1 <= items <= 1e18:
             ready.update(items=items, item_unit=limits.optional_name(unit))
         return ready
@@ -164,20 +173,26 @@ class RoundServer:
                 "runs it, as with asyncio.run"
             )
         if kind in _LAZY_TYPES or kind.__module__ == "itertools":
-            self._warnings.add(
+            self.warnings.add(
                 f"its call returns a lazy {kind.__name__}, whose work is not timed; consume it in "
                 "the call, as with list()"
             )
 
+    def _time(self, iterations: int) -> Message:
+        __tracebackhide__ = True
+        if before := self._settings.before_each_call:
+            return time_calls(before, partial(self._repeat, 1), iterations)
+        work = partial(self._repeat, iterations)
+        return time_round_on(self._timer, work) if self._timer else time_round(work)
+
     def _round(self, iterations: int, sliced: bool) -> Message:
         __tracebackhide__ = True
         collecting, tracer = gc.isenabled(), sys.gettrace()
-        if self._fixture._disable_gc:
+        if self._settings.disable_gc:
             gc.disable()
         sys.settrace(None)
         try:
-            work = partial(self._repeat, iterations)
-            result = time_round_on(self._timer, work) if self._timer else time_round(work)
+            result = self._time(iterations)
         finally:
             sys.settrace(tracer)
             if collecting:
@@ -185,6 +200,6 @@ class RoundServer:
         self._check_result()
         # A sliced round's clock ran on while it was frozen, and the driver times it to the answer.
         if not sliced:
-            self._stats.update(result["seconds"] / iterations * self._call.iterations)
+            self._settings.note_time(result["seconds"] / iterations * self._call.iterations)
             self._tear_down()
         return result

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import socket
 import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Dict
 
+from rlbench_python.paths import Paths
+
 Message = Dict[str, Any]
+
+HELLO = {"type": "hello", "protocol": 1, "capabilities": ["finish", "prepare", "several", "skip"]}
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
@@ -20,6 +25,25 @@ def expected_benchmarks() -> dict[str, str | None]:
     file = os.environ.pop("RLBENCH_BENCHMARKS_FILE", None)
     listed = json.loads(Path(file).read_bytes()) if file else []
     return {each["fullname"]: each["inputs"] for each in listed}
+
+
+def unloadable(name: str, reason: str, paths: Paths) -> Message:
+    """Returns the listing's entry for a file of benchmarks that could not be loaded."""
+    missing = re.search(r"No module named '([\w.]+)'", reason)
+    if missing and paths.is_dependency(missing[1]):
+        return {"fullname": name, "skipped": reason, "lacks_dependency": True}
+    return {"fullname": name, "failed": reason}
+
+
+def _connect(path: Path) -> int:
+    # By way of a descriptor, since a socket's path holds only 107 bytes.
+    folder = os.open(path.parent, os.O_PATH)
+    try:
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.connect(f"/proc/self/fd/{folder}/{path.name}")
+            return connection.detach()
+    finally:
+        os.close(folder)
 
 
 class Channel:
@@ -34,6 +58,8 @@ class Channel:
     @classmethod
     def inherited(cls) -> Channel | None:
         """Takes the driver's channel, if any. A pytest that a benchmark starts does not get it."""
+        if path := os.environ.pop("RLBENCH_PROTOCOL_SOCKET", None):
+            return cls(_connect(Path(path)))
         descriptor = os.environ.pop("RLBENCH_PROTOCOL_FD", None)
         return None if descriptor is None else cls(int(descriptor))
 

@@ -8,7 +8,7 @@ import time
 from functools import partial
 from typing import Callable, NamedTuple
 
-from rlbench_pytest.channel import Message
+from rlbench_python.channel import Message
 
 # A thaw wakes even idle threads, which go straight back to sleep. Their delay holds up nothing.
 _IDLE_NANOSECONDS = 40_000
@@ -75,6 +75,31 @@ def time_round_on(timer: Callable[[], float], work: Callable[[], None]) -> Messa
         "type": "result",
         "seconds": max(timer() - start, _SHORTEST_SECONDS),
         "wall_seconds": max(wall_clock() - wall_start, _SHORTEST_SECONDS),
+    }
+
+
+def time_calls(before: Callable[[], object], call: Callable[[], None], count: int) -> Message:
+    """Times a round in which each call has an untimed set-up."""
+    seconds = cpu_seconds = 0.0
+
+    def work() -> None:
+        nonlocal seconds, cpu_seconds
+        for _ in range(count):
+            before()
+            cpu_start, start = _cpu_clock(), wall_clock()
+            call()
+            seconds += wall_clock() - start
+            cpu_seconds += _cpu_clock() - cpu_start
+
+    whole = time_round(work)
+    # Reading the CPU's clock takes time, which must not look like a second thread's work.
+    threads = max(1.0, whole["cpu_seconds"] / whole["seconds"])
+    return {
+        **whole,
+        "wall_seconds": whole["seconds"],
+        "seconds": max(seconds, _SHORTEST_SECONDS),
+        "cpu_seconds": min(cpu_seconds, threads * seconds),
+        "delay_seconds": min(whole["delay_seconds"], max(0.0, seconds - cpu_seconds)),
     }
 
 

@@ -13,9 +13,9 @@ from importlib.util import cache_from_source
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
-from rlbench_pytest import log
-from rlbench_pytest.imports import module_attribute
-from rlbench_pytest.paths import Paths, is_standard
+from rlbench_python import log
+from rlbench_python.imports import module_attribute
+from rlbench_python.paths import IN_PLACE, Paths, is_standard
 
 _real_folder = lru_cache(maxsize=None)(Path.resolve)
 
@@ -83,7 +83,7 @@ class ForeignModules:
 
 def cache_bytecode(paths: Paths) -> None:
     """Caches the bytecode, which PYTHONDONTWRITEBYTECODE would have every worker compile."""
-    if sys.dont_write_bytecode:
+    if sys.dont_write_bytecode and not IN_PLACE:
         for file in _loaded(list(sys.modules)).values():
             if file.suffix == ".py" and paths.in_revision(file):
                 _compile_once(file)

@@ -10,6 +10,7 @@ from typing import Callable
 
 # A collection takes long in a large process, so it waits until this much may be garbage.
 _NOTABLE_BYTES = 1 << 20
+_NOTABLE_SHARE = 0.025
 
 
 def _find_trim() -> Callable[[int], object]:
@@ -36,7 +37,7 @@ class Releaser:
 
     def release(self) -> None:
         self._trim(0)
-        if _resident_bytes() > self._level + _NOTABLE_BYTES:
+        if _resident_bytes() > self._level + max(_NOTABLE_BYTES, _NOTABLE_SHARE * self._level):
             gc.collect()
             self._trim(0)
             self._level = _resident_bytes()

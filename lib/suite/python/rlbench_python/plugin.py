@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 import pytest
 
-from rlbench_pytest import imports, options
-from rlbench_pytest.channel import Channel
-from rlbench_pytest.worker import Worker
+from rlbench_python import imports, options
+from rlbench_python.channel import Channel
+from rlbench_python.worker import Worker
 
 
 class WorkerSetup:
@@ -36,7 +36,9 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     try:
         channel = Channel.inherited()
     except OSError as error:
-        raise pytest.UsageError("rlbench's connection was closed on the way to pytest") from error
+        raise pytest.UsageError(
+            "cannot connect to rlbench; `run` may start pytest only once"
+        ) from error
     if channel:
         # In case another sitecustomize came before ours.
         imports.install()

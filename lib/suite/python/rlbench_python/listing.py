@@ -11,13 +11,15 @@ from types import CodeType
 import pytest
 from _pytest.skipping import evaluate_skip_marks
 
-from rlbench_pytest import limits
-from rlbench_pytest.channel import Message
-from rlbench_pytest.paths import Paths
+from rlbench_python import limits
+from rlbench_python.channel import Message
+from rlbench_python.paths import Paths
 
 # A longer value is told by its length alone: its content is often drawn at random.
 _MOST_ELEMENTS = 8
 _LONGEST_TEXT = 64
+# Each is both a fixture and a mark.
+_BENCHMARK_NAMES = ("benchmark", "codspeed_benchmark")
 
 
 def _codes(function: object, depth: int = 3) -> Iterator[CodeType]:
@@ -32,9 +34,14 @@ def _codes(function: object, depth: int = 3) -> Iterator[CodeType]:
                 yield from _codes(known[name], depth - 1)
 
 
-def is_benchmark(item: pytest.Item) -> bool:
+def is_marked(item: pytest.Item) -> bool:
+    """Whether the test has the mark with which CodSpeed times all of it."""
+    return any(map(item.get_closest_marker, _BENCHMARK_NAMES))
+
+
+def takes_fixture(item: pytest.Item) -> bool:
     """Whether the test takes the fixture, or it or one of its fixtures asks for it by name."""
-    if "benchmark" in getattr(item, "fixturenames", ()):
+    if any(name in getattr(item, "fixturenames", ()) for name in _BENCHMARK_NAMES):
         return True
     if "request" not in getattr(item, "fixturenames", ()):
         return False

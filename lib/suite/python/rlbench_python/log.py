@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from rlbench_pytest.paths import is_version_file
+from rlbench_python.paths import is_version_file
 
 
 def _append(variable: str, text: str) -> None:

@@ -14,8 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 from types import FrameType
 
-from rlbench_pytest import log
-from rlbench_pytest.paths import Paths, is_installed, is_standard
+from rlbench_python import log
+from rlbench_python.paths import Paths, is_installed, is_standard
 
 _LISTINGS = {"os.listdir", "os.scandir"}
 _GLOBS = {"glob.glob", "pathlib.Path.glob", "pathlib.Path.rglob"}

@@ -6,18 +6,16 @@ import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any
 
 import pytest
 
-from rlbench_pytest import audit
-from rlbench_pytest.channel import Channel, Message, expected_benchmarks
-from rlbench_pytest.listing import Names, is_benchmark
-from rlbench_pytest.memory import Releaser
-from rlbench_pytest.paths import Paths
-from rlbench_pytest.rounds import Call, RoundServer
-
-_HELLO = {"type": "hello", "protocol": 1, "capabilities": ["finish", "prepare", "several", "skip"]}
+from rlbench_python import audit
+from rlbench_python.channel import HELLO, Channel, Message, expected_benchmarks, unloadable
+from rlbench_python.fixtures import Fixtures
+from rlbench_python.listing import Names, is_marked, takes_fixture
+from rlbench_python.memory import Releaser
+from rlbench_python.paths import Paths
 
 
 def _cause(report: pytest.TestReport | pytest.CollectReport) -> str:
@@ -41,12 +39,9 @@ class Worker:
         self._paths = Paths()
         self._names = Names(self._paths, self._paths.checkout)
         self._start = (Path.cwd(), dict(os.environ))
-        self._on_gpu = os.environ.get("RLBENCH_DEVICE") == "cuda"
         self._expected = expected_benchmarks()
         self._foreign = audit.ForeignModules(self._paths)
         self._final: Message | None = None
-        self._server: RoundServer | None = None
-        self._asked_calls: int | None = None
         self._error: str | None = None
         # The files and folders that could not be collected, and why.
         self._broken: dict[str, str] = {}
@@ -57,10 +52,10 @@ class Worker:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         config = session.config
-        if not hasattr(config, "_benchmarksession"):
-            self._error = "pytest-benchmark is not installed for this pytest, or is disabled"
+        self._fixtures = Fixtures(self._channel, config)
+        if not self._fixtures.installed:
+            self._error = "pytest-benchmark is not installed or is disabled, as is pytest-codspeed"
             raise pytest.UsageError(self._error)
-        self._replace_loops()
         # pytest-timeout's clock would run on while this side is frozen.
         for name in ("timeout", "pytest_timeout"):
             if config.pluginmanager.has_plugin(name):
@@ -89,11 +84,15 @@ class Worker:
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         """Takes the place of pytest's own loop: the driver says when each test runs."""
         # `pytest a.py a.py::test_b` collects a test twice.
-        items = {self._names.of(item): item for item in session.items if is_benchmark(item)}
+        items = {
+            self._names.of(item): item
+            for item in session.items
+            if takes_fixture(item) or (self._fixtures.has_codspeed and is_marked(item))
+        }
         if any(self._differs_from_listing(name, items.get(name)) for name in self._expected):
             self._restart_as_listed()
         releaser = Releaser() if len(self._expected) > 1 else None
-        self._channel.send(_HELLO)
+        self._channel.send(HELLO)
         names = list(self._expected)
         following = dict(zip(names, names[1:]))
         while request := self._channel.request("list", "setup", "finish"):
@@ -117,14 +116,15 @@ class Worker:
 
     def _list(self, items: dict[str, pytest.Item]) -> Message:
         described = [self._names.describe(item) for item in items.values()]
-        described += [{"fullname": name, "failed": why} for name, why in self._broken.items()]
+        described += [unloadable(name, why, self._paths) for name, why in self._broken.items()]
         audit.cache_bytecode(self._paths)
         return {"type": "benchmarks", "benchmarks": described}
 
     def _run(self, name: str, item: pytest.Item | None, following: pytest.Item | None) -> Message:
         """Runs a test, tears down what the following one does not share, and says how it went."""
-        self._server = self._asked_calls = self._skip = None
+        self._skip = None
         if item:
+            self._fixtures.expect(item)
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
         else:
             self._skip = _reason_for(name, self._skipped)
@@ -140,7 +140,7 @@ class Worker:
     def _restart_as_listed(self) -> None:
         """Starts again with the listing's hash seed, on which the order of a set depends."""
         folder, environment = self._start
-        if seed := environment.pop("RLBENCH_PYTEST_LISTED_HASH_SEED", None):
+        if seed := environment.pop("RLBENCH_LISTED_HASH_SEED", None):
             environment.update(PYTHONHASHSEED=seed, RLBENCH_PROTOCOL_FD=self._channel.hand_over())
             arguments = Path("/proc/self/cmdline").read_bytes().split(b"\0")[:-1]
             os.chdir(folder)
@@ -148,7 +148,7 @@ class Worker:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.failed and not self._error:
-            self._error = _cause(report) + self._count_note()
+            self._error = _cause(report) + self._fixtures.count_note()
         elif report.skipped and hasattr(report, "wasxfail"):
             self._skip = f"expected to fail: {report.wasxfail or _cause(report)}"
         elif report.skipped:
@@ -169,39 +169,8 @@ class Worker:
             return {"type": "error", "message": self._error}
         if self._skip:
             return {"type": "skipped", "reason": self._skip}
-        if not self._server:
+        if not self._fixtures.server:
             return {"type": "skipped", "reason": "the test never called its benchmark fixture"}
-        if not self._server.complete:
+        if not self._fixtures.server.complete:
             return {"type": "error", "message": "the benchmarked call did not return"}
-        return {"type": "finished", **self._server.metadata()}
-
-    def _count_note(self) -> str:
-        server, asked = self._server, self._asked_calls
-        if server is None or asked is None or server.calls <= asked:
-            return ""
-        return f" (after {server.calls} calls, not pedantic's {asked}: rlbench chooses the rounds)"
-
-    def _replace_loops(self) -> None:
-        """Replaces only the fixture's loops, since hooks and users' fixtures rely on its class."""
-        from pytest_benchmark.fixture import BenchmarkFixture
-
-        def plain(fixture: Any, target: Callable[..., object], /, *args: Any, **kwargs: Any) -> Any:
-            __tracebackhide__ = True
-            server = self._begin(fixture, Call(target, args, kwargs))
-            return server.serve(warm_up_calls=int(fixture._warmup))
-
-        def pedantic(fixture: Any, /, *args: Any, **kwargs: Any) -> Any:
-            __tracebackhide__ = True
-            call = Call(*args, **kwargs)
-            server = self._begin(fixture, call)
-            self._asked_calls = (call.warmup_rounds + call.rounds) * call.iterations
-            return server.serve(cold=call.rounds == 1 and not call.warmup_rounds)
-
-        patched: Any = BenchmarkFixture
-        patched._raw, patched._raw_pedantic = plain, pedantic
-
-    def _begin(self, fixture: Any, call: Call) -> RoundServer:
-        if self._server:
-            raise RuntimeError("rlbench measures one use of the benchmark fixture in a test")
-        self._server = RoundServer(self._channel, fixture, call, self._on_gpu)
-        return self._server
+        return {"type": "finished", **self._fixtures.metadata()}

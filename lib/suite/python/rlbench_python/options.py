@@ -30,6 +30,8 @@ _OVERRIDES: dict[str, object] = {
     # Projects put these in addopts, for their everyday runs.
     "benchmark_disable": False,
     "benchmark_skip": False,
+    # CodSpeed's own instruments would time the calls, and write files.
+    "codspeed": False,
     # rlbench saves and compares the results.
     "benchmark_autosave": None,
     "benchmark_compare": [],
@@ -45,6 +47,7 @@ _UNSET_SEEDS = {"randomly_seed": "default", "hypothesis_seed": None}
 
 
 def override(options: Namespace) -> None:
+    os.environ.pop("CODSPEED_ENV", None)
     for name, unset in _UNSET_SEEDS.items():
         if getattr(options, name, "") == unset:
             setattr(options, name, int(os.environ["RLBENCH_SEED"]))

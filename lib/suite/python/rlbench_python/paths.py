@@ -9,6 +9,9 @@ from functools import cached_property
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
+#: There are no revisions: the commands run in the user's folder, and import what they find.
+IN_PLACE = bool(os.environ.get("RLBENCH_IN_PLACE"))
+
 _PACKAGING_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 _SOURCE_FOLDERS = ("", "src", "lib", "python")
 # Projects in these folders are other people's, or samples.
@@ -86,6 +89,11 @@ class Paths:
                 if file.is_file():
                     return file
         return None
+
+    def is_dependency(self, module: str) -> bool:
+        """Whether the module would be another project's."""
+        top = module.partition(".")[0]
+        return not (self.source_of(top) or self.declares(top))
 
     def declares(self, module: str) -> bool:
         """Whether a project in the checkout is named after the module."""

@@ -1,0 +1,195 @@
+// kind = "catch2": the BENCHMARKs of a Catch2 3 program. It can run no less than a test case, so
+// one run is a round of all the benchmarks in it.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/property_tree/xml_parser.hpp>
+#include <set>
+
+#include "lib/files/files.hpp"
+#include "lib/suite/detection/cmake.hpp"
+#include "lib/suite/kinds/table.hpp"
+#include "lib/suite/self_timed.hpp"
+#include "lib/text/printable.hpp"
+#include "lib/text/text.hpp"
+
+namespace rlbench::suite {
+namespace {
+
+using Xml = boost::property_tree::ptree;
+
+// A run takes enough samples to spend this long on its slowest benchmark, within these bounds.
+constexpr double sampling_seconds = 0.1;
+constexpr double fewest_samples = 2;
+constexpr double most_samples = 500;
+
+struct CatchResult {
+  std::string name;
+  double seconds_per_call = 0;
+  double seconds_per_sample = 0;
+};
+
+Xml read_report(const std::filesystem::path& file, const Printed& printed) {
+  try {
+    Xml report;
+    boost::property_tree::read_xml(file.string(), report);
+    return report;
+  } catch (const boost::property_tree::ptree_error&) {
+    throw Failure("exited without writing its report; `run` must pass its arguments on to Catch2 3",
+                  printed.tail);
+  }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): sections nest
+void gather(const Xml& parent, const std::string& prefix, std::vector<CatchResult>& results) {
+  for (const auto& [tag, child] : parent) {
+    const auto name = prefix + child.get("<xmlattr>.name", "");
+    if (tag == "Section") {
+      gather(child, name + '/', results);
+    } else if (tag == "BenchmarkResults") {
+      const double seconds = 1e-9 * child.get("mean.<xmlattr>.value", 0.0);
+      results.push_back({.name = name,
+                         .seconds_per_call = std::max(seconds, shortest_call_seconds),
+                         .seconds_per_sample = seconds * child.get("<xmlattr>.iterations", 1.0)});
+    }
+  }
+}
+
+/// The results of one test case. Generators and sections can repeat a name, which then counts up.
+std::vector<CatchResult> results_of(const Xml& report, const std::string& test) {
+  std::vector<CatchResult> results;
+  for (const auto& [tag, run] : report) {
+    for (const auto& [inner_tag, each] : run) {
+      if (inner_tag == "TestCase" && each.get("<xmlattr>.name", "") == text::trimmed(test, " ")) {
+        gather(each, test + "::", results);
+      }
+    }
+  }
+  std::map<std::string, int> uses;
+  for (auto& result : results) {
+    const int count = ++uses[result.name];
+    result.name += count == 1 ? "" : fmt::format(" #{}", count);
+  }
+  return results;
+}
+
+class CatchProgram {
+ public:
+  CatchProgram(const config::SuiteConfig& config, const BuildContext& build)
+      : run_(config.run), program_(build.shell_command(config.run)) {}
+
+  std::vector<model::Benchmark> list(const RunOptions& options) {
+    const files::TemporaryDirectory folder;
+    const auto file = folder.path() / "report.xml";
+    std::vector<model::Benchmark> benchmarks;
+    for (const auto& test : test_cases(file, options)) {
+      try {
+        const auto printed = run_once(run_test({.name = test}, file, options), options);
+        const auto results = results_of(read_report(file, printed), test);
+        double slowest = 0;
+        for (const auto& result : results) {
+          slowest = std::max(slowest, result.seconds_per_sample);
+        }
+        for (const auto& result : results) {
+          tests_[result.name] = {
+              .name = test,
+              .samples = std::clamp(sampling_seconds / slowest, fewest_samples, most_samples)};
+          benchmarks.push_back({.fullname = result.name,
+                                .name = result.name.substr(test.size() + 2),
+                                .group = test});
+        }
+      } catch (const Failure& failure) {
+        benchmarks.push_back({.fullname = test, .name = test, .stopped = failure.as_outcome()});
+      }
+    }
+    return benchmarks;
+  }
+
+  [[nodiscard]] process::Command command(const LoopRequest& loop, const RunOptions& options) const {
+    return run_test(tests_.at(loop.fullname), loop.results, options);
+  }
+
+  [[nodiscard]] LoopTimings read(const LoopRequest& loop, const Printed& printed) const {
+    LoopTimings timings;
+    for (const auto& result :
+         results_of(read_report(loop.results, printed), tests_.at(loop.fullname).name)) {
+      timings[result.name] = {.seconds_per_call = result.seconds_per_call, .fixed_calls = 1};
+    }
+    return timings;
+  }
+
+ private:
+  struct TestCase {
+    std::string name;
+    double samples = 1;
+  };
+
+  /// The test cases that `run` selects, with the hidden ones that are tagged as benchmarks.
+  [[nodiscard]] std::vector<std::string> test_cases(const std::filesystem::path& file,
+                                                    const RunOptions& options) const {
+    std::vector<std::string> names;
+    std::set<std::string> seen;
+    for (const char* tag : {"", "[!benchmark]", "[benchmark]"}) {
+      std::vector<std::string> arguments{"--list-tests", "-r", "xml::out=" + file.string(), tag};
+      std::erase(arguments, "");
+      const auto report = read_report(file, run_once(with_arguments(program_, arguments), options));
+      for (const auto& [outer_tag, matching] : report) {
+        for (const auto& [inner_tag, test] : matching) {
+          if (const auto name = test.get("Name", ""); !name.empty() && seen.insert(name).second) {
+            names.push_back(name);
+          }
+        }
+      }
+    }
+    return names;
+  }
+
+  [[nodiscard]] process::Command run_test(const TestCase& test, const std::filesystem::path& file,
+                                          const RunOptions& options) const {
+    std::vector<std::string> arguments{'"' + text::escaped(test.name, "\\,\"") + '"', "-r",
+                                       "xml::out=" + file.string()};
+    // Catch2 refuses a flag that is given twice, so the user's own count.
+    for (const auto& flag :
+         {fmt::format("--benchmark-samples={:.0f}", test.samples),
+          fmt::format("--rng-seed={}", options.seed), std::string("--benchmark-warmup-time=5"),
+          std::string("--benchmark-no-analysis"), std::string("--allow-running-no-tests"),
+          std::string("--reporter=compact")}) {
+      if (!run_.contains(flag.substr(0, flag.find('=')))) {
+        arguments.push_back(flag);
+      }
+    }
+    return with_arguments(program_, arguments);
+  }
+
+  std::string run_;
+  process::Command program_;
+  /// The test case of each benchmark.
+  std::map<std::string, TestCase> tests_;
+};
+
+std::unique_ptr<Suite> open_catch2(const config::SuiteConfig& config, const BuildContext& build) {
+  const auto program = std::make_shared<CatchProgram>(config, build);
+  return self_timed_suite({.list = std::bind_front(&CatchProgram::list, program),
+                           .command = std::bind_front(&CatchProgram::command, program),
+                           .read = std::bind_front(&CatchProgram::read, program)});
+}
+
+void detect_catch2(const Files& files, DetectedConfig& detected) {
+  const auto before = detected.suites.size();
+  detect_cmake_programs({.kind = "catch2",
+                         .header = "catch2/benchmark/catch_benchmark.hpp",
+                         .targets = {"Catch2::Catch2", "Catch2::Catch2WithMain"},
+                         .wider_header = "catch2/catch_all.hpp",
+                         .macro = "BENCHMARK"},
+                        files, detected);
+  if (detected.suites.size() > before && finds_cmake_package(files, "Catch2")) {
+    detected.install_from_apt("catch2");
+  }
+}
+
+}  // namespace
+
+const Kind catch2_kind{.name = "catch2", .open = open_catch2, .detect = detect_catch2};
+
+}  // namespace rlbench::suite

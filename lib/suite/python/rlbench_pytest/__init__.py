@@ -1,1 +1,0 @@
-"""Makes a pytest process an rlbench worker. docs/pytest.md describes it."""

@@ -1,0 +1,1 @@
+"""Makes a Python process an rlbench worker, for pytest, asv or MJCF files."""

@@ -1,0 +1,70 @@
+"""The worker's loop, for the kinds that have no framework to run it in."""
+
+from __future__ import annotations
+
+import io
+import sys
+import traceback
+from typing import Callable
+
+from rlbench_python import audit, imports
+from rlbench_python.channel import HELLO, Channel, Message, expected_benchmarks
+from rlbench_python.memory import Releaser
+from rlbench_python.paths import Paths
+from rlbench_python.rounds import Call, RoundServer, Settings
+
+#: Serves the rounds of a call, and returns when the driver has enough.
+Measure = Callable[[Call, Settings], None]
+#: Sets up the benchmark of a name for a seed, has it measured, and tears it down.
+Run = Callable[[str, int, Measure], None]
+
+
+class Skip(Exception):
+    """The benchmark cannot run here."""
+
+
+def describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {' '.join(str(error).split())}"
+
+
+def _outcome(channel: Channel, run: Run, request: Message) -> Message:
+    warnings: set[str] = set()
+
+    def measure(call: Call, settings: Settings) -> None:
+        server = RoundServer(channel, call, settings)
+        server.serve()
+        warnings.update(server.warnings)
+
+    try:
+        run(request["fullname"], request["seed"], measure)
+    except Skip as skip:
+        return {"type": "skipped", "reason": str(skip) or "no reason given"}
+    except Exception as error:
+        traceback.print_exc()
+        return {"type": "error", "message": describe(error)}
+    return {"type": "finished", "warnings": sorted(warnings)}
+
+
+def serve(list_benchmarks: Callable[[], list[Message]], run: Run) -> None:
+    channel = Channel.inherited()
+    if not channel:
+        sys.exit("this module is a worker, which only rlbench can start")
+    imports.install()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True)
+    paths = Paths()
+    foreign = audit.ForeignModules(paths)
+    releaser = Releaser() if len(expected_benchmarks()) > 1 else None
+    channel.send(HELLO)
+    while request := channel.request("list", "setup", "finish"):
+        if request["type"] == "list":
+            channel.send({"type": "benchmarks", "benchmarks": list_benchmarks()})
+            audit.cache_bytecode(paths)
+        elif request["type"] == "finish":
+            channel.send({"type": "finished"})
+        else:
+            outcome = _outcome(channel, run, request)
+            foreign.log()
+            if releaser:
+                releaser.release()
+            channel.send(outcome)

@@ -1,0 +1,67 @@
+#include "lib/suite/python_suite.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "lib/suite/worker_suite.hpp"
+#include "lib/text/printable.hpp"
+
+namespace rlbench::suite {
+namespace {
+
+class PythonSuite final : public Suite {
+ public:
+  explicit PythonSuite(PythonWorker worker) : worker_(std::move(worker)) {}
+
+  std::vector<model::Benchmark> list(const RunOptions& options) override {
+    try {
+      return list_benchmarks(program_for(options), options).benchmarks;
+    } catch (const Failure& failure) {
+      auto message = fmt::format("its {} {}", worker_.name, failure.what());
+      for (const auto& line : text::printable_lines(failure.output())) {
+        message += "\n  | " + line;
+      }
+      throw CannotRun(message, hint_for(message));
+    }
+  }
+
+  std::unique_ptr<Runner> start(std::span<const model::Benchmark> benchmarks,
+                                const RunOptions& options) override {
+    return worker_runner(program_for(options), benchmarks, options);
+  }
+
+ private:
+  [[nodiscard]] std::string hint_for(const std::string& said) const {
+    if (said.contains("No module named 'rlbench_python'")) {
+      return "rlbench's plugin is on PYTHONPATH: add to that variable rather than replace it, and "
+             "leave out Python's -I and -E";
+    }
+    const bool missing = said.contains("status 127") || said.contains("No module named") ||
+                         said.contains("is not installed");
+    return missing ? worker_.if_missing : worker_.otherwise;
+  }
+
+  [[nodiscard]] WorkerProgram program_for(const RunOptions& options) const {
+    auto command = worker_.command;
+    command.environment["RLBENCH_SEED"] = std::to_string(options.seed);
+    // The layout of dictionaries and sets biases a process as its addresses do.
+    if (command.environment.try_emplace("PYTHONHASHSEED", std::to_string(options.seed)).second) {
+      command.environment["RLBENCH_LISTED_HASH_SEED"] = std::to_string(RunOptions().seed);
+    }
+    return {.command = std::move(command),
+            .if_silent = worker_.if_silent,
+            .slow_start = true,
+            .connects = true};
+  }
+
+  PythonWorker worker_;
+};
+
+}  // namespace
+
+std::unique_ptr<Suite> python_suite(PythonWorker worker) {
+  return std::make_unique<PythonSuite>(std::move(worker));
+}
+
+}  // namespace rlbench::suite
