@@ -1,9 +1,9 @@
 foreach(folder IN ITEMS record physics threads envs pixels policies trajectories replay value
-                        collectors rlhf kernels transfer benchmarks)
+                        collectors objectives rlhf kernels transfer benchmarks)
   add_subdirectory(${folder})
 endforeach()
 
-# All but rlbench::policies, which would bring in torch_cpu.
+# All but rlbench::policies and rlbench::objectives, which would bring in torch_cpu.
 add_library(rlbench_workloads INTERFACE)
 add_library(rlbench::workloads ALIAS rlbench_workloads)
 target_link_libraries(rlbench_workloads INTERFACE rlbench::envs rlbench::pixels rlbench::collectors

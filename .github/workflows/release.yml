@@ -1,5 +1,5 @@
-# Publishes the command-line tool for a tag such as v1.2.3, where the action looks for it. It uses
-# no cache, so that nothing from another run can reach the archive.
+# Publishes the archive and the wheel of a tag such as v1.2.3 as a GitHub release, where the action
+# looks for the tool. It uses no cache, so that nothing from another run can reach them.
 name: Release
 
 on:

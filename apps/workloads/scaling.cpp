@@ -1,6 +1,6 @@
-// The sides of docs/performance.md that are not among the workloads' own benchmarks: 8 cheetahs,
-// and work of two sizes. What grows with the size is allocated inside the call, where the peer
-// benchmark looks for it.
+// The sides of docs/performance.md that are not among the workloads' own benchmarks: 8 cheetahs of
+// either kind, and work of two sizes. What grows with the size is allocated inside the call, where
+// the peer benchmark looks for it.
 
 #include <malloc.h>
 
@@ -15,6 +15,7 @@
 
 #include "workloads/benchmarks/cheetahs.hpp"
 #include "workloads/collectors/single_collector.hpp"
+#include "workloads/envs/gym_tasks.hpp"
 #include "workloads/envs/random.hpp"
 #include "workloads/envs/random_policy.hpp"
 #include "workloads/envs/rollout.hpp"
@@ -40,6 +41,12 @@ void measure_rollouts(State& state, EnvBatch batch, std::int64_t steps) {
 const Benchmark eight({.group = "envs", .name = "test_eight_cheetahs"}, [](State& state) {
   measure_rollouts(state, EnvBatch::parallel(cheetah, 8), 1000);
 });
+
+const Benchmark half_cheetahs(
+    {.group = "envs", .name = "test_eight_half_cheetahs"}, [](State& state) {
+      measure_rollouts(
+          state, EnvBatch::parallel([] { return envs::make_gym_task("HalfCheetah"); }, 8), 1000);
+    });
 
 const Benchmark length({.group = "scaling", .name = "test_rollout", .params = {"10000", "100000"}},
                        [](State& state) {

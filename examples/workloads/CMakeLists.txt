@@ -15,5 +15,6 @@ endif()
 add_executable(worker rollout.cpp)
 target_link_libraries(worker PRIVATE rlbench::harness rlbench::workloads)
 
-# The program carries the models, so their licence goes with it.
+# The program carries the models, so their licences go with it.
 configure_file("${rlbench_MODELS_DIR}/LICENSE" LICENSE.models COPYONLY)
+configure_file("${rlbench_MODELS_DIR}/gymnasium/LICENSE" LICENSE.gymnasium COPYONLY)

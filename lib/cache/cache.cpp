@@ -50,8 +50,9 @@ std::uintmax_t measure(std::string_view name, const fs::path& folder) {
 
 /// The MJCF models have no write lock: cmake/Models.cmake guards them with a lock file of its own.
 bool is_models(const fs::path& folder) {
+  const auto name = folder.filename().string();
   return folder.parent_path().filename() == part::downloads &&
-         folder.filename().string().starts_with("dm-control-");
+         (name.starts_with("dm-control-") || name.starts_with("gymnasium-"));
 }
 
 std::vector<fs::path> models(const fs::path& root) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <ranges>
 #include <utility>
 
@@ -98,6 +99,7 @@ LoadedSides load(project::Project& project, const git::RevisionPair& revisions,
 
 /// Two sides that are ready to run.
 struct ReadySides {
+  explicit ReadySides(config::EffectivePolicy limits) : policy(std::move(limits)) {}
   Sides<project::BuiltRevision> built;
   config::EffectivePolicy policy;
   /// The comparison so far: its labels, arguments and warnings.
@@ -183,7 +185,8 @@ int compare_revisions(const CompareOptions& options, const Context& context) {
   const auto loaded = load(project, revisions, options, context);
 
   // 2. Build.
-  ReadySides ready{.policy = loaded.policy, .heading = {.warnings = loaded.warnings}};
+  ReadySides ready(loaded.policy);
+  ready.heading.warnings = loaded.warnings;
   for (const Side side : both_sides) {
     ready.built[side] = project.build(loaded.sides[side], name_of(side));
     const auto& revision = loaded.sides[side].revision;
@@ -211,7 +214,7 @@ int compare_commands(const CompareOptions& options, const Context& context) {
   const auto run = options.benchmarks.run_options();
   prepare_outputs(options);
   auto cache = cache::Cache::open();
-  ReadySides ready{.policy = config::effective_policy({}, options.policy)};
+  ReadySides ready(config::effective_policy({}, options.policy));
   const auto start = process::Clock::now();
   for (const Side side : both_sides) {
     ready.built[side] = project::open_in_place(

@@ -73,7 +73,13 @@ std::string verdicts(std::span<const model::Run> runs) {
 class Page {
  public:
   Page(std::span<const model::Run> runs, Layout layout)
-      : runs_(runs), layout_(std::move(layout)), lines_(worst_first(runs)) {
+      : runs_(runs),
+        layout_(std::move(layout)),
+        lines_(worst_first(runs)),
+        prefix_(shared_prefix(lines_)) {
+    for (auto& line : lines_) {
+      line.prefix_size = prefix_.size();
+    }
     for (const auto& run : runs) {
       for (const auto& loosening : run.comparison.loosened) {
         loosened_.add(prose(text::shortened(loosening_text(loosening), 2 * name_bytes)));
@@ -115,7 +121,10 @@ class Page {
     auto shown = std::vector(std::from_range, std::span(lines_).first(kept));
     std::ranges::stable_sort(shown, {}, group_of);
     const auto fold = std::ranges::find(shown, Group::folded, group_of);
-    auto text = section({shown.begin(), fold}, brief);
+    auto text = prefix_.empty() ? ""
+                                : fmt::format("\nEvery name starts with {}.\n",
+                                              code_span(text::shortened(prefix_)));
+    text += section({shown.begin(), fold}, brief);
     if (fold != shown.end()) {
       const auto folded = shown.end() - fold;
       text += fmt::format("\n<details><summary>{} {}benchmark{}</summary>\n{}\n</details>\n",
@@ -220,6 +229,7 @@ class Page {
   std::span<const model::Run> runs_;
   Layout layout_;
   std::vector<Line> lines_;
+  std::string prefix_;
   Distinct loosened_;
 };
 

@@ -68,7 +68,10 @@ constexpr std::array fields{
           .cell = [](const Line& line) { return code_cell(text::shortened(*line.name)); },
           .is_figure = false},
     Field{.name = "fullname",
-          .cell = [](const Line& line) { return code_cell(text::shortened(line.row->fullname)); },
+          .cell =
+              [](const Line& line) {
+                return code_cell(text::shortened(line.row->fullname.substr(line.prefix_size)));
+              },
           .is_figure = false},
     Field{.name = "device",
           .cell = [](const Line& line) { return code_cell(text::shortened(line.run->name, 60)); },

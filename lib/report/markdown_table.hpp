@@ -14,6 +14,8 @@ struct Line {
   const model::Row* row = nullptr;
   /// The benchmark's short name, or its fullname if another benchmark shares that.
   const std::string* name = nullptr;
+  /// How much of its fullname a table leaves out.
+  std::size_t prefix_size = 0;
 };
 
 /// What --columns chooses from.

@@ -1,5 +1,6 @@
 #include "lib/report/ranking.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <string_view>
@@ -35,6 +36,23 @@ Group group_of(const Line& line) {
     return Group::improved;
   }
   return verdict_of(row).severity == Severity::doubtful ? Group::doubtful : Group::folded;
+}
+
+std::string shared_prefix(std::span<const Line> lines) {
+  if (lines.size() <= many_rows) {
+    return {};
+  }
+  // Parameters may hold any character, and some of every name must remain.
+  std::string_view prefix = lines.front().row->fullname;
+  prefix = prefix.substr(0, prefix.find('['));
+  for (const auto& line : lines) {
+    const std::string_view name = line.row->fullname;
+    prefix = {prefix.begin(), std::ranges::mismatch(prefix, name.substr(0, name.size() - 1)).in1};
+  }
+  while (!prefix.empty() && !prefix.ends_with('/') && !prefix.ends_with("::")) {
+    prefix.remove_suffix(1);
+  }
+  return std::string(prefix);
 }
 
 std::vector<Line> worst_first(std::span<const model::Run> runs) {

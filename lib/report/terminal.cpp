@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <ranges>
 
 #include "lib/report/messages.hpp"
 #include "lib/report/profile_list.hpp"
 #include "lib/report/quantities.hpp"
+#include "lib/report/ranking.hpp"
 #include "lib/report/table.hpp"
 #include "lib/stats/summary.hpp"
 #include "lib/text/columns.hpp"
@@ -25,7 +27,35 @@ constexpr std::size_t output_lines = 20;
 /// Escaped whole, since two harmless pieces can join into a workflow command.
 std::string line(std::string_view text) { return text::printable(text) + '\n'; }
 
-std::string verdict_table(const Comparison& comparison, const Style& style) {
+/// The rows that the table shows: all in their order, or of many, those worth a look, worst first.
+struct Shown {
+  std::vector<const model::Row*> rows;
+  std::string prefix;
+  bool shortened = false;
+
+  [[nodiscard]] std::string name_of(const model::Row& row) const {
+    return row.fullname.substr(prefix.size());
+  }
+};
+
+Shown choose_rows(const model::Run& run) {
+  const auto& comparison = run.comparison;
+  if (comparison.rows.size() <= many_rows) {
+    return {.rows = {std::from_range, comparison.rows | std::views::transform(
+                                                            [](const auto& row) { return &row; })}};
+  }
+  const auto lines = worst_first({&run, 1});
+  Shown shown{.prefix = shared_prefix(lines), .shortened = true};
+  for (const auto& each : lines) {
+    if (each.row->verdict != model::Verdict::ok || group_of(each) != Group::folded ||
+        !notes_on(*each.row, comparison).empty()) {
+      shown.rows.push_back(each.row);
+    }
+  }
+  return shown;
+}
+
+std::string verdict_table(const Shown& shown, const Style& style) {
   // base, head, change, interval, pairs, memory
   constexpr std::array<int, figure_titles.size()> expendable{2, 2, 0, 1, 4, 3};
   std::vector<Column> columns{{.title = "benchmark"}};
@@ -35,31 +65,59 @@ std::string verdict_table(const Comparison& comparison, const Style& style) {
   columns.push_back({.title = "verdict", .align_right = false});
 
   std::vector<std::vector<StyledText>> rows;
-  for (const auto& row : comparison.rows) {
+  for (const auto* row : shown.rows) {
     auto& cells = rows.emplace_back();
-    cells.push_back({.text = row.fullname});
-    for (const auto& figure : figures_of(row)) {
+    cells.push_back({.text = shown.name_of(*row)});
+    for (const auto& figure : figures_of(*row)) {
       cells.push_back({.text = figure});
     }
-    cells.push_back(verdict_of(row));
+    cells.push_back(verdict_of(*row));
   }
-  return table(columns, rows, style);
+  return (shown.prefix.empty() ? "" : line("Every name starts with " + shown.prefix)) +
+         table(columns, rows, style);
 }
 
-std::string row_notes(const Comparison& comparison) {
-  std::string text;
-  for (const auto& row : comparison.rows) {
-    const auto notes = notes_on(row, comparison);
-    const auto output = text::printable_lines(row.output.value_or(""));
-    if (!notes.empty() || !output.empty()) {
-      text += line(row.fullname);
-    }
-    for (const auto& note : notes) {
+std::string verdicts(const Comparison& comparison, const Shown& shown, const Style& style) {
+  const auto folded = comparison.rows.size() - shown.rows.size();
+  return (shown.rows.empty() ? "" : verdict_table(shown, style)) +
+         (folded == 0 ? ""
+                      : line(fmt::format("{} {}ok; report.html lists every benchmark.", folded,
+                                         shown.rows.empty() ? "" : "more ")));
+}
+
+/// In a shortened report, rows that have the same notes share them.
+std::string row_notes(const Comparison& comparison, const Shown& shown) {
+  struct Noted {
+    std::string name;
+    std::string text;
+    std::size_t others = 0;
+  };
+  std::vector<Noted> entries;
+  std::map<std::string, std::size_t> places;
+  for (const auto* row : shown.rows) {
+    std::string text;
+    for (const auto& note : notes_on(*row, comparison)) {
       text += line("  " + note);
     }
+    const auto output = text::printable_lines(row->output.value_or(""));
     for (const auto& printed : std::span(output).last(std::min(output.size(), output_lines))) {
       text += line("  | " + printed);
     }
+    if (text.empty()) {
+      continue;
+    }
+    if (const auto [place, is_new] = places.try_emplace(text, entries.size());
+        is_new || !shown.shortened) {
+      entries.push_back({.name = shown.name_of(*row), .text = text});
+    } else {
+      ++entries[place->second].others;
+    }
+  }
+  std::string text;
+  for (const auto& entry : entries) {
+    text +=
+        line(entry.name + (entry.others == 0 ? "" : fmt::format(" and {} more", entry.others))) +
+        entry.text;
   }
   return text;
 }
@@ -92,9 +150,12 @@ std::string terminal(const Comparison& comparison, const Style& style) {
   const auto heading = line("base: " + side_text(comparison, Side::base)) +
                        line("head: " + side_text(comparison, Side::head)) +
                        line(legend(comparison));
+  const model::Run run{.comparison = comparison};
+  const auto shown = choose_rows(run);
   std::string text;
-  for (const auto& part : {heading, comparison.rows.empty() ? "" : verdict_table(comparison, style),
-                           row_notes(comparison), profiles(comparison, style), general_notes}) {
+  for (const auto& part :
+       {heading, verdicts(comparison, shown, style), row_notes(comparison, shown),
+        profiles(comparison, style), general_notes}) {
     text += part.empty() ? part : part + '\n';
   }
   return text + colourize(headline(comparison), style) + '\n';

@@ -3,11 +3,12 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
+  - python=3.12
   - pip=26.2.1
   - pip:
-      - dm-control==1.0.45
-      - envpool==1.2.5
+      - dm-control==1.0.54
+      - envpool==1.2.9
+      - gymnasium==1.4.0
       - mujoco==4.2.0
-      - torch==2.14.1
+      - torch==2.16.0
       - torchrl==0.15.0

@@ -1,9 +1,10 @@
-"""EnvPool's side: 8 cheetahs on a thread per core. It runs in the peers' Python."""
+"""EnvPool's side: 8 cheetahs of either kind on a thread per core. It runs in the peers' Python."""
 
 # mypy: disable-error-code="import-not-found"
 
 import os
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from itertools import product
 from typing import Any
@@ -23,10 +24,10 @@ _IDS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def _episodes(interface: str, batch: int, first_core: int, seed: int) -> Variant:
+def _episodes(task: str, interface: str, batch: int, first_core: int, seed: int) -> Variant:
     """An episode for each environment. With a batch below 8 they are not in lock step."""
     pool = envpool.make(
-        "CheetahRun-v1",
+        task,
         interface,
         num_envs=_ENVS,
         batch_size=batch,
@@ -54,13 +55,13 @@ def _episodes(interface: str, batch: int, first_core: int, seed: int) -> Variant
     return Variant(first_finished_first)
 
 
-def _eight_cheetahs(seed: int) -> Benchmark:
+def _eight(task: str, seed: int) -> Benchmark:
     cores = sorted(os.sched_getaffinity(0))
     placements = {"unpinned": -1}
     if cores[-1] - cores[0] == len(cores) - 1:  # It can pin to consecutive cores only.
         placements["pinned"] = cores[0]
     variants = {
-        f"batch of {batch}, {placement}, {interface}": _episodes(interface, batch, core, seed)
+        f"batch of {batch}, {placement}, {interface}": _episodes(task, interface, batch, core, seed)
         for batch, (placement, core), interface in product((8, 4), placements.items(), _IDS)
     }
     return Benchmark(_ENVS * _STEPS, variants)
@@ -73,4 +74,10 @@ def _versions() -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    serve({"envs::test_eight_cheetahs": _eight_cheetahs}, _versions)
+    serve(
+        {
+            "envs::test_eight_cheetahs": partial(_eight, "CheetahRun-v1"),
+            "envs::test_eight_half_cheetahs": partial(_eight, "HalfCheetah-v5"),
+        },
+        _versions,
+    )

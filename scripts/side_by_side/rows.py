@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 #: The sides that Python serves, each through the module `<name>_side`. Others name a program.
-PEERS = ("torchrl", "envpool")
+PEERS = ("torchrl", "envpool", "mujoco_batch", "gymnasium")
 
 
 @dataclass(frozen=True)
@@ -75,9 +75,9 @@ def _ours(fullname: str) -> Side:
     return Side("rlbench-workloads", fullname)
 
 
-def _bare(group: str, name: str, rounds: int) -> Race:
+def _bare(group: str, name: str, rounds: int, most: float = 1.1) -> Race:
     sides = _ours(f"{group}::test_{name}"), Side("rlbench-bare", f"bare::test_{name}")
-    return Race(f"bare.{name}", *sides, Target("at most", 1.1), 1, 9, rounds, same_results=True)
+    return Race(f"bare.{name}", *sides, Target("at most", most), 1, 9, rounds, same_results=True)
 
 
 def _threads(group: str, name: str, yardstick: str, factor: float) -> Race:
@@ -91,6 +91,17 @@ def _torchrl(name: str, fullname: str, factor: float, rounds: int) -> Race:
     return Race(f"torchrl.{name}", *sides, Target("at least", factor), 2, 9, rounds)
 
 
+def _loss(name: str, part: str) -> Race:
+    fullname = f"objectives::test_{name}_speed[{part}]"
+    sides = Side("rlbench-policies", fullname), Side("torchrl", fullname)
+    return Race(f"torchrl.{name}_{part}", *sides, Target("at least", 2), 2, 5, 7)
+
+
+def _stepping(peer: str, name: str, ours: Side, factor: float) -> Race:
+    theirs = Side(peer, ours.fullname)
+    return Race(f"{peer}.{name}", ours, theirs, Target("at least", factor), 2, 5, 7)
+
+
 def _scaling(name: str, size: int, rounds: int, *, memory: bool = True) -> Race:
     large, small = (
         Side("rlbench-scaling", f"scaling::test_{name}[{each}]") for each in (10 * size, size)
@@ -101,10 +112,11 @@ def _scaling(name: str, size: int, rounds: int, *, memory: bool = True) -> Race:
     )
 
 
-_EIGHT_CHEETAHS = "envs::test_eight_cheetahs"
+_CHEETAHS = Side("rlbench-scaling", "envs::test_eight_cheetahs")
+_HALF_CHEETAHS = Side("rlbench-scaling", "envs::test_eight_half_cheetahs")
 
 ROWS: tuple[Row, ...] = (
-    _bare("envs", "simple", rounds=21),
+    _bare("envs", "simple", rounds=21, most=0.85),
     _bare("envs", "transformed", rounds=9),
     _bare("envs", "serial", rounds=11),
     _bare("collectors", "single", rounds=21),
@@ -117,15 +129,12 @@ ROWS: tuple[Row, ...] = (
     _torchrl("rb_sample", "replay::test_rb_sample[prioritized]", 2, rounds=5),
     _torchrl("sampler", "replay::test_sampler_sample_scale[1000000]", 2, rounds=5),
     _torchrl("gae", "value::test_values[gae]", 2, rounds=5),
-    Race(
-        "envpool.cheetahs",
-        Side("rlbench-scaling", _EIGHT_CHEETAHS),
-        Side("envpool", _EIGHT_CHEETAHS),
-        Target("at least", 1.2),
-        cores=2,
-        sets=5,
-        rounds=7,
-    ),
+    *(_loss(name, part) for name in ("ppo", "sac", "dqn") for part in ("forward", "backward")),
+    _stepping("envpool", "cheetahs", _CHEETAHS, 1.2),
+    _stepping("envpool", "half_cheetahs", _HALF_CHEETAHS, 1.5),
+    _stepping("mujoco_batch", "parallel", _ours("envs::test_parallel"), 1.7),
+    _stepping("mujoco_batch", "cheetahs", _CHEETAHS, 1.7),
+    _stepping("gymnasium", "half_cheetahs", _HALF_CHEETAHS, 2),
     _scaling("rollout", 10_000, rounds=1),
     # A guest may return free pages to its host every few seconds, which slows one large call.
     _scaling("episodes", 1500, rounds=5),

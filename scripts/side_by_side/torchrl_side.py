@@ -17,6 +17,7 @@ from torchrl.modules import RandomPolicy
 from torchrl.objectives.value import functional
 
 from .peer import Benchmark, Variant, serve
+from .torchrl_losses import LOSSES, loss_call
 from .versions import mujoco_version
 
 _STEPS = 1000
@@ -97,6 +98,12 @@ def _gae(seed: int) -> Benchmark:
     return Benchmark(inputs["done"].numel(), _on_each_thread_count(calls))
 
 
+def _loss(name: str, part: str, seed: int) -> Benchmark:
+    torch.manual_seed(seed)
+    frames, call = loss_call(name, backward=part == "backward")
+    return Benchmark(frames, _on_each_thread_count({"uncompiled": call}))
+
+
 def _versions() -> dict[str, str]:
     versions = {name: version(name) for name in ("torchrl", "tensordict", "torch", "dm-control")}
     if loaded := mujoco_version(os.getpid()):
@@ -111,6 +118,11 @@ BENCHMARKS = {
     "replay::test_rb_sample[prioritized]": _rb_sample,
     "replay::test_sampler_sample_scale[1000000]": _sampler,
     "value::test_values[gae]": _gae,
+    **{
+        f"objectives::test_{name}_speed[{part}]": partial(_loss, name, part)
+        for name in LOSSES
+        for part in ("forward", "backward")
+    },
 }
 
 if __name__ == "__main__":

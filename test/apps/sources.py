@@ -39,9 +39,14 @@ def commit_sources(folder):
 
 
 @cache
-def cli_environment():
-    command = (ROOT / "scripts/environment", ROOT / "environment-cli.yml")
+def installed(environment):
+    """The prefix of one of the repository's conda environments."""
+    command = (ROOT / "scripts/environment", ROOT / environment)
     return Path(subprocess.check_output(command, text=True).strip())
+
+
+def cli_environment():
+    return installed("environment-cli.yml")
 
 
 def shared_cache():

@@ -4,13 +4,13 @@ import os
 import shlex
 import subprocess
 import tomllib
-from functools import cache
 from pathlib import Path
 
 import pytest
 from actions_runner import Runner
 from git_server import slow_topic
-from readers import ROOT, load_yaml
+from readers import load_yaml
+from sources import installed
 from test_revisions import fingerprint
 
 WORKFLOW = ".github/workflows/rlbench.yml"
@@ -26,12 +26,6 @@ def write(repo, files):
     for name, text in files.items():
         (repo.path / name).parent.mkdir(parents=True, exist_ok=True)
         repo.write(name, text)
-
-
-@cache
-def installed(environment):
-    command = (ROOT / "scripts/environment", ROOT / environment)
-    return Path(subprocess.check_output(command, text=True).strip())
 
 
 def init(repo, *flags, **options):
@@ -72,15 +66,16 @@ def test_found_paths_stay_text_in_the_configuration_and_the_workflow(repo):
     write(repo, {f"{home}/a/test_a.py": PYTEST, f"{home}/requirements.txt": "", "setup.py": ""})
     write(repo, {"test/test_b.py": PYTEST, "test/test_\n.py": PYTEST, "vendor/test_c.py": PYTEST})
     (suite,) = init(repo, "--action", "some/fork@v1")
-    assert suite["benchmarks"] == [home, "test/test_b.py"]
-    assert shlex.split(suite["run"]) == ["pytest", f"./{home}", "test/test_b.py"]
+    assert suite["benchmarks"] == [home]
+    assert shlex.split(suite["run"]) == ["pytest", f"./{home}"]
     assert "not printable text: 1" in repo.printed
     *_, install, action = steps(repo)
     assert action == {"uses": "some/fork@v1"}
     assert "${{" not in install["run"]
     script = 'python3() { printf "%s\\n" "$@"; }\n' + install["run"]
     words = subprocess.check_output(("bash", "-c", script), cwd=repo.path, text=True).splitlines()
-    assert words[-4:] == ["-r", f"./{home}/requirements.txt", "-e", "."]
+    assert words[3:6] == [".", "-r", f"./{home}/requirements.txt"]
+    assert shlex.split(suite["install"]) == words[3:]
 
 
 def test_a_pytest_project_is_listed(repo):

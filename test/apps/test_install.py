@@ -1,9 +1,13 @@
 """scripts/install and scripts/package, from a clone that is deleted before the tool is used."""
 
+import base64
+import hashlib
 import os
 import re
 import shutil
 import ssl
+import sys
+import zipfile
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,7 +17,7 @@ from readers import ROOT
 from sources import cli_environment, commit_sources, git, run, shared_cache
 
 SYSTEM_PATH = "/usr/bin:/bin"
-GLIBC = r"(libc|libm)\.so\.6|ld-linux.*"
+GLIBC = r"lib(c|m|dl|pthread|rt)\.so\.\d|ld-linux.*"
 
 
 def pins(name):
@@ -34,7 +38,11 @@ def made(tmp_path_factory):
     run("tar", "-xf", archive, cwd=top)
     unpacked = top / archive.name.removesuffix(".tar.gz")
     prefixes = {"git URL": top / "my prefix", "archive": unpacked, "DESTDIR": top / "stage/usr"}
-    return SimpleNamespace(said=said, archive=archive, prefixes=prefixes)
+    (wheel,) = archive.parent.glob("*.whl")
+    prefixes["wheel"] = top / "venv"
+    run(sys.executable, "-m", "venv", prefixes["wheel"])
+    run(prefixes["wheel"] / "bin/pip", "install", "--no-index", wheel)
+    return SimpleNamespace(said=said, archive=archive, wheel=wheel, prefixes=prefixes)
 
 
 @pytest.fixture
@@ -50,7 +58,7 @@ def shell(made, repo, tmp_path):
     return shell
 
 
-@pytest.mark.parametrize("origin", ["git URL", "archive"])
+@pytest.mark.parametrize("origin", ["git URL", "archive", "wheel"])
 def test_the_installed_tool_finds_a_slowdown_in_an_unrelated_repository(repo, shell, origin):
     for seconds in (0.001, 0.015):
         repo.suite("command", f"sleep {seconds}", settings="memory_threshold = 100")
@@ -73,7 +81,8 @@ def test_nothing_installed_leads_into_the_cache_or_needs_more_than_glibc(made, o
     assert "libc.so.6" in needed
     assert [name for name in needed if not re.fullmatch(GLIBC, name)] == []
     newest = max(map(int, re.findall(r"GLIBC_2\.(\d+)", said)))
-    assert f"glibc 2.{newest} or later" in (ROOT / "docs/install.md").read_text()
+    assert newest <= 28
+    assert "manylinux_2_28" in made.wheel.name
 
 
 def test_the_archive_holds_what_is_installed_and_has_a_checksum(made):
@@ -84,8 +93,21 @@ def test_the_archive_holds_what_is_installed_and_has_a_checksum(made):
     assert by_script == by_archive
     assert {"share/doc/rlbench/LICENSE", "share/cmake/rlbench/rlbench-config.cmake"} < {*by_script}
     names = [made.archive.name, f"{made.archive.name}.sha256"]
-    assert sorted(path.name for path in made.archive.parent.iterdir()) == names
+    assert {path.name for path in made.archive.parent.iterdir()} == {*names, made.wheel.name}
     run("sha256sum", "--check", names[1], cwd=made.archive.parent)
+
+
+def test_the_wheel_records_every_file_and_installs_the_harness(made):
+    with zipfile.ZipFile(made.wheel) as wheel:
+        *files, record = wheel.namelist()
+        expected = [f"{record},,"]
+        for name in files:
+            data = wheel.read(name)
+            digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
+            expected.append(f"{name},sha256={digest},{len(data)}")
+        assert sorted(wheel.read(record).decode().splitlines()) == sorted(expected)
+    for file in ("share/cmake/rlbench/rlbench-config.cmake", "include/rlbench/harness.hpp"):
+        assert (made.prefixes["wheel"] / file).exists()
 
 
 @pytest.mark.parametrize(
@@ -159,7 +181,7 @@ def test_without_libcurl_a_comment_says_what_to_install(comment):
 
 def test_the_tools_environment_has_the_same_pins_and_nothing_for_the_workloads():
     small, full = pins("environment-cli.yml"), pins("environment.yml")
-    assert {name for name, _ in small.items() - full.items()} == {"sysroot_linux-64"}
+    assert small.items() < full.items()
     packages = " ".join(path.name for path in cli_environment().glob("conda-meta/*.json"))
     assert "gxx" in packages
     assert not re.search("torch|mujoco|mesa|python", packages)

@@ -16,6 +16,7 @@ from sources import commit_sources, git, run, shared_cache
 VERSION = run(os.environ["RLBENCH"], "--version").split()[1]
 TAG = f"v{VERSION}"
 ARCHIVE = f"rlbench-{VERSION}-linux-{platform.machine()}.tar.gz"
+WHEEL = f"rlbench-{VERSION}-py3-none-manylinux_2_28_{platform.machine()}.whl"
 RELEASE = (ROOT / ".github/workflows/release.yml").read_text()
 WORKFLOW = """on: [pull_request]
 permissions: {pull-requests: write}
@@ -75,13 +76,14 @@ def test_a_release_that_is_published_already_gets_a_clear_error(github, push_aga
     assert "published and immutable" in job.log
 
 
-def test_a_draft_that_exists_gets_the_archive(github, push_again):
+def test_a_draft_that_exists_gets_the_archive_and_the_wheel(github, push_again):
     (github.releases / TAG).mkdir(parents=True)
     job = push_again(TAG)
     assert not job.failed, job.log
     assert {path.name for path in (github.releases / TAG).iterdir()} == {
         ARCHIVE,
         f"{ARCHIVE}.sha256",
+        WHEEL,
     }
 
 

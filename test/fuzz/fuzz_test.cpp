@@ -47,6 +47,14 @@ TEST_CASE("damaged pytest-benchmark results are refused, or read as another pars
   fuzz(read_results, {fixture("formats/results-0.1.json")});
 }
 
+TEST_CASE("damaged results of Go and of hyperfine are refused, or can be judged") {
+  fuzz(
+      read_results,
+      {"pkg: a\nBenchmarkA/b-2\t10\t1.5 ns/op\t3 B/op\nBenchmarkC-2\t1\t9 ns/op\n--- FAIL: "
+       "BenchmarkD-2\n",
+       R"({"results": [{"command": "a", "mean": 0.5, "times": [0.4, 0.6], "exit_codes": [0, 0]}]})"});
+}
+
 TEST_CASE("damaged Google Benchmark results are refused, or can be judged") {
   fuzz(read_results, {fixture("google-benchmark.json")});
 }

@@ -141,13 +141,14 @@ def test_a_run_prints_its_rows_and_exits_by_their_targets(scratch):
     result = run(*DRIVER, "--only", r"bare\.si", *ONCE)
     rows = [cells(result.stdout, name) for name in ("bare.simple", "bare.single")]
     assert "bare.serial" not in result.stdout
-    for _, _, ours, _, theirs, ratio, spread, target, _ in rows:
+    assert [row[7] for row in rows] == ["at most 0.85", "at most 1.1"]
+    for _, _, ours, _, theirs, ratio, spread, _, _ in rows:
         seconds = [
             float(number) * {"ms": 1e-3, "µs": 1e-6}[unit]
             for number, unit in (ours.split(), theirs.split())
         ]
         assert float(ratio) == pytest.approx(seconds[0] / seconds[1], rel=0.02)
-        assert (spread, target) == (f"{ratio} to {ratio}", "at most 1.1")
+        assert spread == f"{ratio} to {ratio}"
     assert result.returncode == any(row[-1] != "yes" for row in rows)
     for program in ("`rlbench-workloads`", "`rlbench-bare`"):
         pin = f"- mujoco=={cells(result.stdout, program)[1]}\n"

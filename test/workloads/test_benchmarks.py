@@ -18,6 +18,16 @@ FRAMES = {
     "envs::test_task[walker-walk]": 100,
     "envs::test_task[humanoid-walk]": 100,
     "envs::test_task[cartpole-swingup]": 100,
+    **{
+        f"envs::test_gym[{task}]": 100
+        for task in ("HalfCheetah", "Hopper", "Walker2d", "Ant", "Humanoid")
+    },
+    **{
+        f"objectives::test_{loss}_speed[{part}]": frames
+        for loss, frames in (("ppo", 1280), ("sac", 128), ("dqn", 128))
+        for part in ("forward", "backward")
+    },
+    "objectives::test_ppo_iteration": 512,
     "envs::test_parallel_policy_requires_grad": 300,
     "collectors::test_single": 100,
     "collectors::test_sync": 100,
@@ -36,6 +46,8 @@ ITEMS = {
     **{fullname: (frames, "frames") for fullname, frames in FRAMES.items()},
     "collectors::test_trajectories[cat]": (16, "episodes"),
     "collectors::test_trajectories[padded]": (16, "episodes"),
+    "collectors::test_hopper_trajectories[cat]": (16, "episodes"),
+    "collectors::test_hopper_trajectories[padded]": (16, "episodes"),
     "replay::test_rb_sample[uniform]": (256, "samples"),
     "replay::test_rb_sample[without_replacement]": (256, "samples"),
     "replay::test_rb_sample[prioritized]": (256, "samples"),
@@ -92,7 +104,8 @@ def worker(program):
 
 
 def serving(fullname):
-    return worker("rlbench-policies" if "policy" in fullname else "rlbench-workloads")
+    on_libtorch = "policy" in fullname or fullname.startswith("objectives::")
+    return worker("rlbench-policies" if on_libtorch else "rlbench-workloads")
 
 
 def digests(fullname, seed, rounds=1):

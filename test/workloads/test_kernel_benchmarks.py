@@ -91,6 +91,19 @@ def test_the_check_program_stands_alone_and_has_code_for_both_architectures():
     assert {b"sm_80", b"sm_90"} <= set(re.findall(rb"-arch (sm_\d+)", program.read_bytes()))
 
 
+def test_the_script_runs_the_check_program_or_says_where_it_lies():
+    if os.environ.get("RLBENCH_KERNELS") != "ON":
+        pytest.skip("it would need a build of its own; set RLBENCH_KERNELS=ON")
+    script = Path(__file__).parents[2] / "scripts/gpu-check"
+    hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+    done = subprocess.run(
+        [script, "--quick"], env=hidden, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 77, done.stderr
+    assert done.stdout.startswith("skipped: ")
+    assert os.access(done.stdout.splitlines()[-1], os.X_OK)
+
+
 def test_the_two_environments_differ_only_in_libtorch_and_nvcc():
     def pins(name):
         text = (Path(__file__).parents[2] / name).read_text()

@@ -1,4 +1,4 @@
-"""cmake/Models.cmake, with pip held to a wheel that the test makes from the build's models."""
+"""cmake/Models.cmake, with pip held to wheels that the test makes from the build's models."""
 
 import os
 import subprocess
@@ -11,6 +11,7 @@ import pytest
 MODULE = Path(__file__).resolve().parents[2] / "cmake" / "Models.cmake"
 MODELS = Path(os.environ["RLBENCH_BIN_DIR"]).parent / "workloads" / "physics" / "models"
 VERSION = "1.0.54"
+GYMNASIUM_VERSION = "1.4.0"
 
 pytestmark = pytest.mark.skipif(not MODELS.exists(), reason="built without the workloads")
 
@@ -18,6 +19,21 @@ pytestmark = pytest.mark.skipif(not MODELS.exists(), reason="built without the w
 def contents(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+def dm_control_models():
+    return {name: data for name, data in contents(MODELS).items() if "gymnasium" not in name}
+
+
+def write_wheel(index, package, version, folder, files):
+    info = f"{package}-{version}.dist-info"
+    with zipfile.ZipFile(index / f"{package}-{version}-py3-none-any.whl", "w") as wheel:
+        wheel.writestr(
+            f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {package}\nVersion: {version}\n"
+        )
+        wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any\n")
+        for name, data in files.items():
+            wheel.writestr(f"{f'{info}/licenses' if name == 'LICENSE' else folder}/{name}", data)
 
 
 class Site:
@@ -30,19 +46,17 @@ class Site:
             'cmake_minimum_required(VERSION 3.28)\ninclude("${MODULE}")\n'
             'rlbench_fetch_models("${DESTINATION}")\n'
         )
-        self.publish(contents(MODELS))
+        self.publish(dm_control_models())
+        write_wheel(
+            self.wheel.parent,
+            "gymnasium",
+            GYMNASIUM_VERSION,
+            "gymnasium/envs/mujoco/assets",
+            contents(MODELS / "gymnasium"),
+        )
 
     def publish(self, files):
-        info = f"dm_control-{VERSION}.dist-info"
-        with zipfile.ZipFile(self.wheel, "w") as wheel:
-            wheel.writestr(
-                f"{info}/METADATA",
-                f"Metadata-Version: 2.1\nName: dm-control\nVersion: {VERSION}\n",
-            )
-            wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any\n")
-            for name, data in files.items():
-                folder = f"{info}/licenses" if name == "LICENSE" else "dm_control/suite"
-                wheel.writestr(f"{folder}/{name}", data)
+        write_wheel(self.wheel.parent, "dm_control", VERSION, "dm_control/suite", files)
 
     def fetch(self, build):
         definitions = [f"-DMODULE={MODULE}", f"-DDESTINATION={self.root / build}"]
@@ -69,7 +83,7 @@ def test_builds_at_once_share_one_download(site):
     with ThreadPoolExecutor() as pool:
         results = list(pool.map(site.fetch, "abc"))
     assert [result.returncode for result in results] == [0, 0, 0]
-    assert sum("Fetching" in result.stdout for result in results) == 1
+    assert sum(result.stdout.count("Fetching") for result in results) == 2
     for build in "abc":
         assert contents(site.root / build) == contents(MODELS)
 
@@ -78,11 +92,12 @@ def test_a_damaged_copy_is_fetched_again(site):
     site.fetch("a")
     (site.cached / "cheetah.xml").write_text("<mujoco")
     assert site.fetch("b").returncode == 0
-    assert contents(site.cached) == contents(site.root / "b") == contents(MODELS)
+    assert contents(site.cached) == dm_control_models()
+    assert contents(site.root / "b") == contents(MODELS)
 
 
 def test_a_wheel_with_other_models_is_refused(site):
-    site.publish({**contents(MODELS), "walker.xml": b"<mujoco/>"})
+    site.publish({**dm_control_models(), "walker.xml": b"<mujoco/>"})
     result = site.fetch("a")
     assert result.returncode != 0
     assert "walker.xml" in result.stderr

@@ -3,6 +3,7 @@
 
 #include "workloads/benchmarks/cheetahs.hpp"
 #include "workloads/benchmarks/device_uploader.hpp"
+#include "workloads/envs/gym_tasks.hpp"
 #include "workloads/envs/random_policy.hpp"
 #include "workloads/envs/rollout.hpp"
 #include "workloads/envs/tasks.hpp"
@@ -50,6 +51,14 @@ const Benchmark task({.group = "envs",
                        measure_rollouts(state, EnvBatch::single(envs::make_task(state.param())),
                                         short_rollout);
                      });
+
+const Benchmark gym({.group = "envs",
+                     .name = "test_gym",
+                     .params = {"HalfCheetah", "Hopper", "Walker2d", "Ant", "Humanoid"}},
+                    [](State& state) {
+                      measure_rollouts(state, EnvBatch::single(envs::make_gym_task(state.param())),
+                                       short_rollout);
+                    });
 
 }  // namespace
 }  // namespace rlbench::benchmarks

@@ -1,7 +1,5 @@
 // Served by a worker of their own, since LibTorch's operators are slow to load.
 
-#include <ATen/Parallel.h>
-
 #include <cstdint>
 #include <memory>
 #include <rlbench/harness.hpp>
@@ -11,6 +9,7 @@
 
 #include "workloads/benchmarks/cheetahs.hpp"
 #include "workloads/benchmarks/device_uploader.hpp"
+#include "workloads/benchmarks/torch_device.hpp"
 #include "workloads/collectors/single_collector.hpp"
 #include "workloads/envs/rollout.hpp"
 #include "workloads/policies/network_policy.hpp"
@@ -23,11 +22,7 @@ using envs::EnvBatch;
 
 std::unique_ptr<envs::Policy> mlp_policy(State& state, const EnvBatch& batch,
                                          const std::vector<std::string>& devices) {
-  if (devices.front() != "cpu" && !policies::has_cuda()) {
-    state.skip("its LibTorch has no CUDA; build it in environment-cuda.yml");
-  }
-  // Layers this small gain nothing from LibTorch's threads, which would spin on the physics' cores.
-  at::set_num_threads(1);
+  use_torch(state, devices.front());
   return std::make_unique<policies::NetworkPolicy>(
       batch.spec(), policies::place(policies::make_mlp({17, 64, 64, 6}, state.seed()), devices));
 }

@@ -10,6 +10,7 @@
 #include "workloads/benchmarks/digest.hpp"
 #include "workloads/benchmarks/on_gpu.hpp"
 #include "workloads/collectors/single_collector.hpp"
+#include "workloads/envs/gym_tasks.hpp"
 #include "workloads/trajectories/layout.hpp"
 
 namespace rlbench::benchmarks {
@@ -43,22 +44,32 @@ class UnevenCheetah final : public envs::Env {
   std::int64_t steps_left_ = 0;
 };
 
+void measure_episodes(State& state, envs::EnvBatch batch) {
+  constexpr std::int64_t episodes = 16;
+  collectors::SingleCollector collector(collectors::Worker(std::move(batch)),
+                                        {.frames_per_batch = 100,
+                                         .trajs_per_batch = episodes,
+                                         .traj_format = trajectories::parse_format(state.param())});
+  DeviceUploader uploader(state);
+  state.set_items(episodes, "episodes");
+  state.set_digest([&] { return uploader.digest(); });
+  state.measure([&] {
+    collector.restart(state.seed());
+    uploader.upload(collector.next().value_or(Record()));
+  });
+}
+
 const Benchmark collect(
     {.group = "collectors", .name = "test_trajectories", .params = {"cat", "padded"}},
     [](State& state) {
-      constexpr std::int64_t episodes = 16;
-      collectors::SingleCollector collector(
-          collectors::Worker(envs::EnvBatch::single(std::make_unique<UnevenCheetah>())),
-          {.frames_per_batch = 100,
-           .trajs_per_batch = episodes,
-           .traj_format = trajectories::parse_format(state.param())});
-      DeviceUploader uploader(state);
-      state.set_items(episodes, "episodes");
-      state.set_digest([&] { return uploader.digest(); });
-      state.measure([&] {
-        collector.restart(state.seed());
-        uploader.upload(collector.next().value_or(Record()));
-      });
+      measure_episodes(state, envs::EnvBatch::single(std::make_unique<UnevenCheetah>()));
+    });
+
+const Benchmark collect_hoppers(
+    {.group = "collectors", .name = "test_hopper_trajectories", .params = {"cat", "padded"}},
+    [](State& state) {
+      measure_episodes(state,
+                       envs::EnvBatch::serial([] { return envs::make_gym_task("Hopper"); }, 4));
     });
 
 /// What a value estimator reads, for episodes of 10 to 1000 steps.

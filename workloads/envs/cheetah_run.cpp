@@ -33,7 +33,7 @@ void CheetahRun::draw_state(physics::Physics& physics, Random& random) const {
 
 void CheetahRun::settle(physics::Physics& physics) const {
   // As in dm_control no forward pass comes first, so the first step has the default pose's forces.
-  physics.advance(settling_steps);
+  physics.advance_as_computed(settling_steps);
   physics.data().time = 0;
 }
 

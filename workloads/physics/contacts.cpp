@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstddef>
 #include <span>
-#include <utility>
 
 namespace rlbench::physics {
 namespace {
@@ -50,40 +49,55 @@ void write_axes(const mjPreContact& touch, std::span<double, 9> axes) {
   mju_cross(tangent + 3, normal, tangent);
 }
 
-mjContact contact_of(const mjModel& model, mjtSize pair, int first, int second,
-                     const mjPreContact& touch) {
-  mjContact contact{.dist = touch.dist,
-                    .dim = model.pair_dim[pair],
+bool can_touch(const mjModel& model, int first, int second) {
+  const int one = model.body_weldid[model.geom_bodyid[first]];
+  const int other = model.body_weldid[model.geom_bodyid[second]];
+  const auto is_child_of = [&](int child, int parent) {
+    return parent != 0 && model.body_weldid[model.body_parentid[child]] == parent;
+  };
+  return one != other && !is_child_of(one, other) && !is_child_of(other, one) &&
+         ((model.geom_contype[first] & model.geom_conaffinity[second]) != 0 ||
+          (model.geom_contype[second] & model.geom_conaffinity[first]) != 0);
+}
+
+mjContact contact_between(const mjModel& model, int first, int second) {
+  // A geom has one value each for sliding, spinning and rolling; a contact has two, one and two.
+  const auto friction = [&](mjtSize kind) {
+    return std::max(model.geom_friction[(3L * first) + kind],
+                    model.geom_friction[(3L * second) + kind]);
+  };
+  mjContact contact{.friction = {friction(0), friction(0), friction(1), friction(2), friction(2)},
+                    .dim = std::max(model.geom_condim[first], model.geom_condim[second]),
                     .geom1 = first,
                     .geom2 = second,
                     .geom = {first, second},
                     .flex = {-1, -1},
                     .elem = {-1, -1},
                     .vert = {-1, -1},
-                    .exclude = touch.dist >= 0 ? 1 : 0,
                     .efc_address = -1};
-  const auto take_row = [pair](std::span<double> to, const double* table) {
-    std::ranges::copy_n(table + (pair * std::ssize(to)), std::ssize(to), to.begin());
-  };
-  take_row(contact.friction, model.pair_friction);
-  take_row(contact.solref, model.pair_solref);
-  take_row(contact.solimp, model.pair_solimp);
-  std::ranges::copy(touch.pos, std::begin(contact.pos));
-  write_axes(touch, contact.frame);
+  mju_copy(std::data(contact.solref), model.geom_solref + (mjtSize{first} * mjNREF), mjNREF);
+  mju_copy(std::data(contact.solimp), model.geom_solimp + (mjtSize{first} * mjNIMP), mjNIMP);
   return contact;
 }
 
 }  // namespace
 
-void find_listed_contacts(const mjModel& model, mjData& data) {
+ContactFinder::ContactFinder(const mjModel& model) {
+  // The plane belongs to the world, whose geoms come first.
+  for (int first = 0; first < model.ngeom; ++first) {
+    for (int second = first + 1; second < model.ngeom; ++second) {
+      if (can_touch(model, first, second)) {
+        pairs_.push_back(contact_between(model, first, second));
+      }
+    }
+  }
+}
+
+void ContactFinder::find(const mjModel& model, mjData& data) const {
   data.ncon = 0;
   std::array<mjPreContact, 2> touches{};  // A capsule touches with at most its two ends.
-  for (mjtSize pair = 0; pair < model.npair; ++pair) {
-    int first = model.pair_geom1[pair];
-    int second = model.pair_geom2[pair];
-    if (model.geom_type[second] == mjGEOM_PLANE) {
-      std::swap(first, second);
-    }
+  for (const mjContact& pair : pairs_) {
+    const auto [first, second] = pair.geom;
     if (!may_touch(model, data, first, second)) {
       continue;
     }
@@ -92,7 +106,11 @@ void find_listed_contacts(const mjModel& model, mjData& data) {
                                      : mjCOLLISIONFUNC[mjGEOM_CAPSULE][mjGEOM_CAPSULE];
     const int count = collide(&model, &data, touches.data(), first, second, /*margin=*/0);
     for (const mjPreContact& touch : std::span(touches).first(static_cast<std::size_t>(count))) {
-      const mjContact contact = contact_of(model, pair, first, second, touch);
+      mjContact contact = pair;
+      contact.dist = touch.dist;
+      contact.exclude = touch.dist >= 0 ? 1 : 0;
+      std::ranges::copy(touch.pos, std::begin(contact.pos));
+      write_axes(touch, contact.frame);
       mj_addContact(&model, &data, &contact);
     }
   }

@@ -7,16 +7,36 @@
 #include <string>
 
 #include "lib/error/error.hpp"
+#include "workloads/physics/error_scope.hpp"
 #include "workloads/physics/model_files.hpp"
-#include "workloads/physics/pairs.hpp"
 
 namespace rlbench::physics {
 
-Model load_model(std::string_view name, Sky sky, Pairs pairs) {
+namespace {
+
+Model compile(const std::string& path, const mjVFS* files, const char* next_step) {
+  const ErrorScope scope;
+  std::array<char, 1024> cause{};
+  const std::unique_ptr<mjSpec, void (*)(mjSpec*)> spec(
+      mj_parseXML(path.c_str(), files, cause.data(), cause.size()), mj_deleteSpec);
+  if (spec) {
+    spec->compiler.usethread = false;  // MuJoCo's pool of threads would outlive the call.
+    if (Model model(mj_compile(spec.get(), files), mj_deleteModel); model) {
+      return model;
+    }
+  }
+  throw Error(fmt::format("cannot load the model '{}': {}", path,
+                          spec ? mjs_getError(spec.get()) : cause.data()),
+              next_step);
+}
+
+}  // namespace
+
+Model load_model(std::string_view name, Sky sky) {
   const std::string path = fmt::format("{}.xml", name);
   if (!std::ranges::contains(model_files(), path, &ModelFile::path)) {
     throw Error(fmt::format("there is no model '{}'", name),
-                "choose cheetah, walker, humanoid or cartpole");
+                "choose cheetah, walker, humanoid or cartpole, or load a file of your own");
   }
   mjVFS storage;
   mj_defaultVFS(&storage);
@@ -26,23 +46,11 @@ Model load_model(std::string_view name, Sky sky, Pairs pairs) {
     const std::string_view text = omit ? "<mujoco><asset/></mujoco>" : file.text;
     mj_addBufferVFS(files.get(), file.path, text.data(), static_cast<int>(text.size()));
   }
+  return compile(path, files.get(), "build with the MuJoCo version in environment.yml");
+}
 
-  std::array<char, 1024> cause{};
-  const std::unique_ptr<mjSpec, void (*)(mjSpec*)> spec(
-      mj_parseXML(path.c_str(), files.get(), cause.data(), cause.size()), mj_deleteSpec);
-  if (spec) {
-    spec->compiler.usethread = false;  // MuJoCo's pool of threads would outlive the call.
-    Model model(mj_compile(spec.get(), files.get()), mj_deleteModel);
-    if (model && pairs == Pairs::listed_if_few && list_pairs(*spec, *model)) {
-      model.reset(mj_compile(spec.get(), files.get()));
-    }
-    if (model) {
-      return model;
-    }
-  }
-  throw Error(fmt::format("cannot load the model '{}': {}", name,
-                          spec ? mjs_getError(spec.get()) : cause.data()),
-              "build with the MuJoCo version in environment.yml");
+Model load_model_file(const std::filesystem::path& file) {
+  return compile(file.string(), nullptr, "correct the file, or the path to it");
 }
 
 }  // namespace rlbench::physics

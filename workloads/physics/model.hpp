@@ -3,6 +3,7 @@
 #include <mujoco/mujoco.h>
 
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <string_view>
 
@@ -14,12 +15,11 @@ using Model = std::unique_ptr<mjModel, void (*)(mjModel*)>;
 /// time to load.
 enum class Sky : std::uint8_t { omitted, kept };
 
-/// How MuJoCo finds the geoms that touch. Where only a few pairs can touch, a list of them is
-/// quicker than a search, and gives the same contacts in the same order.
-enum class Pairs : std::uint8_t { searched, listed_if_few };
+/// Loads a model that comes with the library: dm_control's "cheetah", "walker", "humanoid" or
+/// "cartpole", or one of Gymnasium's, such as "gymnasium/hopper".
+[[nodiscard]] Model load_model(std::string_view name, Sky sky = Sky::omitted);
 
-/// Loads one of dm_control's models: "cheetah", "walker", "humanoid" or "cartpole".
-[[nodiscard]] Model load_model(std::string_view name, Sky sky = Sky::omitted,
-                               Pairs pairs = Pairs::searched);
+/// Loads an MJCF file, with its includes and assets.
+[[nodiscard]] Model load_model_file(const std::filesystem::path& file);
 
 }  // namespace rlbench::physics

@@ -6,7 +6,7 @@
 namespace rlbench::physics {
 
 struct ModelFile {
-  const char* path;  ///< The path is relative to dm_control's suite folder.
+  const char* path;  ///< Such as "cheetah.xml" for dm_control's, or "gymnasium/hopper.xml".
   std::string_view text;
 };
 

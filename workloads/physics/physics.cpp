@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "lib/error/error.hpp"
 #include "workloads/physics/error_scope.hpp"
 #include "workloads/physics/short_step.hpp"
@@ -32,11 +34,23 @@ class ActuatorsOff {
 
 }  // namespace
 
-Physics::Physics(std::string_view model, Pairs pairs)
-    : name_(model),
-      model_(load_model(model, Sky::omitted, pairs)),
-      data_(make_data(*model_), mj_deleteData) {
+Physics::Physics(std::string_view model) : Physics(std::string(model), load_model(model)) {}
+
+Physics::Physics(std::string name, Model model)
+    : name_(std::move(name)), model_(std::move(model)), data_(make_data(*model_), mj_deleteData) {
   reset();
+}
+
+Physics Physics::from_file(const std::filesystem::path& file) {
+  Physics physics(file.string(), load_model_file(file));
+  physics.is_built_in_ = false;
+  return physics;
+}
+
+mjModel& Physics::model() {
+  model_is_as_loaded_ = false;
+  model_->opt.disableflags &= ~std::exchange(skipped_extras_, 0);
+  return *model_;
 }
 
 std::size_t Physics::find(mjtObj kind, const char* name) const {
@@ -78,14 +92,21 @@ std::array<double, 3> Physics::centre_velocity() const {
 }
 
 void Physics::skip_extras() {
-  model_->opt.disableflags |= mjDSBL_SENSOR | mjDSBL_ISLAND | mjDSBL_MIDPHASE;
-  fits_short_steps_ = (name_ == "cheetah" || name_ == "walker") && model_->npair > 0;
+  skipped_extras_ |= (mjDSBL_SENSOR | mjDSBL_ISLAND | mjDSBL_MIDPHASE) & ~model_->opt.disableflags;
+  model_->opt.disableflags |= skipped_extras_;
+  if (is_built_in_ &&
+      (name_ == "cheetah" || name_ == "walker" || name_ == "gymnasium/half_cheetah")) {
+    contacts_.emplace(*model_);
+  }
 }
 
-bool Physics::takes_short_steps() const {
-  return fits_short_steps_ && model_is_as_loaded_ && mjcb_control == nullptr &&
-         mjcb_passive == nullptr;
+const ContactFinder* Physics::contacts_for_short_steps() const {
+  return contacts_ && model_is_as_loaded_ && mjcb_control == nullptr && mjcb_passive == nullptr
+             ? &*contacts_
+             : nullptr;
 }
+
+bool Physics::takes_short_steps() const { return contacts_for_short_steps() != nullptr; }
 
 void Physics::reset() {
   const ErrorScope scope;
@@ -101,11 +122,20 @@ void Physics::forward() {
 }
 
 void Physics::advance(int steps) {
+  // Whoever holds the model may have changed it since the last step.
+  if (!model_is_as_loaded_) {
+    const ErrorScope scope;
+    mj_step1(model_.get(), data_.get());
+  }
+  advance_as_computed(steps);
+}
+
+void Physics::advance_as_computed(int steps) {
   const ErrorScope scope;
-  if (steps > 0 && takes_short_steps()) {
-    for (int step = 0; step < steps; ++step) {
+  if (const auto* contacts = contacts_for_short_steps(); contacts != nullptr && steps > 0) {
+    for (int done = 0; done < steps; ++done) {
       short_step2(*model_, *data_);
-      short_step1(*model_, *data_);
+      short_step1(*model_, *data_, *contacts);
     }
   } else {
     take_full_steps(steps);
@@ -113,10 +143,24 @@ void Physics::advance(int steps) {
   check_warnings();
 }
 
+void Physics::step(int steps) {
+  const ErrorScope scope;
+  const auto* contacts = contacts_for_short_steps();
+  for (int done = 0; done < steps; ++done) {
+    if (contacts != nullptr) {
+      short_step1(*model_, *data_, *contacts);
+      short_step2(*model_, *data_);
+    } else {
+      mj_step(model_.get(), data_.get());
+    }
+  }
+  check_warnings();
+}
+
 void Physics::take_full_steps(int steps) {
-  for (int step = 0; step < steps; ++step) {
+  for (int done = 0; done < steps; ++done) {
     // The first half of the first step is already done, but only mj_step can integrate by RK4.
-    if (step == 0 && model_->opt.integrator != mjINT_RK4) {
+    if (done == 0 && model_->opt.integrator != mjINT_RK4) {
       mj_step2(model_.get(), data_.get());
     } else {
       mj_step(model_.get(), data_.get());

@@ -7,11 +7,14 @@
 
 #include <array>
 #include <cstddef>
+#include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "workloads/physics/contacts.hpp"
 #include "workloads/physics/model.hpp"
 
 namespace rlbench::physics {
@@ -30,16 +33,15 @@ struct Body {
 /// which the state means nothing until `reset`.
 class Physics {
  public:
-  /// Loads one of dm_control's models: "cheetah", "walker", "humanoid" or "cartpole".
-  explicit Physics(std::string_view model, Pairs pairs = Pairs::searched);
+  /// Loads one of the models that `load_model` knows.
+  explicit Physics(std::string_view model);
+
+  [[nodiscard]] static Physics from_file(const std::filesystem::path& file);
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  /// Returns the model for changing. This ends short steps for good, so read through the const
-  /// overload.
-  [[nodiscard]] mjModel& model() {
-    model_is_as_loaded_ = false;
-    return *model_;
-  }
+  /// Returns the model for changing, with the effect that a change has in MuJoCo. This undoes
+  /// `skip_extras` and ends short steps for good, so read through the const overload.
+  [[nodiscard]] mjModel& model();
   [[nodiscard]] const mjModel& model() const { return *model_; }
   [[nodiscard]] mjData& data() { return *data_; }
   [[nodiscard]] const mjData& data() const { return *data_; }
@@ -60,7 +62,7 @@ class Physics {
   void skip_extras();
 
   /// Whether `advance` takes the faster way of short_step.hpp to the same values. It does for the
-  /// cheetah and the walker with listed pairs, after `skip_extras`, unless a callback is set.
+  /// two cheetahs and dm_control's walker, after `skip_extras`, unless a callback is set.
   [[nodiscard]] bool takes_short_steps() const;
 
   /// Returns to the model's default state, and calls `forward`.
@@ -73,9 +75,19 @@ class Physics {
   /// velocities must be up to date before, and is so after.
   void advance(int steps);
 
+  /// Like `advance`, but the first step always works with what was last computed, even if the state
+  /// or the model has changed since.
+  void advance_as_computed(int steps);
+
+  /// Calls mj_step `steps` times. What follows from positions and velocities need not be up to date
+  /// before, and is one step behind after.
+  void step(int steps);
+
  private:
+  Physics(std::string name, Model model);
   static std::size_t count(mjtSize size) { return static_cast<std::size_t>(size); }
   [[nodiscard]] std::size_t find(mjtObj kind, const char* name) const;
+  [[nodiscard]] const ContactFinder* contacts_for_short_steps() const;
   void take_full_steps(int steps);
   void check_warnings() const;
 
@@ -83,8 +95,12 @@ class Physics {
   // The model is not shared between simulations, since `forward` changes its options for a moment.
   Model model_;
   std::unique_ptr<mjData, void (*)(mjData*)> data_;
+  bool is_built_in_ = true;
   bool model_is_as_loaded_ = true;
-  bool fits_short_steps_ = false;
+  /// The flags that `skip_extras` added to those of the model.
+  int skipped_extras_ = 0;
+  /// Present if the model suits short steps.
+  std::optional<ContactFinder> contacts_;
 };
 
 }  // namespace rlbench::physics

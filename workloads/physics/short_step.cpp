@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "workloads/physics/contacts.hpp"
-
 namespace rlbench::physics {
 namespace {
 
@@ -45,7 +43,7 @@ void apply_motors(const mjModel& model, mjData& data) {
 
 }  // namespace
 
-void short_step1(const mjModel& model, mjData& data) {
+void short_step1(const mjModel& model, mjData& data, const ContactFinder& contacts) {
   mj_checkPos(&model, &data);
   mj_checkVel(&model, &data);
   // What MuJoCo computes on demand is out of date.
@@ -54,7 +52,7 @@ void short_step1(const mjModel& model, mjData& data) {
   mj_fwdKinematics(&model, &data);
   mj_makeM(&model, &data);
   mj_factorM(&model, &data);
-  find_listed_contacts(model, data);
+  contacts.find(model, data);
   mj_makeConstraint(&model, &data);
   follow_joints_with_motors(model, data);
 

@@ -7,6 +7,8 @@
 TOOLS is a folder for uv and its downloads.
 """
 
+# ruff: noqa: E402
+
 from __future__ import annotations
 
 import sys
@@ -106,7 +108,7 @@ def parse(words: list[str]) -> Request:
 
 
 def preferences(last_pins: Path) -> str:
-    """Returns the versions to take where they are allowed: locked, else installed, else as before."""
+    """Returns the versions to prefer: locked, else installed, else as before."""
     before = last_pins.read_text() if last_pins.exists() else ""
     versions = {name: [version] for name, version in re.findall(r"(?m)^(\S+)==(\S+)", before)}
     versions.update({name: [version] for name, version in installed().items()})

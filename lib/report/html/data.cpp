@@ -158,6 +158,7 @@ std::string data_json(std::span<const model::Run> runs, std::string_view title) 
     data["runs"].push_back(run_json(run));
   }
   auto lines = worst_first(runs);
+  data["prefix"] = printable(shared_prefix(lines));
   std::ranges::stable_sort(lines, {}, group_of);
   for (const auto& line : lines) {
     auto row = row_json(*line.row, line.run->comparison);

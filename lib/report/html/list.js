@@ -13,11 +13,11 @@ const ORDERS = {
   "By name": (collator => (a, b) => collator.compare(a.label, b.label))(new Intl.Collator("en", { numeric: true })),
 };
 
-function rowElement(row, scale) {
+function rowElement(row, scale, prefix) {
   const cell = name => html("span", { class: `figure ${name}` },
     row.figures[name] && [html("span", { class: "what" }, `${name} `), row.figures[name]]);
   const summary = html("summary", { class: "row", onclick: () => fill() },
-    html("span", { class: "name" }, html("code", {}, row.name),
+    html("span", { class: "name" }, html("code", {}, row.name.slice(prefix.length)),
       row.tag && html("span", { class: "tag" }, row.tag), row.profile && html("span", { class: "tag" }, "profile")),
     row.change === null ? html("span", { class: "plot instead" }, html("span", {}, row.notes[0])) : changePlot(row, scale),
     cell("change"), cell("interval"), cell("memory"), statement(row.verdict));
@@ -28,11 +28,11 @@ function rowElement(row, scale) {
   return element;
 }
 
-function benchmarkList(rows, runs) {
+function benchmarkList(rows, runs, prefix) {
   const threshold = runs[0].threshold;
   const scale = scaleOfRows(rows, threshold);
   const elements = new Map();
-  const elementOf = row => elements.get(row) ?? elements.set(row, rowElement(row, scale)).get(row);
+  const elementOf = row => elements.get(row) ?? elements.set(row, rowElement(row, scale, prefix)).get(row);
 
   const kinds = new Map([["All verdicts", () => true], ["Fails the gate", row => row.fails]]);
   for (const { verdict } of rows) kinds.set(verdict.text, row => row.verdict.text === verdict.text);
@@ -90,6 +90,7 @@ function benchmarkList(rows, runs) {
   const title = name => html("span", { class: `figure ${name}` }, name);
   const section = html("section", { class: rows.some(row => row.figures.memory) ? "benchmarks" : "benchmarks no-memory" },
     html("h2", {}, "Benchmarks"),
+    prefix !== "" && html("p", { class: "quiet" }, "Every name starts with ", html("code", {}, prefix)),
     html("div", { class: "tools" }, filter, kind, runs.length > 1 && run, order, count),
     overview, changeKey(),
     html("div", { class: "row titles", "aria-hidden": true },

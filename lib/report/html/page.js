@@ -9,14 +9,14 @@ function runSummary(run, several) {
     run.notes.length > 0 && html("ul", { class: "notes" }, run.notes.map(note => html("li", {}, note))));
 }
 
-(function show({ title, outcome, runs, rows }) {
+(function show({ title, outcome, runs, rows, prefix }) {
   const several = runs.length > 1;
   for (const row of rows) {
     row.tag = several && runs[row.run].name;
     row.label = several ? `${row.name} (${row.tag})` : row.name;
   }
   document.title = `${outcome.text} · ${title || "Benchmarks"}`;
-  const list = rows.length > 0 ? benchmarkList(rows, runs) : null;
+  const list = rows.length > 0 ? benchmarkList(rows, runs, prefix) : null;
   document.body.append(
     html("header", { class: outcome.tone },
       title && html("p", { class: "title" }, title),

@@ -20,14 +20,14 @@ namespace rlbench::suite {
 namespace {
 
 /// For `go test -exec`: keeps a test program, and how it would have been started.
-constexpr std::string_view keep_program = R"(#!/bin/sh
+constexpr std::string_view keep_program = R"sh(#!/bin/sh
 set -e
 kept=$(mktemp -d "$RLBENCH_GO_PROGRAMS/XXXXXX")
 cp "$1" "$kept/test"
 shift
 printf '%s\0' "$(pwd -P)" "$@" >"$kept/arguments"
 env -0 >"$kept/environment"
-)";
+)sh";
 
 process::Command kept_program(const std::filesystem::path& folder) {
   process::Command command{.arguments = text::split(files::read(folder / "arguments"), '\0'),

@@ -37,7 +37,7 @@ environment = "b.yml"
 )";
 
 Config parsed(std::string_view text, const std::string& source) {
-  return parse_config(text, source, std::vector<std::string>{"native", "command"});
+  return parse_config(text, source, {{"native", {}}, {"command", {}}});
 }
 
 /// Returns the message and the hint with which `text` is refused.

@@ -4,6 +4,7 @@
 #include <limits>
 #include <ranges>
 
+#include "lib/report/markdown.hpp"
 #include "lib/report/messages.hpp"
 #include "lib/report/quantities.hpp"
 #include "lib/report/terminal.hpp"
@@ -20,6 +21,30 @@ std::vector<std::string> lines_of(const std::string& text) {
 }
 
 }  // namespace
+
+TEST_CASE("a report of hundreds shows the changed rows first, and what all names share once") {
+  model::Comparison comparison;
+  for (int index = 0; index < 300; ++index) {
+    comparison.rows.push_back({.fullname = "bench/test_a.py::test_" + std::to_string(index),
+                               .verdict = model::Verdict::ok,
+                               .change_pct = 0});
+  }
+  comparison.rows[100].verdict = model::Verdict::improvement;
+  comparison.rows[200].verdict = model::Verdict::regression;
+  for (auto& row : std::span(comparison.rows).last(3)) {
+    row.verdict = model::Verdict::inconclusive;
+    row.reason = "the budget ran out";
+  }
+  const auto text = terminal(comparison, {});
+  CHECK(lines_of(text).size() < 25);
+  CHECK(text.find("\ntest_200 ") < text.find("\ntest_100 "));
+  CHECK_THAT(text,
+             ContainsSubstring("\n295 more ok") && ContainsSubstring("\ntest_297 and 2 more\n"));
+  CHECK_THAT(text, ContainsSubstring("Every name starts with bench/test_a.py::\n"));
+  CHECK(text.find("bench/") == text.rfind("bench/"));
+  CHECK_THAT(markdown(comparison), ContainsSubstring("starts with `bench/test_a.py::`.") &&
+                                       ContainsSubstring("| `test_5` |"));
+}
 
 TEST_CASE("the terminal report has the table, the notes and then the verdict") {
   CHECK(terminal(example(), {}) == R"(base: main (1a2b3c4)

@@ -1,16 +1,32 @@
 #include <catch2/catch_test_macros.hpp>
 
+#include "lib/suite/detection/python.hpp"
 #include "lib/suite/kinds/table.hpp"
 
 namespace rlbench::suite {
 
 TEST_CASE("every kind in the table can be named in rlbench.toml, and opened") {
   for (const auto* kind : kinds) {
-    const auto config = config::parse_config(
-        "[[suite]]\nname = 'a'\nrun = 'b'\nkind = '" + std::string(kind->name) + "'", "",
-        kind_keys());
+    const auto config = config::parse_config("[[suite]]\nname = 'a'\nrun = 'b'\nkind = '" +
+                                                 std::string(kind->name) +
+                                                 (kind == &mujoco_kind ? "'\nmodels = ['c']" : "'"),
+                                             "", kind_keys());
     CHECK(&kind_of(config.suites.at(0)) == kind);
     CHECK(kind->open != nullptr);
+  }
+}
+
+TEST_CASE("a workflow's Python is one that requires-python allows") {
+  for (const auto& [requirement, version] : {std::pair{"", "3.13"},
+                                             {">=3.9", "3.13"},
+                                             {">= 3.14", "3.14"},
+                                             {">=3.8,<3.12", "3.11"},
+                                             {"==3.10.*", "3.10"},
+                                             {"~=3.11.2", "3.11"},
+                                             {"~=3.9", "3.13"},
+                                             {">=3.9, !=3.13.*", "3.14"}}) {
+    CAPTURE(requirement);
+    CHECK(python_version_for(requirement) == version);
   }
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "lib/error/error.hpp"
+#include "workloads/envs/gym_tasks.hpp"
 
 namespace rlbench::envs {
 namespace {
@@ -33,6 +34,25 @@ TEST_CASE("the cheetah and the walker keep their short steps through resets and 
   (*task).reset();
   task->step(std::vector<double>(task->spec().actions.size()));
   CHECK(task->physics().takes_short_steps());
+}
+
+TEST_CASE("Gymnasium's tasks start near their default pose, with its spread") {
+  const auto [name, bound, velocity_spread] = GENERATE(
+      std::tuple("HalfCheetah", 0.1, 0.1), std::tuple("Hopper", 0.005, 0.005 / std::numbers::sqrt3),
+      std::tuple("Walker2d", 0.005, 0.005 / std::numbers::sqrt3), std::tuple("Ant", 0.1, 0.1),
+      std::tuple("Humanoid", 0.01, 0.01 / std::numbers::sqrt3));
+  const auto task = make_gym_task(name);
+  const auto& physics = std::as_const(*task).physics();
+  constexpr int episodes = 1000;
+  double furthest = 0;
+  double squares = 0;
+  for (int episode = 0; episode < episodes; ++episode) {
+    (*task).reset();
+    furthest = std::max(furthest, std::abs(physics.qpos()[1] - physics.model().qpos0[1]));
+    squares += std::pow(physics.qvel()[1], 2);
+  }
+  CHECK((furthest > 0.98 * bound && furthest <= bound));
+  CHECK(std::abs((std::sqrt(squares / episodes) / velocity_spread) - 1) < 0.1);
 }
 
 TEST_CASE("a walker starts where it stands, turned any way, with its joints in range") {

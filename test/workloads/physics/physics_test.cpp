@@ -60,7 +60,7 @@ TEST_CASE("skipping the extras changes no bit of the motion, and the velocity ne
   for (const char* model : {"cheetah", "walker", "humanoid"}) {
     CAPTURE(model);
     Physics plain(model);
-    Physics lean(model, Pairs::listed_if_few);
+    Physics lean(model);
     lean.skip_extras();
     double phase = 0;
     for (int step = 0; step < 2000; ++step) {
@@ -75,28 +75,36 @@ TEST_CASE("skipping the extras changes no bit of the motion, and the velocity ne
   }
 }
 
-TEST_CASE("listed pairs give the contacts that the search gives, in any pose") {
-  const char* model = GENERATE("cheetah", "walker");
-  Physics searched(model);
-  Physics listed(model, Pairs::listed_if_few);
-  searched.skip_extras();
-  listed.skip_extras();
-  REQUIRE(listed.model().npair > 0);
-  double phase = 0;
-  int contacts = 0;
-  for (int pose = 0; pose < 500; ++pose) {
-    // Far outside the joints' ranges, so that limbs touch one another too.
-    std::ranges::generate(searched.qpos(), [&] { return 3 * std::sin(phase += 1.7 + pose); });
-    std::ranges::copy(searched.qpos(), listed.qpos().begin());
-    searched.forward();
-    listed.forward();
-    REQUIRE(listed.data().ncon == searched.data().ncon);
-    REQUIRE(std::ranges::equal(std::span(listed.data().qacc, listed.qvel().size()),
-                               std::span(searched.data().qacc, searched.qvel().size())));
-    contacts += listed.data().ncon;
+TEST_CASE("an edit of the model acts as it does in MuJoCo, from the next step on") {
+  using Edit = void (*)(mjModel&);
+  const Edit edit = GENERATE(
+      Edit([](mjModel& model) {
+        mju_scl(model.geom_friction, model.geom_friction, 0.1, static_cast<int>(3 * model.ngeom));
+      }),
+      Edit([](mjModel& model) { model.geom_solref[0] = 0.1; }),
+      Edit([](mjModel& model) { model.geom_margin[0] = 0.05; }),
+      Edit([](mjModel& model) { model.geom_condim[0] = 6; }),
+      Edit([](mjModel& model) { model.geom_contype[0] = model.geom_conaffinity[0] = 0; }),
+      Edit([](mjModel& model) { model.body_mass[2] *= 2; }));
+  const char* name = GENERATE("cheetah", "walker");
+  Physics ours(name);
+  Physics unedited(name);
+  ours.skip_extras();
+  const Model model = load_model(name);
+  const std::unique_ptr<mjData, void (*)(mjData*)> data(mj_makeData(model.get()), mj_deleteData);
+  for (int step = 0; step < 400; ++step) {
+    if (step == 200) {
+      edit(ours.model());
+      edit(*model);
+    }
+    ours.ctrl()[0] = unedited.ctrl()[0] = data->ctrl[0] = std::sin(step * 0.1);
+    ours.advance(1);
+    unedited.advance(1);
+    mj_step(model.get(), data.get());
   }
-  CHECK(contacts > 500);
-  CHECK(Physics("humanoid", Pairs::listed_if_few).model().npair == 0);
+  CHECK(std::ranges::equal(ours.qpos(), std::span(data->qpos, ours.qpos().size())));
+  CHECK_FALSE(std::ranges::equal(ours.qpos(), unedited.qpos()));
+  CHECK(std::as_const(ours).model().opt.disableflags == model->opt.disableflags);
 }
 
 TEST_CASE("an unknown model or sensor is named in the error") {

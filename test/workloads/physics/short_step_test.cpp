@@ -21,8 +21,7 @@ namespace {
 
 /// The same simulation twice, of which one takes MuJoCo's own steps.
 struct TwoSimulations {
-  explicit TwoSimulations(const char* model)
-      : quick(model, Pairs::listed_if_few), plain(model, Pairs::listed_if_few) {
+  explicit TwoSimulations(const char* model) : quick(model), plain(model) {
     std::ignore = plain.model();
     both([](Physics& physics) {
       physics.skip_extras();
@@ -94,8 +93,17 @@ TEST_CASE("short steps leave all that MuJoCo's own would, under any controls and
   }
 }
 
+TEST_CASE("short steps stand in for mj_step too") {
+  TwoSimulations simulations("gymnasium/half_cheetah");
+  for (int step = 0; step < 1000; ++step) {
+    simulations.draw(&mjData::ctrl, simulations.quick.ctrl().size(), 1.5);
+    simulations.both([](Physics& physics) { physics.step(5); });
+    REQUIRE(differences(simulations) == none);
+  }
+}
+
 TEST_CASE("short steps find MuJoCo's contacts in any pose, also between limbs") {
-  TwoSimulations simulations(GENERATE("cheetah", "walker"));
+  TwoSimulations simulations(GENERATE("cheetah", "walker", "gymnasium/half_cheetah"));
   int with_floor = 0;
   int between_limbs = 0;
   for (int pose = 0; pose < 2000; ++pose) {
@@ -103,7 +111,7 @@ TEST_CASE("short steps find MuJoCo's contacts in any pose, also between limbs") 
     simulations.both([](Physics& physics) { physics.reset(); });
     // As in the cheetah's reset, the first half step still belongs to the default pose.
     simulations.draw(&mjData::qpos, simulations.quick.qpos().size(), 3);
-    simulations.both([](Physics& physics) { physics.advance(1); });
+    simulations.both([](Physics& physics) { physics.advance_as_computed(1); });
     REQUIRE(differences(simulations) == none);
     const mjData& data = simulations.quick.data();
     for (const mjContact& contact : std::span(data.contact, data.contact + data.ncon)) {
@@ -111,8 +119,8 @@ TEST_CASE("short steps find MuJoCo's contacts in any pose, also between limbs") 
     }
   }
   CHECK(with_floor > 1000);
-  // The walker's limbs pass through one another.
-  CHECK((simulations.quick.name() == "walker" || between_limbs > 1000));
+  // The others' limbs pass through one another.
+  CHECK((simulations.quick.name() != "cheetah" || between_limbs > 1000));
 }
 
 TEST_CASE("after a short step, what MuJoCo computes on demand is out of date") {
@@ -146,6 +154,7 @@ TEST_CASE("a change to the model takes effect, although short steps know nothing
   simulations.both([](Physics& physics) {
     physics.advance(5);
     physics.model().opt.viscosity = 1;
+    physics.skip_extras();
     physics.advance(5);
   });
   CHECK(simulations.quick.data().qfrc_fluid[1] != 0);
@@ -161,15 +170,13 @@ TEST_CASE("MuJoCo's callbacks for controls and for passive forces are called") {
   CHECK(simulations.quick.data().qfrc_applied[0] == 7);
 }
 
-TEST_CASE("other models, searched pairs and the extras rule out short steps") {
-  for (const auto& [model, pairs] :
-       {std::pair("humanoid", Pairs::listed_if_few), std::pair("cartpole", Pairs::listed_if_few),
-        std::pair("cheetah", Pairs::searched)}) {
-    Physics physics(model, pairs);
+TEST_CASE("other models and the extras rule out short steps") {
+  for (const char* model : {"humanoid", "cartpole", "gymnasium/hopper"}) {
+    Physics physics(model);
     physics.skip_extras();
     CHECK_FALSE(physics.takes_short_steps());
   }
-  CHECK_FALSE(Physics("cheetah", Pairs::listed_if_few).takes_short_steps());
+  CHECK_FALSE(Physics("cheetah").takes_short_steps());
 }
 
 }  // namespace

@@ -1,0 +1,115 @@
+"""The kinds go and catch2, from `rlbench init` on, and the saved results of Go and hyperfine."""
+
+import subprocess
+import tomllib
+
+import pytest
+from python_project import write
+from sources import installed
+
+GO_CODE = """
+    package sums
+    var Sink int
+    func Work(n int) { for i := 0; i < n*%d; i++ { Sink += i } }
+    """
+GO_BENCHMARKS = """
+    package sums
+    import ("fmt"; "testing")
+    func BenchmarkWork(b *testing.B) {
+        for _, n := range []int{100, 1000} {
+            b.Run(fmt.Sprint("n=", n), func(b *testing.B) { for b.Loop() { Work(n) } })
+        }
+    }
+    func BenchmarkOther(b *testing.B) { for i := 0; i < b.N*999; i++ { Sink ^= i } }
+    func BenchmarkSkipped(b *testing.B) { b.Skip("no disk") }
+    func TestNotRun(t *testing.T) { t.Fatal() }
+    """
+CATCH2_PROJECT = """
+    cmake_minimum_required(VERSION 3.20)
+    project(sums CXX)
+    find_package(Catch2 3 REQUIRED)
+    add_executable(sums sums.cpp)
+    target_link_libraries(sums PRIVATE Catch2::Catch2WithMain)
+    """
+CATCH2_BENCHMARKS = """
+    #include <catch2/benchmark/catch_benchmark.hpp>
+    #include <catch2/catch_test_macros.hpp>
+    volatile int sink;
+    void work(int n) { for (int i = 0; i < n; ++i) sink = i; }
+    TEST_CASE("sums, of two sizes", "[!benchmark]") {
+      BENCHMARK("changed") { work(%d); };
+      SECTION("inner") { BENCHMARK("steady") { work(9999); }; }
+    }
+    TEST_CASE("no benchmark") { CHECK(sink >= 0); }
+    """
+
+
+@pytest.fixture
+def tools(repo, tmp_path_factory):
+    prefix = installed("test/apps/tools.yml")
+    repo.env["PATH"] = f"{prefix}/bin:{repo.env['PATH']}"
+    repo.env |= {"GOCACHE": str(tmp_path_factory.getbasetemp() / "go"), "CGO_ENABLED": "0"}
+
+    def run(line):
+        subprocess.run(line, shell=True, cwd=repo.path, env=repo.env, check=True)
+
+    return run
+
+
+def write_go(repo, factor):
+    files = {"sums/sums.go": GO_CODE % factor, "sums/sums_test.go": GO_BENCHMARKS}
+    write(repo, {"go.mod": "module example.invalid/a\ngo 1.24\n", **files})
+
+
+@pytest.mark.usefixtures("tools")
+def test_go_sub_benchmarks_that_got_slower_are_flagged(repo):
+    for factor in (1, 4):
+        write_go(repo, factor)
+        repo.commit()
+    repo.rlbench("init")
+    assert "actions/setup-go" in (repo.path / ".github/workflows/rlbench.yml").read_text()
+    repo.compare("--threshold=40", status=1)
+    verdicts = repo.verdicts()
+    verdicts.pop("sums::BenchmarkSkipped", None)
+    assert verdicts == {
+        "sums::BenchmarkWork/n=100": "regression",
+        "sums::BenchmarkWork/n=1000": "regression",
+        "sums::BenchmarkOther": "ok",
+    }
+    assert "no disk" in repo.printed.stdout
+
+
+def test_a_go_package_that_does_not_compile_gives_the_compilers_message(repo, tools):
+    write_go(repo, 1)
+    tools("echo 'func Broken() { missing() }' >>sums/sums.go")
+    repo.rlbench("init")
+    assert "undefined: missing" in repo.rlbench("list", status=2).stderr
+
+
+def test_saved_output_of_go_is_compared(repo, tools):
+    for name, factor in (("old", 1), ("new", 8)):
+        write_go(repo, factor)
+        tools(f"go test ./... -run=^$ -bench=Work -benchtime=20ms -count=3 -benchmem >{name}.txt")
+    rows = repo.compare("--threshold=50", revisions=("old.txt", "new.txt"), status=1)
+    assert rows["example.invalid/a/sums::BenchmarkWork/n=1000"]["verdict"] == "regression"
+
+
+def test_saved_results_of_hyperfine_are_compared(repo, tools):
+    for name, seconds in (("old", 0.01), ("new", 0.1)):
+        tools(f"hyperfine -N --runs 3 -n nap 'sleep {seconds}' --export-json {name}.json")
+    rows = repo.compare(revisions=("old.json", "new.json"), status=1)
+    assert rows["nap"]["change_pct"] < -50
+
+
+def test_a_catch2_benchmark_that_got_slower_is_flagged(repo):
+    for size in (9999, 39999):
+        write(repo, {"CMakeLists.txt": CATCH2_PROJECT, "sums.cpp": CATCH2_BENCHMARKS % size})
+        repo.commit()
+    repo.rlbench("init")
+    (suite,) = tomllib.loads((repo.path / "rlbench.toml").read_text())["suite"]
+    assert suite["kind"] == "catch2"
+    repo.compare("--threshold=40", status=1)
+    assert repo.verdicts() == {
+        "sums, of two sizes::changed": "regression",
+        "sums, of two sizes::inner/steady": "ok",
+    }

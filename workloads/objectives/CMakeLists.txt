@@ -1,0 +1,2 @@
+rlbench_library(objectives PUBLIC rlbench::policies rlbench::collectors rlbench::value)
+rlbench_compile_by_folder(rlbench_objectives)
