@@ -18,6 +18,9 @@ if(RLBENCH_CLI)
       file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${bin}/rlbench\")" COMPONENT cli)
   endif()
 
+  install(DIRECTORY examples/tutorial DESTINATION "${RLBENCH_DATA_DIR}" COMPONENT cli
+          PATTERN __pycache__ EXCLUDE)
+
   set(completions "${PROJECT_BINARY_DIR}/completions")
   file(MAKE_DIRECTORY "${completions}")
   add_custom_command(OUTPUT "${completions}/rlbench" "${completions}/_rlbench"

@@ -8,7 +8,7 @@
 namespace rlbench::stats {
 namespace {
 
-// Tuned by replaying recordings of the threaded workloads; docs/accuracy.md has the figures.
+// Tuned by replaying recordings of the threaded workloads; see CONTRIBUTING.md.
 constexpr double ambient_disturbance = 0.05;
 constexpr double calm_disturbance = 0.2;
 constexpr double quiet_share = 0.8;

@@ -68,6 +68,31 @@ def test_the_installed_tool_finds_a_slowdown_in_an_unrelated_repository(repo, sh
     assert repo.verdicts() == {"work": "regression"}
 
 
+@pytest.mark.parametrize("origin", ["wheel", "git URL"])
+def test_the_tutorial_runs_as_it_is_written(made, repo, tmp_path, origin):
+    blocks = re.findall(r"(?s)```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text())
+    whole = origin == "wheel"
+    # The wheel's environment has a Python and pip, and nothing else.
+    path = f"{made.prefixes[origin]}/bin:{made.prefixes['wheel']}/bin:{SYSTEM_PATH}"
+    identity = {
+        f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
+    }
+    script = "trap 'echo \"status $? from $BASH_COMMAND\"' ERR\n" + "".join(
+        blocks if whole else blocks[:2]
+    )
+    said = run(
+        "bash", "-c", f"{script}true", cwd=tmp_path, env=repo.env | identity | {"PATH": path}
+    )
+    assert re.findall(r"(?m)^status (\d+) from (\S+ \S+)", said) == [("1", "rlbench compare")] * (
+        1 + whole
+    ), said
+    assert re.search(r"test_discounted_returns .* regression", said)
+    assert not re.search(r"test_centred .* regression", said)
+    if whole:
+        assert re.search(r"The first slow commit is \w+ Clip the rewards", said)
+        assert "### Failed: 1 regression" in said
+
+
 @pytest.mark.parametrize("origin", ["git URL", "archive", "DESTDIR"])
 def test_nothing_installed_leads_into_the_cache_or_needs_more_than_glibc(made, origin):
     prefix = made.prefixes[origin]

@@ -27,7 +27,7 @@ PROJECT = {
     "benchmarks/test_sum.py": "def test_sum(benchmark):\n    benchmark(sum, range(100))\n",
 }
 # A suite with these needs packages, or tools that the tests lack.
-NOT_WHOLE = re.compile(r"(environment|share) *=|\b(pip|uv|make|cargo)\b|google-benchmark")
+NOT_WHOLE = re.compile(r"(environment|share|install|models) *=|\b(make|go test)\b|google-benchmark")
 
 
 def each(kind, *own):
@@ -63,6 +63,19 @@ def test_every_block_is_checked_or_is_plainly_output():
 )
 def test_an_example_cannot_pass_for_output(markdown, kind):
     assert [block.kind for block in blocks_in("page", markdown)] == [kind]
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    for page in (*PAGES, ROOT / "CONTRIBUTING.md"):
+        for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name}: {path}"
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
+                anchors = [
+                    re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
+                ]
+                assert anchor in anchors, f"{page.name}: {path}#{anchor}"
 
 
 def completed(text):

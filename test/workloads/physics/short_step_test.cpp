@@ -50,8 +50,12 @@ struct TwoSimulations {
 };
 
 bool same_contact(const mjContact& one, const mjContact& other) {
-  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits are meant.
-  return std::memcmp(&one, &other, offsetof(mjContact, efc_address) + sizeof(int)) == 0;
+  // A zero of the frame may have either sign.
+  mjContact framed_alike = one;
+  std::ranges::copy(other.frame, std::begin(framed_alike.frame));
+  return std::ranges::equal(one.frame, other.frame) &&
+         // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits are meant.
+         std::memcmp(&framed_alike, &other, offsetof(mjContact, efc_address) + sizeof(int)) == 0;
 }
 
 /// The names of all arrays of the state and what follows from it that are not equal.
