@@ -25,7 +25,7 @@ target_include_directories(rlbench_tool SYSTEM PRIVATE ${CURL_INCLUDE_DIRS}
                                                        "${RLBENCH_RAPIDJSON_INCLUDE_DIR}")
 target_link_libraries(rlbench_tool PUBLIC rlbench::files nlohmann_json::nlohmann_json
                       PRIVATE rlbench::harness boost_headers tomlplusplus::tomlplusplus
-                              ${CMAKE_DL_LIBS})
+                              Threads::Threads ${CMAKE_DL_LIBS})
 
 include("${PROJECT_SOURCE_DIR}/cmake/Embed.cmake")
 rlbench_embed(rlbench_tool scripts/environment apps/rlbench/completion/complete.*

@@ -47,8 +47,7 @@ Shown choose_rows(const model::Run& run) {
   const auto lines = worst_first({&run, 1});
   Shown shown{.prefix = shared_prefix(lines), .shortened = true};
   for (const auto& each : lines) {
-    if (each.row->verdict != model::Verdict::ok || group_of(each) != Group::folded ||
-        !notes_on(*each.row, comparison).empty()) {
+    if (each.row->verdict != model::Verdict::ok || group_of(each) != Group::folded) {
       shown.rows.push_back(each.row);
     }
   }

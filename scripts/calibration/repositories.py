@@ -41,7 +41,7 @@ class Subject:
         include = ROOT / "lib" / "harness" / "include"
         run("c++", "-std=c++23", "-O2", "-I", include, "-c", _SUBJECT / "worker.cpp", cwd=path)
         worker = '"$RLBENCH_BUILD_DIR/worker"'
-        build = f"{shlex.join(COMPILE)} work.c worker.o harness.a -lstdc++ -lm -o {worker}"
+        build = f"{shlex.join(COMPILE)} work.c worker.o harness.a -lstdc++ -lm -ldl -o {worker}"
         (path / "rlbench.toml").write_text(
             f'[[suite]]\nname = "work"\nkind = "native"\n'
             f"build = {json.dumps(build)}\nrun = {json.dumps(worker)}\n"

@@ -184,7 +184,7 @@ def test_a_budget_that_runs_out_names_no_commit(repo):
         (("main", "main~1"), "is older than the good one"),
         (("alone", "main"), "no common ancestor"),
         (("main~1", "main", "-k", "none"), "no benchmark matches"),
-        (("main~1", "main", "--benchmarks-from", "god"), "did you mean 'good'?"),
+        (("main~1", "main", "--benchmarks-from", "god"), "revision 'god' is not"),
         (("main~2", "main"), "the build of good"),
     ],
 )

@@ -114,6 +114,8 @@ def start_with_frozen_grandchildren(repo):
     family = f"""sh -c 'sleep 1000 & : > "$0"; wait' {count}.$$ 3>&- &"""
     wait = f"until [ -e {count}.$$ ]; do :; done"
     repo.suite("native", f"{family} {wait}; {hang_in_the_end}; exec {worker}")
+    with (repo.path / "rlbench.toml").open("a") as file:
+        file.write("isolate = true\n")
     repo.commit()
     repo.commit()
     process = repo.start("compare", "HEAD~1", "HEAD", *FLAGS, "--output", repo.output)

@@ -105,7 +105,9 @@ def test_noise_is_inconclusive_and_says_what_it_would_take(repo):
     repo.scripted({"a": 0.01})
     repo.scripted({"a": NOISY})
     row = repo.compare("--fail-on", "inconclusive", status=1)["a"]
-    assert (row["verdict"], row["pairs"]) == ("inconclusive", 40)
+    # It is so noisy that 40 pairs could not decide it.
+    assert (row["verdict"], row["pairs"]) == ("inconclusive", 10)
+    assert row["pairs_needed"] > 40
     assert f"about {row['pairs_needed']} pairs" in repo.printed.stdout
 
 

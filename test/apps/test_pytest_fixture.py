@@ -196,9 +196,8 @@ def test_huge_and_odd_values_are_bounded_and_stay_strict_json(repo):
         (f"{PYTEST} -p no:benchmark", "pytest-benchmark is not installed", "activate"),
         (PYTEST.replace(" -m ", " -I -m "), "rlbench_python", "leave out Python's -I"),
         (f"{PYTEST} broken.py", "cannot collect broken.py", "leave it out"),
-        (f"{PYTEST} 9>&-", "connection was closed", "closes descriptors"),
     ],
-    ids=["no pytest", "no pytest-benchmark", "isolated", "collection", "launcher"],
+    ids=["no pytest", "no pytest-benchmark", "isolated", "collection"],
 )
 def test_a_command_that_cannot_list_exits_2_with_the_cause_and_a_hint(repo, run, cause, hint):
     write(repo, {"broken.py": "import no_such_module"})

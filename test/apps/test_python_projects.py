@@ -135,7 +135,9 @@ def test_each_revision_gets_its_own_extension_and_its_version_from_git(repo):
 
 def test_a_suite_that_tox_starts(repo):
     use_python_with(repo, "tox")
-    settings = f"[testenv]\nskip_install = true\nallowlist_externals = *\ncommands = {PYTEST}\n"
+    settings = (
+        f"[testenv:bench]\nskip_install = true\nallowlist_externals = *\ncommands = {PYTEST}\n"
+    )
     repo.suite("pytest", "tox -e bench")
     slow_down(repo, {"test_a.py": ONE_TEST, "tox.ini": settings})
     assert by_name(repo) == {"test_work": "regression"}

@@ -57,8 +57,8 @@ def test_a_ratio_is_the_median_over_sets_of_the_median_of_adjacent_rounds():
 @pytest.mark.parametrize(
     ("figure", "met"),
     [
-        (Ratio(ROW["bare.simple"], "time", [[(109, 100)]]), True),
-        (Ratio(ROW["bare.simple"], "time", [[(111, 100)]]), False),
+        (Ratio(ROW["bare.simple"], "time", [[(84, 100)]]), True),
+        (Ratio(ROW["bare.simple"], "time", [[(86, 100)]]), False),
         (Ratio(ROW["torchrl.simple"], "time", [[(1, 40)]]), True),
         (Ratio(ROW["torchrl.simple"], "time", [[(1, 39)]]), False),
         (Ratio(ROW["scaling.fill"], "memory", [[(12, 1)]]), True),

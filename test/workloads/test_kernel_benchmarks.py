@@ -10,6 +10,7 @@ from test_benchmarks import BIN, ITEMS, WITHOUT_DIGEST, digests, serving, worker
 
 ON_GPU = {"seed": 1, "devices": ["cuda:0"], "worker_devices": ["cuda:0"]}
 POLICIES = {name for name in ITEMS if "policy" in name}
+NETWORKS = POLICIES | {name for name in ITEMS if name.startswith("objectives::")}
 HOST_ONLY = {name for name in ITEMS if name.endswith(("_with_rb", "tokenize_cache"))}
 # The others round differently on a GPU, or draw from another generator.
 COPIED = {name for name in ITEMS if not re.match("replay|value::test_(values|gae)", name)}
@@ -29,7 +30,7 @@ def emulated_digest(fullname, seed):
         return ask(type="round", digest=True).get("digest")
 
 
-@pytest.mark.parametrize("fullname", sorted(ITEMS.keys() - POLICIES - HOST_ONLY))
+@pytest.mark.parametrize("fullname", sorted(ITEMS.keys() - NETWORKS - HOST_ONLY))
 def test_a_benchmark_does_its_work_on_the_gpu(fullname):
     digest = emulated_digest(fullname, seed=1)
     if fullname in WITHOUT_DIGEST:
@@ -40,11 +41,11 @@ def test_a_benchmark_does_its_work_on_the_gpu(fullname):
         assert digest != emulated_digest(fullname, seed=2)
 
 
-@pytest.mark.parametrize("fullname", sorted(POLICIES | HOST_ONLY))
+@pytest.mark.parametrize("fullname", sorted(NETWORKS | HOST_ONLY))
 def test_a_benchmark_that_cannot_use_the_gpu_says_so(fullname):
     with serving(fullname) as ask:
         reason = ask(type="setup", fullname=fullname, **ON_GPU)["reason"]
-    assert ("LibTorch has no CUDA" if fullname in POLICIES else "does not use the GPU") in reason
+    assert ("LibTorch has no CUDA" if fullname in NETWORKS else "does not use the GPU") in reason
 
 
 @pytest.mark.parametrize("fullname", sorted(POLICIES))

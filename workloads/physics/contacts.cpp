@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <span>
+#include <utility>
 
 namespace rlbench::physics {
 namespace {
@@ -91,6 +92,10 @@ ContactFinder::ContactFinder(const mjModel& model) {
       }
     }
   }
+  // MuJoCo's order, on which the solver's rounding depends.
+  std::ranges::stable_sort(pairs_, {}, [&](const mjContact& pair) {
+    return std::pair(model.geom_bodyid[pair.geom[0]], model.geom_bodyid[pair.geom[1]]);
+  });
 }
 
 void ContactFinder::find(const mjModel& model, mjData& data) const {

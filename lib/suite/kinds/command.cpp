@@ -115,7 +115,8 @@ std::vector<model::Benchmark> list_figures(const std::string& suite,
     const auto timings = reader({}, run_once(command, options, prepare));
     benchmarks.clear();
     for (const auto& fullname : std::views::keys(timings)) {
-      benchmarks.push_back({.fullname = fullname, .name = fullname});
+      benchmarks.push_back({.fullname = fullname,
+                            .name = fullname.substr(fullname == suite ? 0 : suite.size() + 2)});
     }
   } catch (const Failure& failure) {
     benchmarks.front().stopped = failure.as_outcome();

@@ -1,4 +1,5 @@
 #include "lib/measure/pass.hpp"
+#include "lib/model/pass_fail.hpp"
 
 #include <rapidcheck.h>
 
@@ -110,7 +111,8 @@ TEST_CASE_METHOD(WholeSuite, "no pass starts that would outlast the budget") {
   base.start_seconds = head.start_seconds = 5;
   run({}, 25);
   CHECK(stop == model::StopReason::out_of_budget);
-  CHECK(head.seeds.size() == 1);
+  CHECK(head.seeds.size() == 2);
+  CHECK(machine.seconds < 25);
   CHECK(row().verdict == Verdict::inconclusive);
   CHECK(seconds_left(benchmarks, 10).value_or(0) > 20);
 }

@@ -27,7 +27,8 @@ TEST_CASE("a report of hundreds shows the changed rows first, and what all names
   for (int index = 0; index < 300; ++index) {
     comparison.rows.push_back({.fullname = "bench/test_a.py::test_" + std::to_string(index),
                                .verdict = model::Verdict::ok,
-                               .change_pct = 0});
+                               .change_pct = 0,
+                               .threshold_pct = 5});
   }
   comparison.rows[100].verdict = model::Verdict::improvement;
   comparison.rows[200].verdict = model::Verdict::regression;

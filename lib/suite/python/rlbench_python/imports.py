@@ -122,9 +122,8 @@ class CheckoutFinder:
         return spec
 
     def _find_missing(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
-        """Finds a module that no other finder has: the checkout's package, or a build's product."""
-        own = self._paths.source_of(name) if path is None else None
-        if own and (own.stem == "__init__" or self._paths.declares(name)):
+        """Finds a module that no other finder has: the checkout's own, or a build's product."""
+        if path is None and (own := self._paths.source_of(name)):
             return spec_from_file_location(name, own)
         for folder in self._fallback_folders(name, path):
             spec = PathFinder.find_spec(name, [str(folder)])
