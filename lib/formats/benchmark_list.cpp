@@ -128,8 +128,8 @@ std::optional<std::string> name_at(const json::Value& entry, std::string_view pa
 
 Error not_a_result_file(const std::filesystem::path& file, std::string_view cause) {
   return Error(
-      fmt::format("'{}' is not a pytest-benchmark file, nor Google Benchmark's: {}", file.string(),
-                  cause),
+      fmt::format("'{}' is not a pytest-benchmark file, nor Google Benchmark's or hyperfine's: {}",
+                  file.string(), cause),
       "give a file from 'rlbench run --json', 'pytest --benchmark-json' or '--benchmark_out', or "
       "an output folder's baseline.json or contender.json");
 }

@@ -1,7 +1,6 @@
 #include "lib/formats/go_output.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <set>
 #include <vector>
 
@@ -12,7 +11,7 @@ namespace rlbench::formats {
 namespace {
 
 std::vector<std::string> go_fields(std::string_view line) {
-  return text::split(text::replaced(text::trimmed(line, "\r"), "\t", " "), ' ');
+  return text::split(text::replaced(line, "\t", " "), ' ');
 }
 
 /// The "-8" with which Go ends a name when it has eight threads; empty if there is none.
@@ -43,8 +42,7 @@ std::optional<std::string> go_output_as_json(std::string_view output) {
   std::vector<json::Value> entries;
   std::set<std::string> suffixes;
   std::string package;
-  for (const auto part : std::views::split(output, '\n')) {
-    const std::string_view line(part);
+  for (const auto& line : text::split(text::replaced(output, "\r", "\n"), '\n')) {
     if (const auto result = parse_go_result(line)) {
       suffixes.insert(threads_suffix(result->name));
       entries.push_back({{"name", package + result->name},

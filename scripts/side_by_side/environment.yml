@@ -7,7 +7,7 @@ dependencies:
   - pip=26.2.1
   - pip:
       - dm-control==1.0.54
-      - envpool==1.2.9
+      - envpool==1.2.7
       - gymnasium==1.4.0
       - mujoco==4.2.0
       - torch==2.16.0

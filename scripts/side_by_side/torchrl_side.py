@@ -111,7 +111,7 @@ def _versions() -> dict[str, str]:
     return versions
 
 
-BENCHMARKS = {
+BENCHMARKS: dict[str, Callable[[int], Benchmark]] = {
     "envs::test_simple": _simple,
     "envs::test_parallel": _parallel,
     "collectors::test_single": _single,

@@ -68,7 +68,7 @@ def test_an_asv_suite_in_a_folder_of_its_own(repo):
             def teardown(self, cache, times): del self.times
             def time_work(self, cache, times): calc.work(self.times)
         def time_other(): calc.work(1 / calc.COST)
-        def peakmem_list(): return b"x" * int(calc.COST * 100e6)
+        def peakmem_list(): return b"x" * int(calc.COST * 20e6)
         def track_answer(): return 42
         """
     conf = '{\n// With a comment\n"version": 1, "benchmark_dir": "cases",}'

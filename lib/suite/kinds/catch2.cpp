@@ -1,6 +1,9 @@
 // kind = "catch2": the BENCHMARKs of a Catch2 3 program. It can run no less than a test case, so
 // one run is a round of all the benchmarks in it.
 
+// Boost would put the paths of its headers into the program.
+#define BOOST_DISABLE_CURRENT_LOCATION
+
 #include <fmt/format.h>
 
 #include <algorithm>

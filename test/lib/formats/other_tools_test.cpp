@@ -12,7 +12,7 @@ namespace rlbench::formats {
 
 TEST_CASE("Go's output gives a benchmark for each name, without the machine's thread count") {
   const auto saved = parse_results(
-      "goos: linux\r\npkg: a/b\r\n"
+      "goos: linux\rpkg: a/b\r"
       "BenchmarkSum/n=1-8 \t 100\t 200 ns/op\t 5 MB/s\t 0 B/op\r\n"
       "BenchmarkSum/n=1-8 \t 100\t 200 ns/op\r\n"
       "its own printBenchmarkLoud-8 \t 7\t 0.5 ns/op\r\n"
