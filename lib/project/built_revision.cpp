@@ -71,9 +71,11 @@ void fail_unloadable(BuiltRevision& revision, const BuiltRevision& other) {
     const auto before = benchmarks.size();
     if (const auto& stopped = own.benchmark.stopped;
         stopped && (stopped->failed || own.benchmark.lacks_dependency)) {
+      const model::FailureOrSkip failure{
+          .failed = true, .reason = stopped->reason, .output = stopped->output};
       for (auto lost : other.listing) {
         if (stands_for(own.benchmark.fullname, lost.fullname)) {
-          lost.stopped = {.failed = true, .reason = stopped->reason, .output = stopped->output};
+          lost.stopped = failure;
           benchmarks.emplace_back(own).benchmark = std::move(lost);
         }
       }

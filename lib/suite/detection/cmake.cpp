@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 #include <set>
 
 #include "lib/suite/detection/cmake_calls.hpp"
@@ -70,23 +71,49 @@ std::string target_name(const Lists& lists, fs::path folder, std::string name) {
   return shell_word(name) == name && !name.contains('/') && !name.starts_with('-') ? name : "";
 }
 
-/// -D flags for the options that switch benchmarks on.
+/// The words of the conditions under which `top` adds the subdirectory that holds `folder`.
+Words guards_of(const Lists& lists, const fs::path& top, const fs::path& folder) {
+  Words guards;
+  std::vector<Words> conditions;
+  for (const auto& [name, arguments] : lists.at(top)) {
+    if (name == "if") {
+      conditions.push_back(std::ranges::contains(arguments, "NOT") ? Words() : arguments);
+    } else if (name.starts_with("else") && !conditions.empty()) {
+      conditions.back().clear();
+    } else if (name == "endif" && !conditions.empty()) {
+      conditions.pop_back();
+    } else if (name == "add_subdirectory" && !arguments.empty() &&
+               (folder / "")
+                   .string()
+                   .starts_with((resolve(top, arguments.front()) / "").string())) {
+      guards.append_range(std::views::join(conditions));
+    }
+  }
+  return guards;
+}
+
+/// -D flags for the variables that switch benchmarks on.
 std::string switches(const Lists& lists, const fs::path& top, const fs::path& folder) {
-  std::set<std::string> names;
+  const auto guards = guards_of(lists, top, folder);
+  auto candidates = guards;
   for (const auto& place : {top, folder}) {
     for (const auto& arguments : calls_of(lists, place, "option")) {
-      const auto& name = arguments.front();
-      const auto words = text::split(name, '_');
-      const auto has = [&](const Words& any) {
-        return std::ranges::find_first_of(words, any) != words.end();
-      };
-      const bool wanted = has({"BENCH", "BENCHES", "BENCHMARK", "BENCHMARKING", "BENCHMARKS"}) ||
-                          (folder.string().contains("test") && has({"TEST", "TESTING", "TESTS"}));
-      // Those that start with BENCHMARK_ are Google Benchmark's own.
-      if (wanted && !has({"DISABLE", "NO", "SKIP", "SYSTEM", "WITHOUT"}) &&
-          !name.starts_with("BENCHMARK_") && shell_word(name) == name) {
-        names.insert(name);
-      }
+      candidates.push_back(arguments.front());
+    }
+  }
+  std::set<std::string> names;
+  for (const auto& name : candidates) {
+    const auto words = text::split(name, '_');
+    const auto has = [&](const Words& any) {
+      return std::ranges::find_first_of(words, any) != words.end();
+    };
+    const bool with_tests = folder.string().contains("test") || std::ranges::contains(guards, name);
+    const bool wanted = has({"BENCH", "BENCHES", "BENCHMARK", "BENCHMARKING", "BENCHMARKS"}) ||
+                        (with_tests && has({"TEST", "TESTING", "TESTS"}));
+    // Those that start with BENCHMARK_ are Google Benchmark's own.
+    if (wanted && !has({"DISABLE", "NO", "SKIP", "SYSTEM", "WITHOUT"}) &&
+        !name.starts_with("BENCHMARK_") && shell_word(name) == name) {
+      names.insert(name);
     }
   }
   std::string flags;

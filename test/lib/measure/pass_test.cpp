@@ -148,8 +148,8 @@ TEST_CASE("a pass serves each benchmark once, and keeps those that share a set-u
         std::from_range,
         benchmarks | std::views::transform([](const auto& each) { return &each; }));
     auto order = order_of_pass(listed, (2U * pair_of_passes) + 1);
-    for (std::size_t i = 0; i < order.size(); ++i) {
-      RC_ASSERT(benchmarks[order[i]].shared_set_up == benchmarks[i].shared_set_up);
+    for (const auto [listed_place, served] : std::views::zip(benchmarks, order)) {
+      RC_ASSERT(benchmarks[served].shared_set_up == listed_place.shared_set_up);
     }
     RC_ASSERT(std::ranges::is_permutation(order, std::views::iota(0UZ, benchmarks.size())));
     std::ranges::reverse(order);
