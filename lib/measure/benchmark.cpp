@@ -154,7 +154,8 @@ bool BenchmarkMeasurement::screen_latest_pair(const model::MemoryLimit& memory) 
     setup_.plan = std::exchange(setup_.later_plan, {});
   } else if (setup_.later_plan) {
     ++unusual_pairs_;
-  } else if (setup_.postponed_plan) {
+  } else if (setup_.postponed_plan && (samples_.pairs.size() > 1 || !looks_slower())) {
+    // Only an `ok` needs the long pair, which is thus the third at the latest.
     setup_.later_plan = std::exchange(setup_.plan, std::exchange(setup_.postponed_plan, {}));
   }
   const auto base_cost = stats::first_call_cost(pair, Side::base);

@@ -12,6 +12,7 @@ namespace {
 constexpr double slice_seconds = 0.010;
 // On average this many threads were ready to run: more than hand-overs between them explain.
 constexpr double crowded = 1.25;
+constexpr double seconds_to_see_starving = 0.25;
 
 // A sliced round this much faster than a whole one got on while frozen, as a wait that spins does.
 // That gives a half; the machine's own drift gives three quarters.
@@ -121,22 +122,29 @@ void PairRounds::choose_method() {
 
 /// The rounds come in random ABBA and BAAB blocks, which cancel a steady drift and cannot fall in
 /// step with a cycle.
-void PairRounds::record(SideRunners& runners, double spare_seconds) {
+void PairRounds::record(SideRunners& runners, const TurnSeconds& seconds) {
   for (auto& runner : runners) {
     if (!pair_.parallel) {
       runner.confine(std::array{core_});
     }
     runner.start_recording(plan_.iterations[runner.side()]);
   }
-  const double end = machine_->now() + spare_seconds;
+  const double start = machine_->now();
   const auto wants_more = [&](int done) {
+    const double elapsed = machine_->now() - start;
+    // The pair will be redone on all the cores, and threads that spin for one can take very long.
+    if (!pair_.parallel && !pair_.sliced && elapsed > seconds_to_see_starving && done % 2 == 0 &&
+        std::ranges::any_of(runners, starved, &SideRunner::samples)) {
+      return false;
+    }
     if (done < plan_.rounds || plan_.most_rounds == 0 || done % 2 == 1) {
       return done < plan_.rounds || plan_.most_rounds > 0;
     }
     const double error =
         stats::error_within(runners.front().samples(), runners.back().samples(), pair_.parallel);
-    return (done < plan_.most_rounds && error > tolerable_error) ||
-           (done < most_spare_rounds && error > negligible_error && machine_->now() < end);
+    return elapsed < seconds.most &&
+           ((done < plan_.most_rounds && error > tolerable_error) ||
+            (done < most_spare_rounds && error > negligible_error && elapsed < seconds.spare));
   };
   std::size_t first = 0;
   for (int done = 0; wants_more(done); ++done) {

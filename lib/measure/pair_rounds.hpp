@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <set>
 #include <string>
@@ -35,6 +36,15 @@ struct PairSetup {
   }
 };
 
+/// The time that a benchmark's turn in a pass may have.
+struct TurnSeconds {
+  /// Its rounds may take this long if that makes the pair more exact.
+  double spare = 0;
+  /// Its share of a budget. No rounds are added past it, and a long first pair that would not fit
+  /// is put off.
+  double most = std::numeric_limits<double>::infinity();
+};
+
 using SideRunners = std::vector<SideRunner>;
 
 /// The steps of one pair, from the end of its set-up on, whoever started its processes.
@@ -51,8 +61,8 @@ class PairRounds {
   void choose_method();
   [[nodiscard]] bool sliced() const { return pair_.sliced; }
 
-  /// A pair that may have more rounds than its plan's least goes on for up to `spare_seconds`.
-  void record(SideRunners& runners, double spare_seconds = 0);
+  /// `seconds` bears on a pair that may have more rounds than its plan's least.
+  void record(SideRunners& runners, const TurnSeconds& seconds = {});
   void finish(SideRunners& runners);
 
   /// Returns the pair, unless it showed its own method to be wrong.

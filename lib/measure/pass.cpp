@@ -51,12 +51,13 @@ PassOutcome Pass::measure_next(PairSetup& setup, const TurnSeconds& seconds) {
     }
     const auto fresh = fresh_bytes_ ? *fresh_bytes_ : fresh_bytes_.emplace(bytes);
     // Two pools of threads that spin for the same cores take far longer than one after the other.
-    auto runners = set_up(!setup.parallel, outcome);
+    auto runners = set_up(!setup.parallel && !has_thread_pool_, outcome);
     if (runners.size() < sides_.size()) {
       usable_ = runners.empty();
       return outcome;
     }
     run(runners, setup, seconds, outcome);
+    has_thread_pool_ = has_thread_pool_ || setup.parallel;
     for (const Side side : sides_) {
       if (outcome.pair) {
         outcome.pair->sides[side].inherited_bytes = std::max(0L, bytes[side] - fresh[side]);
@@ -98,7 +99,7 @@ SideRunners Pass::set_up(bool at_once, PassOutcome& outcome) {
   return runners;
 }
 
-void Pass::run(SideRunners& runners, PairSetup& setup, const TurnSeconds& seconds,
+void Pass::run(SideRunners& runners, PairSetup& setup, TurnSeconds seconds,
                PassOutcome& outcome) {
   machine_->was_resumed();
   PairRounds rounds(sides_.size() > 1, true, setup, *machine_);
@@ -110,7 +111,7 @@ void Pass::run(SideRunners& runners, PairSetup& setup, const TurnSeconds& second
   if (!outcome.cold) {
     if (!setup.plan) {
       const auto plans = pass_plans_for(rounds.probes());
-      if (setup.seconds_under(plans.first) > seconds.first) {
+      if (setup.seconds_under(plans.first) > seconds.most) {
         setup.plan = plans.later;
         setup.postponed_plan = plans.first;
       } else {
@@ -119,7 +120,8 @@ void Pass::run(SideRunners& runners, PairSetup& setup, const TurnSeconds& second
       }
     }
     rounds.choose_method();
-    rounds.record(runners, setup.postponed_plan ? 0 : seconds.spare);
+    seconds.spare = setup.postponed_plan ? 0 : seconds.spare;
+    rounds.record(runners, seconds);
   }
   outcome.failed_cleaning_up = true;
   rounds.finish(runners);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <optional>
 #include <set>
@@ -25,14 +24,6 @@ struct PassOutcome {
   bool left_work_running = false;
 };
 
-/// The time that a benchmark's turn in a pass may have.
-struct TurnSeconds {
-  /// Its rounds may take this long if that makes the pair more exact.
-  double spare = 0;
-  /// A first pair that would take longer is a short one, and the next is the long one.
-  double first = std::numeric_limits<double>::infinity();
-};
-
 /// One fresh process of each side, which serves several benchmarks, one after the other.
 class Pass {
  public:
@@ -51,7 +42,7 @@ class Pass {
  private:
   void await_start();
   [[nodiscard]] SideRunners set_up(bool at_once, PassOutcome& outcome);
-  void run(SideRunners& runners, PairSetup& setup, const TurnSeconds& seconds,
+  void run(SideRunners& runners, PairSetup& setup, TurnSeconds seconds,
            PassOutcome& outcome);
   [[nodiscard]] bool left_work_running(Side side, const std::set<pid_t>& earlier_threads);
 
@@ -63,6 +54,8 @@ class Pass {
   /// The private memory of each process before its first benchmark.
   std::optional<Sides<std::int64_t>> fresh_bytes_;
   bool usable_ = true;
+  /// One of its benchmarks so far ran threads at once, so the set-ups of the others may too.
+  bool has_thread_pool_ = false;
 };
 
 /// The order in which pass number `number`, from 1, serves the benchmarks, as positions among them.

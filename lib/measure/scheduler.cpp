@@ -22,8 +22,8 @@ constexpr double estimate_period_seconds = 0.25;
 // Longer pairs save passes, so rounds get this share of what a pass costs before any is run.
 constexpr double share_for_rounds = 0.6;
 
-// The long pairs of the first pass may take this share of a budget.
-constexpr double share_for_first_pairs = 0.25;
+// The rounds of one pass may take about this share of a budget.
+constexpr double share_for_one_pass = 0.25;
 
 bool finished(const BenchmarkMeasurement& measurement) { return measurement.pairs_left() == 0; }
 
@@ -159,8 +159,8 @@ class Scheduler {
     TurnSeconds seconds{.spare = share_for_rounds * (start_seconds_ + longest_set_up_seconds_) /
                                  static_cast<double>(waiting.size())};
     if (budget_seconds_) {
-      seconds.first =
-          share_for_first_pairs * *budget_seconds_ / static_cast<double>(measurements_.size());
+      seconds.most =
+          share_for_one_pass * *budget_seconds_ / static_cast<double>(measurements_.size());
     }
     longest_set_up_seconds_ = 0;
     for (auto* each : waiting) {

@@ -4,7 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
+#include <utility>
+
+#include "lib/stats/estimator.hpp"
 
 namespace rlbench::measure {
 namespace {
@@ -18,8 +22,31 @@ double passes_left(const BenchmarkMeasurement& each) {
                   more_pass_pairs);
 }
 
-double seconds_to_clear(const BenchmarkMeasurement& each) {
-  return each.seconds_per_pass(false) + ((passes_left(each) - 1) * each.seconds_per_pass(true));
+double seconds_for(double passes, const BenchmarkMeasurement& each) {
+  return each.seconds_per_pass(false) + ((passes - 1) * each.seconds_per_pass(true));
+}
+
+/// What a benchmark still needs of a budget, without the starts of its passes.
+struct Need {
+  const BenchmarkMeasurement* of = nullptr;
+  bool looks_slower = false;
+  double passes = 0;
+  double seconds = 0;
+};
+
+Need need_of(const BenchmarkMeasurement* each) {
+  Need need{.of = each, .looks_slower = each->looks_slower()};
+  const auto values = stats::log_ratios(each->samples());
+  if (need.looks_slower) {
+    // Its next pair may make it a suspect, or show the others to have been noise.
+    need.passes = 1;
+  } else {
+    need.passes = values.size() < 2
+                      ? passes_left(*each)
+                      : static_cast<double>(stats::passes_to_clear(values, each->rule()));
+  }
+  need.seconds = seconds_for(need.passes, *each);
+  return need;
 }
 
 }  // namespace
@@ -44,7 +71,7 @@ std::optional<double> seconds_left(std::span<const BenchmarkMeasurement> measure
     if (left > 0 && each.in_passes() && each.takes_part(Side::base) &&
         each.takes_part(Side::head)) {
       // The later pairs of one that is not yet known take about twice as long as its first, in all.
-      seconds += each.seconds_per_pair() ? seconds_to_clear(each) : 3 * per_pair;
+      seconds += each.seconds_per_pair() ? seconds_for(passes_left(each), each) : 3 * per_pair;
       passes = std::max(passes, passes_left(each));
       ++in_passes;
     } else {
@@ -58,16 +85,22 @@ std::optional<double> seconds_left(std::span<const BenchmarkMeasurement> measure
 
 std::vector<BenchmarkMeasurement*> those_that_fit(std::vector<BenchmarkMeasurement*> members,
                                                   double seconds, double start_seconds) {
-  auto by_cost = members;
-  std::ranges::stable_sort(by_cost, {}, [](const auto* each) { return seconds_to_clear(*each); });
+  std::vector needs(std::from_range, members | std::views::transform(need_of));
+  std::ranges::stable_sort(
+      needs, {}, [](const Need& each) { return std::pair(!each.looks_slower, each.seconds); });
   std::set<const BenchmarkMeasurement*> chosen;
-  seconds -= more_pass_pairs * start_seconds;
-  for (const auto* each : by_cost) {
-    seconds -= seconds_to_clear(*each);
-    // What could end with its next pair is worth that pair even when the time is short.
-    if (seconds >= 0 || chosen.empty() || each->looks_slower() || each->pairs_left() == 1) {
-      chosen.insert(each);
+  double passes = 0;
+  for (const auto& need : needs) {
+    const double cost = need.seconds + (std::max(0.0, need.passes - passes) * start_seconds);
+    if (cost <= seconds || need.looks_slower) {
+      chosen.insert(need.of);
+      seconds -= cost;
+      passes = std::max(passes, need.passes);
     }
+  }
+  // Luck may yet decide some, and the time has no other use.
+  if (chosen.empty()) {
+    return members;
   }
   std::erase_if(members, [&](const auto* each) { return !chosen.contains(each); });
   return members;

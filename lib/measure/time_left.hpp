@@ -14,8 +14,8 @@ namespace rlbench::measure {
 [[nodiscard]] std::optional<double> seconds_left(std::span<const BenchmarkMeasurement> measurements,
                                                  double start_seconds);
 
-/// The members of a pass that can be cleared within `seconds`, the quickest first, and those that
-/// look slower. Sharing the time out among all might leave every one undecided.
+/// The members of a pass that look slower, and the quickest of those that can be cleared within
+/// `seconds`. Sharing the time out among all might leave every one undecided.
 [[nodiscard]] std::vector<BenchmarkMeasurement*> those_that_fit(
     std::vector<BenchmarkMeasurement*> members, double seconds, double start_seconds);
 

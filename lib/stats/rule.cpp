@@ -182,6 +182,17 @@ std::optional<Judgement> clear(std::span<const double> log_ratios, const RulePar
   return std::nullopt;
 }
 
+std::size_t passes_to_clear(std::span<const double> log_ratios, const RuleParameters& rule) {
+  auto spread = spread_of(log_ratios);
+  const double room = std::min(0.0, spread.mean) - from_percent(-rule.threshold_pct);
+  for (spread.pairs = std::max(spread.pairs + 1, first_look_in_passes);
+       spread.pairs < checkpoints.back() &&
+       spread.margin(alpha_of_passes / static_cast<double>(spread.pairs)) >= room;) {
+    ++spread.pairs;
+  }
+  return spread.pairs - log_ratios.size();
+}
+
 bool needs_own_processes(std::span<const double> log_ratios, const RuleParameters& rule) {
   // A wrong suspicion costs only time, so the bar is low.
   constexpr double alpha = 0.025;

@@ -43,6 +43,10 @@ struct Judgement {
 [[nodiscard]] std::optional<Judgement> clear(std::span<const double> log_ratios,
                                              const RuleParameters& rule);
 
+/// How many more passes would clear a benchmark, were its two or more pairs to stay as they are.
+[[nodiscard]] std::size_t passes_to_clear(std::span<const double> log_ratios,
+                                          const RuleParameters& rule);
+
 /// Whether pairs from passes point to a change, or are too noisy for more of them to help.
 [[nodiscard]] bool needs_own_processes(std::span<const double> log_ratios,
                                        const RuleParameters& rule);

@@ -27,6 +27,8 @@ class FakeRunner final : public suite::Runner {
     std::erase(suite_->machine->thawed, this);
   }
 
+  void begin_set_up() override { ++suite_->machine->set_ups_at_once; }
+
   suite::Traits set_up() override {
     const auto own = suite_->named.find(benchmarks_.at(served_++).fullname);
     behaviour_ = own == suite_->named.end() ? behaviour_ : &own->second;
@@ -57,6 +59,7 @@ class FakeRunner final : public suite::Runner {
     ran_ = 0;
     length_ = static_cast<double>(request.iterations) * behaviour.seconds_per_call *
               (1 + (number_ % 2 == 0 ? behaviour.noise : -behaviour.noise));
+    length_ *= 1 + (++rounds_ % 3 == 0 ? behaviour.jitter : 0);
     length_ *= has_stray_thread_ ? 2 : 1;
     length_ += std::exchange(first_, false) ? behaviour.first_call_seconds : 0;
   }
@@ -80,7 +83,11 @@ class FakeRunner final : public suite::Runner {
     if (allowed < left) {
       return std::nullopt;
     }
-    return model::Round{.seconds = machine.seconds - began_, .cpu_seconds = ran_, .slept = false};
+    return model::Round{
+        .seconds = machine.seconds - began_,
+        .cpu_seconds = ran_,
+        .delay_seconds = behaviour_->hides_a_thread && !suite_->cores.empty() ? ran_ : 0,
+        .slept = false};
   }
 
   [[nodiscard]] std::vector<process::Task> tasks() const {
@@ -111,6 +118,7 @@ class FakeRunner final : public suite::Runner {
   int number_;
   std::size_t id_;
   std::size_t served_ = 0;
+  int rounds_ = 0;
   bool has_stray_thread_ = false;
   bool first_ = true;
   bool sliced_ = false;

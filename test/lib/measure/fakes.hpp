@@ -19,6 +19,10 @@ struct Behaviour {
   double seconds_per_call = 0.01;
   /// Every second process is slower by this share, and the others faster.
   double noise = 0;
+  /// Every third round is slower by this share.
+  double jitter = 0;
+  /// A second thread, which no sample meets, queues whenever it is confined to one core.
+  bool hides_a_thread = false;
   /// The state of each of its threads during a round.
   std::string threads = "R";
   /// It waits for the wall clock in a loop, so that it gets on while it is frozen.
@@ -78,6 +82,8 @@ class FakeMachine final : public Machine {
   /// The label of each process that was set up, and of each round as it began.
   std::string set_ups;
   std::string rounds;
+  /// How many set-ups were begun without waiting for the other side's.
+  int set_ups_at_once = 0;
   /// How often a runner was thawed after another.
   int switches = 0;
   const suite::Runner* last_thawed = nullptr;

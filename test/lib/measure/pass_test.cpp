@@ -5,6 +5,8 @@
 
 #include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <ranges>
 
 #include "lib/measure/scheduler.hpp"
 #include "lib/measure/time_left.hpp"
@@ -124,6 +126,46 @@ TEST_CASE_METHOD(WholeSuite, "a tight budget decides the quick benchmarks rather
   // The long pair was put off, not left out.
   CHECK(samples(1).pairs.at(0).sides.head.rounds.size() < 10);
   CHECK(samples(1).pairs.at(1).sides.head.rounds.size() == 40);
+}
+
+TEST_CASE_METHOD(WholeSuite, "a budget is not spent on a benchmark that is too noisy for it") {
+  base.start_seconds = head.start_seconds = 5;
+  run({.base = {}, .head = {.noise = 0.04}}, 25);
+  REQUIRE(samples().pairs.size() == 2);
+  const std::vector all(std::from_range,
+                        benchmarks | std::views::transform([](auto& each) { return &each; }));
+  CHECK(those_that_fit(all, 30, 10) == std::vector(all.begin() + 1, all.end()));
+  CHECK(those_that_fit(all, 300, 10) == all);
+}
+
+TEST_CASE_METHOD(WholeSuite, "scattered rounds get no more than their share of a budget") {
+  run({.base = {.seconds_per_call = 0.02}, .head = {.seconds_per_call = 0.02, .jitter = 1}}, 16);
+  CHECK(samples().set_aside.at(0).sides.head.rounds.size() <= 10);
+}
+
+TEST_CASE_METHOD(WholeSuite, "a budget does not spend the long pair on what looks slower") {
+  run({.base = {.seconds_per_call = 0.01}, .head = {.seconds_per_call = 0.012}}, 16);
+  CHECK(row().verdict == Verdict::regression);
+  REQUIRE(samples().set_aside.size() == 2);
+  CHECK(samples().set_aside.back().sides.head.rounds.size() < 10);
+}
+
+TEST_CASE_METHOD(WholeSuite, "sides are set up at once only until a pass meets a thread pool") {
+  const std::string threads = GENERATE("R", "RR");
+  run({.base = {.threads = threads}, .head = {.threads = threads}});
+  REQUIRE(head.seeds.size() == 3);
+  // The first two passes are each other's reverse, so each other benchmark follows it in one.
+  CHECK((threads == "R" ? machine.set_ups_at_once == 60 : machine.set_ups_at_once <= 38));
+}
+
+TEST_CASE_METHOD(WholeSuite, "a pair ends early once its threads starve on one core") {
+  const Behaviour hiding{.seconds_per_call = 0.04, .hides_a_thread = true};
+  base.behaviour = head.behaviour = hiding;
+  Pass pass(std::array{built()}, {}, machine);
+  PairSetup setup;
+  CHECK_FALSE(pass.measure_next(setup, {}).pair);
+  CHECK(setup.parallel);
+  CHECK(machine.rounds.size() < 20);
 }
 
 TEST_CASE_METHOD(WholeSuite, "every second of measuring is put down to one of its parts") {
