@@ -41,7 +41,7 @@ Need need_of(const BenchmarkMeasurement* each) {
     // Its next pair may make it a suspect, or show the others to have been noise.
     need.passes = 1;
   } else {
-    need.passes = values.size() < 2
+    need.passes = values.size() < stats::first_look_in_passes
                       ? passes_left(*each)
                       : static_cast<double>(stats::passes_to_clear(values, each->rule()));
   }

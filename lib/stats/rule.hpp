@@ -43,7 +43,7 @@ struct Judgement {
 [[nodiscard]] std::optional<Judgement> clear(std::span<const double> log_ratios,
                                              const RuleParameters& rule);
 
-/// How many more passes would clear a benchmark, were its two or more pairs to stay as they are.
+/// How many more passes would clear a benchmark, were its pairs to stay as they are.
 [[nodiscard]] std::size_t passes_to_clear(std::span<const double> log_ratios,
                                           const RuleParameters& rule);
 

@@ -130,8 +130,8 @@ TEST_CASE_METHOD(WholeSuite, "a tight budget decides the quick benchmarks rather
 
 TEST_CASE_METHOD(WholeSuite, "a budget is not spent on a benchmark that is too noisy for it") {
   base.start_seconds = head.start_seconds = 5;
-  run({.base = {}, .head = {.noise = 0.04}}, 25);
-  REQUIRE(samples().pairs.size() == 2);
+  run({.base = {}, .head = {.noise = 0.04}}, 48);
+  REQUIRE(samples().pairs.size() == 3);
   const std::vector all(std::from_range,
                         benchmarks | std::views::transform([](auto& each) { return &each; }));
   CHECK(those_that_fit(all, 30, 10) == std::vector(all.begin() + 1, all.end()));
