@@ -1,4 +1,4 @@
-"""The calibration's results as the Markdown tables of docs/accuracy.md."""
+"""The calibration's results as Markdown tables."""
 
 import json
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Times rlbench, bare MuJoCo, TorchRL and EnvPool in alternation, and prints Markdown tables.
+"""Times the workloads and their peers in alternation, and prints Markdown tables.
 
 Exits with 1 on a missed target, and with 2 if a row could not be measured.
 """

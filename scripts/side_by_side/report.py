@@ -1,4 +1,4 @@
-"""The figures as the Markdown tables of docs/performance.md."""
+"""The figures as Markdown tables."""
 
 import os
 import platform
@@ -9,10 +9,9 @@ from pathlib import Path
 from markdown_table import table
 
 from .figures import Figure, Growth, Ratio, is_met
-from .rows import Side
+from .rows import PEERS, Side
 from .track import Notes
 
-_PEER_NAMES = {"torchrl": "TorchRL", "envpool": "EnvPool"}
 _VERDICT = ("Target", "Met")
 
 
@@ -31,7 +30,7 @@ def _ratio(value: float) -> str:
 
 
 def _name(side: Side) -> str:
-    return _PEER_NAMES.get(side.server, f"`{side.fullname}`")
+    return PEERS.get(side.server, f"`{side.fullname}`")
 
 
 def _value(figure: Figure) -> str:
@@ -112,7 +111,7 @@ def _variants_table(variants: Mapping[str, Mapping[str, float]]) -> str:
 def _versions_table(versions: Mapping[str, Mapping[str, str]]) -> str:
     rows = (
         (
-            _PEER_NAMES.get(server, f"`{server}`"),
+            PEERS.get(server, f"`{server}`"),
             parts.get("MuJoCo", "not loaded"),
             ", ".join(f"{name} {version}" for name, version in parts.items() if name != "MuJoCo"),
         )

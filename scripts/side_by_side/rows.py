@@ -3,8 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
-#: The sides that Python serves, each through the module `<name>_side`. Others name a program.
-PEERS = ("torchrl", "envpool", "mujoco_batch", "gymnasium")
+#: The titles of the sides that Python serves, each through the module `<name>_side`. Other sides
+#: name a program.
+PEERS = {
+    "torchrl": "TorchRL",
+    "envpool": "EnvPool",
+    "mujoco_batch": "`mujoco.batch`",
+    "gymnasium": "Gymnasium",
+}
 
 
 @dataclass(frozen=True)
