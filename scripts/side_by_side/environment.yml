@@ -8,7 +8,7 @@ dependencies:
   - pip:
       - dm-control==1.0.54
       - envpool==1.2.7
-      - gymnasium==1.4.0
+      - gymnasium[mujoco]==1.4.0
       - mujoco==4.2.0
       - torch==2.16.0
       - torchrl==0.15.0

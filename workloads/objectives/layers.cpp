@@ -1,10 +1,30 @@
 #include "workloads/objectives/layers.hpp"
 
 #include <ATen/ops/addmm.h>
+#include <ATen/ops/rsub.h>
+#include <ATen/ops/tanh_backward.h>
+#include <torch/csrc/autograd/custom_function.h>
 
 #include "workloads/policies/network.hpp"
 
 namespace rlbench::objectives {
+namespace {
+
+/// tanh(x) as 1 - 2 sigmoid(-2x), which takes a CPU about half as long as LibTorch's own tanh.
+struct QuickTanh : torch::autograd::Function<QuickTanh> {
+  static at::Tensor forward(torch::autograd::AutogradContext* context, const at::Tensor& values) {
+    at::Tensor result = at::rsub(values.mul(-2).sigmoid_(), 1, 2);
+    context->save_for_backward({result});
+    return result;
+  }
+
+  static torch::autograd::variable_list backward(torch::autograd::AutogradContext* context,
+                                                 const torch::autograd::variable_list& gradients) {
+    return {at::tanh_backward(gradients.front(), context->get_saved_variables().front())};
+  }
+};
+
+}  // namespace
 
 Layers::Layers(const std::vector<std::int64_t>& sizes, std::uint64_t seed, at::Device device)
     : weights_(policies::make_mlp(sizes, seed)->weights()) {
@@ -17,7 +37,7 @@ at::Tensor Layers::operator()(const at::Tensor& inputs) const {
   at::Tensor values = inputs;
   for (std::size_t index = 0; index < weights_.size(); index += 2) {
     if (index > 0) {
-      values.tanh_();
+      values = values.is_cpu() ? QuickTanh::apply(values) : values.tanh_();
     }
     values = at::addmm(weights_[index + 1], values, weights_[index]);
   }
