@@ -12,6 +12,7 @@ parser.add_argument("calibration", type=Path, help="a file with the output of sc
 calibration = parser.parse_args().calibration
 
 folder = ROOT / "docs/pictures"
+folder.mkdir(exist_ok=True)
 charts.draw_power(calibration.read_text(), folder / "power.svg")
 charts.draw_peers((ROOT / "docs/performance.md").read_text(), folder / "peers.svg")
 charts.draw_passes(folder / "passes.svg")
