@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 SLOW_BENCHMARK = "benchmarks/test_returns.py::test_discounted_returns"
 COMMITS = 16
@@ -63,7 +64,7 @@ def photograph_report(example: Path, file: Path) -> None:
         print(_rlbench(project, "compare", "HEAD", "--profile", "--output=../results", status=1))
         page = project.parent / "report.html"
         page.write_text(_rlbench(project, "report", "../results", "--format=html"))
-        _photograph(f"{page.as_uri()}#{SLOW_BENCHMARK}", 1000, file)
+        _photograph(f"{page.as_uri()}#{quote(SLOW_BENCHMARK, safe='')}", 1000, file)
 
 
 def photograph_dashboard(example: Path, file: Path) -> None:

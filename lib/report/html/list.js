@@ -13,11 +13,14 @@ const ORDERS = {
   "By name": (collator => (a, b) => collator.compare(a.label, b.label))(new Intl.Collator("en", { numeric: true })),
 };
 
+// A long name wraps between its parts rather than inside a word.
+const breakable = name => name.split(/(?<=::|\/)/).flatMap(part => [part, html("wbr")]);
+
 function rowElement(row, scale, prefix) {
   const cell = name => html("span", { class: `figure ${name}` },
     row.figures[name] && [html("span", { class: "what" }, `${name} `), row.figures[name]]);
   const summary = html("summary", { class: "row", onclick: () => fill() },
-    html("span", { class: "name" }, html("code", {}, row.name.slice(prefix.length)),
+    html("span", { class: "name" }, html("code", {}, breakable(row.name.slice(prefix.length))),
       row.tag && html("span", { class: "tag" }, row.tag), row.profile && html("span", { class: "tag" }, "profile")),
     row.change === null ? html("span", { class: "plot instead" }, html("span", {}, row.notes[0])) : changePlot(row, scale),
     cell("change"), cell("interval"), cell("memory"), statement(row.verdict));
