@@ -12,7 +12,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from blocks import BLOCKS, PAGES, ROOT, Block, blocks_in, of_kind
+from blocks import BLOCKS, FENCE, PAGES, ROOT, Block, blocks_in, of_kind
 
 BIN = Path(os.environ["RLBENCH_BIN_DIR"])
 WORKER = BIN / "docs" / of_kind("worker")[0].identifier
@@ -67,7 +67,8 @@ def test_an_example_cannot_pass_for_output(markdown, kind):
 
 def test_every_link_leads_to_a_file_and_a_heading():
     for page in (*PAGES, ROOT / "CONTRIBUTING.md"):
-        for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        prose = FENCE.sub("", page.read_text())
+        for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
             target = page.parent / path if path else page
             assert target.exists(), f"{page.name}: {path}"
             if anchor:
