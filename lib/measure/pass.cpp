@@ -99,8 +99,7 @@ SideRunners Pass::set_up(bool at_once, PassOutcome& outcome) {
   return runners;
 }
 
-void Pass::run(SideRunners& runners, PairSetup& setup, TurnSeconds seconds,
-               PassOutcome& outcome) {
+void Pass::run(SideRunners& runners, PairSetup& setup, TurnSeconds seconds, PassOutcome& outcome) {
   machine_->was_resumed();
   PairRounds rounds(sides_.size() > 1, true, setup, *machine_);
   if (setup.plan && !setup.later_plan) {

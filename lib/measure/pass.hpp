@@ -42,8 +42,7 @@ class Pass {
  private:
   void await_start();
   [[nodiscard]] SideRunners set_up(bool at_once, PassOutcome& outcome);
-  void run(SideRunners& runners, PairSetup& setup, TurnSeconds seconds,
-           PassOutcome& outcome);
+  void run(SideRunners& runners, PairSetup& setup, TurnSeconds seconds, PassOutcome& outcome);
   [[nodiscard]] bool left_work_running(Side side, const std::set<pid_t>& earlier_threads);
 
   suite::RunOptions options_;
