@@ -204,7 +204,7 @@ Names own_keys(const KindKeys& kind) {
 
 void check_suite_keys(const toml::table& table, const Kinds& kinds) {
   Names known{"name",  "kind",    "build", "run",   "install",  "environment", "cuda_environment",
-              "slice", "isolate", "align", "share", "pass_env", "benchmarks"};
+              "slice", "isolate", "align", "share", "pass_env", "benchmarks",  "prefix"};
   for (const auto& [name, kind] : kinds) {
     for (const auto& key : own_keys(kind)) {
       known.push_back(key);
@@ -260,6 +260,7 @@ std::vector<SuiteConfig> suites_of(const toml::table& root, const Kinds& kinds) 
     };
     SuiteConfig suite{.name = required_text(table, "name"),
                       .kind = kind_of(table, {std::from_range, std::views::keys(kinds)}),
+                      .prefix = optional_text(table, "prefix").value_or(""),
                       .build = optional_text(table, "build").value_or(""),
                       .environment = inherited("environment"),
                       .cuda_environment = inherited("cuda_environment"),

@@ -20,6 +20,8 @@ inline constexpr std::string_view file_name = "rlbench.toml";
 struct SuiteConfig {
   std::string name;
   std::string kind;
+  /// The text in front of its benchmarks' fullnames.
+  std::string prefix;
   std::string build;
   std::string run;
   /// The Python packages and projects that each revision gets, as pip's arguments.

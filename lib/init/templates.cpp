@@ -73,11 +73,15 @@ void check_action(const std::string& action) {
 }  // namespace
 
 std::string config_text(const suite::DetectedConfig& detected) {
+  const auto programs = std::ranges::count(detected.suites, true, &suite::DetectedSuite::compiled);
   std::string text(config_start);
   for (const auto& suite : detected.suites) {
+    // Separate programs are free to give their benchmarks equal names.
+    const auto prefix = suite.compiled && programs > 1 ? suite.name + "::" : "";
     text += "\n[[suite]]\n";
     for (const auto& [key, value] : {std::pair{"name", suite.name},
                                      {"kind", suite.kind},
+                                     {"prefix", prefix},
                                      {"install", suite.install},
                                      {"build", suite.build},
                                      {"run", suite.run}}) {

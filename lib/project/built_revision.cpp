@@ -8,6 +8,7 @@
 
 #include "lib/process/secrets.hpp"
 #include "lib/suite/masked_suite.hpp"
+#include "lib/suite/prefixed_suite.hpp"
 #include "lib/suite/python_hooks.hpp"
 #include "lib/text/printable.hpp"
 
@@ -44,10 +45,10 @@ bool stands_for(const std::string& part, const std::string& fullname) {
 void BuiltRevision::add_suite(const config::SuiteConfig& config, const suite::BuildContext& context,
                               const suite::RunOptions& options, const std::string& what,
                               suite::BuiltBenchmark common) {
-  common.suite = suites
-                     .emplace_back(suite::masked_suite(suite::kind_of(config).open(config, context),
-                                                       context.environment))
-                     .get();
+  suites.push_back(suite::masked_suite(
+      suite::prefixed_suite(suite::kind_of(config).open(config, context), config.prefix),
+      context.environment));
+  common.suite = suites.back().get();
   common.suite_name = config.name;
   common.may_overlap = config.slice;
   common.note_on_failure = process::withheld_note(config.pass_env);
@@ -56,7 +57,8 @@ void BuiltRevision::add_suite(const config::SuiteConfig& config, const suite::Bu
   for (const auto& benchmark : list(*common.suite, options, what, common.note_on_failure)) {
     if (!fullnames.insert(benchmark.fullname).second) {
       throw Error(fmt::format("{} has a second benchmark called '{}'", what, benchmark.fullname),
-                  "rename one of the two: results are joined by that name");
+                  "results are joined by that name: rename one of the two, or if they are in "
+                  "different suites, give one of those a `prefix`");
     }
     listing.push_back(benchmark);
     common.benchmark = benchmark;

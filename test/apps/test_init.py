@@ -1,5 +1,6 @@
 """`rlbench init`, and that what it writes works."""
 
+import json
 import os
 import shlex
 import subprocess
@@ -17,7 +18,7 @@ WORKFLOW = ".github/workflows/rlbench.yml"
 HOSTILE = '-it\'s "$(touch ran)" ${{ github.token }}: #é'
 PYTEST = "def test_sum(\n    tmp_path, benchmark\n):\n    benchmark(sum, range(9))\n"
 GOOGLE = """#include <benchmark/benchmark.h>
-static void idle(benchmark::State& state) { for (auto _ : state) {} }
+static void idle(benchmark::State& state) { for (auto _ : state) benchmark::ClobberMemory(); }
 BENCHMARK(idle);
 """
 
@@ -111,6 +112,27 @@ target_link_libraries(${PROJECT_NAME}_bench PRIVATE benchmark::benchmark_main)
     assert "own.cc" not in repo.printed
     library = installed("test/apps/google_benchmark/environment.yml")
     assert repo.rlbench("list", env={"CMAKE_PREFIX_PATH": str(library)}).stdout.endswith("idle\n")
+
+
+def test_two_programs_may_give_their_benchmarks_the_same_name(repo):
+    project = """cmake_minimum_required(VERSION 3.20)
+project(demo CXX)
+find_package(benchmark REQUIRED)
+add_executable(small small.cc)
+add_executable(large large.cc)
+target_link_libraries(small benchmark::benchmark_main)
+target_link_libraries(large benchmark::benchmark_main)
+"""
+    write(repo, {"CMakeLists.txt": project, "small.cc": GOOGLE, "large.cc": GOOGLE})
+    init(repo)
+    repo.env["CMAKE_PREFIX_PATH"] = str(installed("test/apps/google_benchmark/environment.yml"))
+    repo.rlbench("run", "--json", "run.json")
+    measured = json.loads((repo.path / "run.json").read_text())["benchmarks"]
+    assert [each["fullname"] for each in measured] == ["small::idle", "large::idle"]
+
+    config = repo.path / "rlbench.toml"
+    config.write_text(config.read_text().replace("prefix =", "# prefix ="))
+    assert "give one of those a `prefix`" in repo.rlbench("list", status=2).stderr
 
 
 def test_a_harness_project_in_a_folder_of_its_own_is_built_and_run(repo):
