@@ -7,10 +7,12 @@ import pytest
 from python_project import write
 from sources import installed
 
+# The work is chains of multiplications, whose speed does not depend on where code and data lie.
 GO_CODE = """
     package sums
     var Sink int
-    func Work(n int) { for i := 0; i < n*%d; i++ { Sink += i } }
+    func Spin(n int) { x := Sink; for i := 0; i < n; i++ { x = x*x + i }; Sink = x }
+    func Work(n int) { Spin(n * %d) }
     """
 GO_BENCHMARKS = """
     package sums
@@ -20,7 +22,7 @@ GO_BENCHMARKS = """
             b.Run(fmt.Sprint("n=", n), func(b *testing.B) { for b.Loop() { Work(n) } })
         }
     }
-    func BenchmarkOther(b *testing.B) { for i := 0; i < b.N*999; i++ { Sink ^= i } }
+    func BenchmarkOther(b *testing.B) { Spin(b.N * 999) }
     func BenchmarkSkipped(b *testing.B) { b.Skip("no disk") }
     func TestNotRun(t *testing.T) { t.Fatal() }
     """
@@ -34,13 +36,13 @@ CATCH2_PROJECT = """
 CATCH2_BENCHMARKS = """
     #include <catch2/benchmark/catch_benchmark.hpp>
     #include <catch2/catch_test_macros.hpp>
-    volatile int sink;
-    void work(int n) { for (int i = 0; i < n; ++i) sink = i; }
+    volatile unsigned sink;
+    void work(int n) { unsigned x = sink; for (int i = 0; i < n; ++i) x = x * x + i; sink = x; }
     TEST_CASE("sums, of two sizes", "[!benchmark]") {
       BENCHMARK("changed") { work(%d); };
       SECTION("inner") { BENCHMARK("steady") { work(9999); }; }
     }
-    TEST_CASE("no benchmark") { CHECK(sink >= 0); }
+    TEST_CASE("no benchmark") { SUCCEED(); }
     """
 
 
