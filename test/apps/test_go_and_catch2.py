@@ -1,7 +1,9 @@
 """The kinds go and catch2, from `rlbench init` on, and the saved results of Go and hyperfine."""
 
+import os
 import subprocess
 import tomllib
+from pathlib import Path
 
 import pytest
 from python_project import write
@@ -47,10 +49,12 @@ CATCH2_BENCHMARKS = """
 
 
 @pytest.fixture
-def tools(repo, tmp_path_factory):
+def tools(repo):
     prefix = installed("test/apps/tools.yml")
     repo.env["PATH"] = f"{prefix}/bin:{repo.env['PATH']}"
-    repo.env |= {"GOCACHE": str(tmp_path_factory.getbasetemp() / "go"), "CGO_ENABLED": "0"}
+    # Kept with the build, since Go takes half a minute to compile its own library.
+    compiled = Path(os.environ["RLBENCH_BIN_DIR"]).parent / "go-cache"
+    repo.env |= {"GOCACHE": str(compiled), "CGO_ENABLED": "0"}
 
     def run(line):
         subprocess.run(line, shell=True, cwd=repo.path, env=repo.env, check=True)
