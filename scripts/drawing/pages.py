@@ -1,5 +1,7 @@
 """Screenshots of the pages that rlbench writes for the tutorial's example."""
 
+# mypy: disable-error-code="import-not-found"
+
 import os
 import shutil
 import subprocess
@@ -9,9 +11,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
+from PIL import Image
+
 SLOW_BENCHMARK = "benchmarks/test_returns.py::test_discounted_returns"
 COMMITS = 16
 FIRST_SLOW_COMMIT = 10
+WIDTH = 1100
+# Chromium leaves blank what a page has scrolled past, so the window holds all of it.
+WINDOW_HEIGHT = 4000
 
 
 def _git(project: Path, *arguments: str) -> None:
@@ -49,13 +56,14 @@ def _photograph(url: str, height: int, file: Path) -> None:
             "--hide-scrollbars",
             "--disable-background-networking",
             f"--user-data-dir={home}",
-            f"--window-size=1100,{height}",
+            f"--window-size={WIDTH},{WINDOW_HEIGHT}",
         )
         subprocess.run(
             (os.environ["RLBENCH_BROWSER"], *flags, f"--screenshot={file}", url),
             check=True,
             capture_output=True,
         )
+    Image.open(file).crop((0, 0, WIDTH, height)).save(file, optimize=True)
 
 
 def photograph_report(example: Path, file: Path) -> None:
@@ -64,7 +72,7 @@ def photograph_report(example: Path, file: Path) -> None:
         print(_rlbench(project, "compare", "HEAD", "--profile", "--output=../results", status=1))
         page = project.parent / "report.html"
         page.write_text(_rlbench(project, "report", "../results", "--format=html"))
-        _photograph(f"{page.as_uri()}#{quote(SLOW_BENCHMARK, safe='')}", 1000, file)
+        _photograph(f"{page.as_uri()}#{quote(SLOW_BENCHMARK, safe='')}", 920, file)
 
 
 def photograph_dashboard(example: Path, file: Path) -> None:
@@ -75,4 +83,4 @@ def photograph_dashboard(example: Path, file: Path) -> None:
             _git(project, "commit", "--all", "--allow-empty", "--message", f"Change {number}")
             _rlbench(project, "run", "--json=../run.json")
             _rlbench(project, "history", "add", "../run.json", "--dir=../history", "--name=CPU")
-        _photograph((project.parent / "history/index.html").as_uri(), 520, file)
+        _photograph((project.parent / "history/index.html").as_uri(), 500, file)
