@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "lib/measure/time_left.hpp"
+#include "lib/stats/estimator.hpp"
 #include "lib/text/text.hpp"
 
 namespace rlbench::measure {
@@ -26,6 +27,14 @@ constexpr double share_for_rounds = 0.6;
 constexpr double share_for_one_pass = 0.25;
 
 bool finished(const BenchmarkMeasurement& measurement) { return measurement.pairs_left() == 0; }
+
+/// Whether its loss is so far beyond the threshold that noise seldom gives even one such pair.
+bool looks_far_slower(const BenchmarkMeasurement& each) {
+  constexpr double beyond_threshold_pct = -33;
+  const auto values = stats::log_ratios(each.samples());
+  return !values.empty() && stats::mean(values) < stats::from_percent(-each.rule().threshold_pct) +
+                                                      stats::from_percent(beyond_threshold_pct);
+}
 
 /// The suites of a benchmark's sides. One pass serves the benchmarks for which these are equal.
 std::pair<const suite::Suite*, const suite::Suite*> suites_of(const BenchmarkMeasurement& each) {
@@ -156,6 +165,7 @@ class Scheduler {
     Turns served;
     PassOutcome last;
     bool goes_on = true;
+    bool urgent = false;
     TurnSeconds seconds{.spare = share_for_rounds * (start_seconds_ + longest_set_up_seconds_) /
                                  static_cast<double>(waiting.size())};
     if (budget_seconds_) {
@@ -164,7 +174,7 @@ class Scheduler {
     }
     longest_set_up_seconds_ = 0;
     for (auto* each : waiting) {
-      if (!goes_on || (!served.empty() && !gets_a_turn(*each, true))) {
+      if (!goes_on || urgent || (!served.empty() && !gets_a_turn(*each, true))) {
         break;
       }
       show(*each, fmt::format("pass {}", turn_));
@@ -176,6 +186,7 @@ class Scheduler {
       goes_on = each->add(last, set_up + machine_->spent.rounds - before.rounds, memory_) &&
                 pass->usable();
       served.push_back(each);
+      urgent = budget_seconds_ && !pass_was_paused_ && looks_far_slower(*each);
     }
     try {
       if (pass->usable()) {
@@ -190,6 +201,12 @@ class Scheduler {
     machine_->start_spending(nullptr);
     start_seconds_ = machine_->spent.start_ups - start_ups_before;
     follow_up(served, last);
+    // The budget may not last for the passes, and one regression is enough to fail the run.
+    if (urgent) {
+      pass_was_paused_ = true;
+      served.back()->leave_passes();
+      take_turn_alone(*served.back());
+    }
     return std::ssize(served);
   }
 
@@ -219,6 +236,8 @@ class Scheduler {
   model::MemoryLimit memory_;
   double start_;
   std::uint64_t turn_ = 0;
+  /// Whether a pass has been cut short to decide a benchmark that looked far slower.
+  bool pass_was_paused_ = false;
   /// What starting and ending the latest pass's processes took.
   double start_seconds_ = 0;
   /// The longest of its set-ups, which holds any slow fixture that its benchmarks share.

@@ -103,8 +103,7 @@ model::Row judge_samples(const model::BenchmarkSamples& samples, const stats::Ru
     row.results_changed = results_changed(samples.pairs);
   }
   row.cut_off = !decided;
-  if (decided && row.verdict != model::Verdict::regression &&
-      stats::hides_lost_parallelism(samples.pairs)) {
+  if (row.verdict != model::Verdict::regression && stats::hides_lost_parallelism(samples.pairs)) {
     row.verdict = model::Verdict::inconclusive;
     row.pairs_needed.reset();
     row.reason =

@@ -150,6 +150,24 @@ TEST_CASE_METHOD(WholeSuite, "a budget does not spend the long pair on what look
   CHECK(samples().set_aside.back().sides.head.rounds.size() < 10);
 }
 
+TEST_CASE("a large loss is decided in a budget that does not last for one pass") {
+  TwoSides sides;
+  std::vector<BenchmarkMeasurement> benchmarks;
+  for (int i = 0; i < 300; ++i) {
+    const auto name = std::to_string(i);
+    benchmarks.emplace_back(
+        suite::BuiltSides{.base = sides.base.add(name, {}),
+                          .head = sides.head.add(name, {.seconds_per_call = 0.03})},
+        stats::RuleParameters{});
+  }
+  progress::Progress silent;
+  const auto stop = measure_all(benchmarks, {}, 12, sides.machine, silent);
+  CHECK(std::ranges::any_of(benchmarks, [](auto& each) { return each.samples().pairs.empty(); }));
+  CHECK(std::ranges::count(benchmarks, Verdict::regression, [&](const auto& each) {
+          return verdict::judge_samples(each.samples(), each.rule(), {}, stop).verdict;
+        }) == 1);
+}
+
 TEST_CASE_METHOD(WholeSuite, "sides are set up at once only until a pass meets a thread pool") {
   const std::string threads = GENERATE("R", "RR");
   run({.base = {.threads = threads}, .head = {.threads = threads}});

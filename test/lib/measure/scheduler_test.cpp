@@ -94,6 +94,20 @@ TEST_CASE_METHOD(Schedule, "no pair starts that would outlast the budget") {
   CHECK(row().reason == "the --budget ran out");
 }
 
+TEST_CASE_METHOD(Schedule, "a want of free cores is named, though the budget ran out as well") {
+  add('a', steady, steady);
+  run(3);
+  auto samples = benchmarks.front().samples();
+  for (auto& pair : samples.pairs) {
+    pair.parallel = true;
+    pair.sides.base.rounds = {{.seconds = 1, .cpu_seconds = 0.5, .delay_seconds = 1.5}};
+    pair.sides.head.rounds = {{.seconds = 1, .cpu_seconds = 0.5, .delay_seconds = 0.5}};
+  }
+  const auto judged = verdict::judge_samples(samples, {}, {}, stop);
+  CHECK(judged.cut_off);
+  CHECK(judged.reason.value_or("").contains("no free cores"));
+}
+
 TEST_CASE_METHOD(Schedule, "an interrupt keeps the pairs that were finished") {
   add('a', steady, steady);
   machine.interrupt_at = 2;
