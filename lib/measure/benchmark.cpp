@@ -229,9 +229,10 @@ bool BenchmarkMeasurement::work_clashes() const {
   });
 }
 
-bool BenchmarkMeasurement::looks_slower() const {
+bool BenchmarkMeasurement::looks_slower(double margin_pct) const {
   const auto values = stats::log_ratios(samples_);
-  return !values.empty() && stats::mean(values) < stats::from_percent(-rule_.threshold_pct);
+  const double limit = stats::from_percent(-rule_.threshold_pct) + stats::from_percent(-margin_pct);
+  return !values.empty() && stats::mean(values) < limit;
 }
 
 }  // namespace rlbench::measure

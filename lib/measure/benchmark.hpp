@@ -49,8 +49,8 @@ class BenchmarkMeasurement {
   /// Whether the sides' work in a call differs, in a way that cannot be scaled.
   [[nodiscard]] bool work_clashes() const;
 
-  /// Whether the pairs so far put head's loss beyond the threshold.
-  [[nodiscard]] bool looks_slower() const;
+  /// Whether the pairs so far put head's loss beyond the threshold, by `margin_pct` more.
+  [[nodiscard]] bool looks_slower(double margin_pct = 0) const;
 
   [[nodiscard]] const suite::BuiltSides& built() const { return built_; }
   [[nodiscard]] const stats::RuleParameters& rule() const { return rule_; }

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "lib/measure/time_left.hpp"
-#include "lib/stats/estimator.hpp"
 #include "lib/text/text.hpp"
 
 namespace rlbench::measure {
@@ -26,15 +25,10 @@ constexpr double share_for_rounds = 0.6;
 // The rounds of one pass may take about this share of a budget.
 constexpr double share_for_one_pass = 0.25;
 
-bool finished(const BenchmarkMeasurement& measurement) { return measurement.pairs_left() == 0; }
+// Noise seldom gives even one pair that is this far beyond the threshold.
+constexpr double far_beyond_pct = 33;
 
-/// Whether its loss is so far beyond the threshold that noise seldom gives even one such pair.
-bool looks_far_slower(const BenchmarkMeasurement& each) {
-  constexpr double beyond_threshold_pct = -33;
-  const auto values = stats::log_ratios(each.samples());
-  return !values.empty() && stats::mean(values) < stats::from_percent(-each.rule().threshold_pct) +
-                                                      stats::from_percent(beyond_threshold_pct);
-}
+bool finished(const BenchmarkMeasurement& measurement) { return measurement.pairs_left() == 0; }
 
 /// The suites of a benchmark's sides. One pass serves the benchmarks for which these are equal.
 std::pair<const suite::Suite*, const suite::Suite*> suites_of(const BenchmarkMeasurement& each) {
@@ -186,7 +180,7 @@ class Scheduler {
       goes_on = each->add(last, set_up + machine_->spent.rounds - before.rounds, memory_) &&
                 pass->usable();
       served.push_back(each);
-      urgent = budget_seconds_ && !pass_was_paused_ && looks_far_slower(*each);
+      urgent = budget_seconds_ && !pass_was_paused_ && each->looks_slower(far_beyond_pct);
     }
     try {
       if (pass->usable()) {
