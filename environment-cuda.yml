@@ -25,6 +25,7 @@ dependencies:
   - libtorch=2.10.0=cuda130*
   - mesa-llvmpipe=26.2.3
   - pip=26.2.1
+  - xxhash=0.8.3
   - python=3.13
   # The kernels
   - cuda-nvcc-impl=13.0.88

@@ -24,6 +24,7 @@ dependencies:
   - libtorch=2.14.1=cpu*
   - mesa-llvmpipe=26.2.3
   - pip=26.2.1
+  - xxhash=0.8.3
   # Tests
   - catch2=3.16.0
   - pytest=9.1.1

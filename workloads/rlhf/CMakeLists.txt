@@ -3,4 +3,6 @@ rlbench_library(rlhf PUBLIC rlbench::files rlbench::record rlbench::threads
                         sentencepiece::sentencepiece)
 
 find_path(RLBENCH_RAPIDJSON_INCLUDE_DIR rapidjson/encodedstream.h REQUIRED)
-target_include_directories(rlbench_rlhf SYSTEM PRIVATE "${RLBENCH_RAPIDJSON_INCLUDE_DIR}")
+find_path(RLBENCH_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+target_include_directories(rlbench_rlhf SYSTEM PRIVATE "${RLBENCH_RAPIDJSON_INCLUDE_DIR}"
+                                                       "${RLBENCH_XXHASH_INCLUDE_DIR}")

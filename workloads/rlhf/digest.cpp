@@ -1,21 +1,27 @@
 #include "workloads/rlhf/digest.hpp"
 
-#include <algorithm>
-#include <boost/hash2/xxh3.hpp>
+// With the whole library compiled in, programs that use the workloads need not link it.
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <bit>
 
 namespace rlbench::rlhf {
 
-Hasher::Hasher() : state_(std::make_unique<boost::hash2::xxh3_128>()) {}
+struct Hasher::State : XXH3_state_t {};
+
+Hasher::Hasher() : state_(std::make_unique<State>()) { XXH3_128bits_reset(state_.get()); }
 
 Hasher::~Hasher() = default;
 
-void Hasher::add(std::string_view bytes) { state_->update(bytes.data(), bytes.size()); }
+void Hasher::add(std::string_view bytes) {
+  XXH3_128bits_update(state_.get(), bytes.data(), bytes.size());
+}
 
 Digest Hasher::digest() const {
-  auto state = *state_;  // Taking the result changes it.
-  Digest result{};
-  std::ranges::copy(state.result(), result.begin());
-  return result;
+  XXH128_canonical_t high_byte_first{};
+  XXH128_canonicalFromHash(&high_byte_first, XXH3_128bits_digest(state_.get()));
+  return std::bit_cast<Digest>(high_byte_first);
 }
 
 Digest digest_of(std::string_view bytes) {

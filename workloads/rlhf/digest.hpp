@@ -5,16 +5,12 @@
 #include <memory>
 #include <string_view>
 
-namespace boost::hash2 {
-class xxh3_128;  // NOLINT(readability-identifier-naming): Boost's name
-}
-
 namespace rlbench::rlhf {
 
 /// A 128-bit XXH3 hash. Stored files hold these, so the function may never change.
 using Digest = std::array<std::uint8_t, 16>;
 
-/// Hashes bytes that come in parts.
+/// Hashes bytes that come in parts. The digest does not depend on where they are split.
 class Hasher {
  public:
   Hasher();
@@ -28,7 +24,8 @@ class Hasher {
   [[nodiscard]] Digest digest() const;
 
  private:
-  std::unique_ptr<boost::hash2::xxh3_128> state_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 [[nodiscard]] Digest digest_of(std::string_view bytes);
