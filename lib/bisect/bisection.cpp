@@ -83,8 +83,7 @@ class Bisection {
       }
     }
     std::ranges::stable_sort(regressions, {}, [](const BenchmarkMeasurement& measurement) {
-      const auto judgement =
-          stats::judge(stats::log_ratios(measurement.samples()), measurement.rule());
+      const auto judgement = stats::judge(measurement.samples(), measurement.rule());
       return judgement.value_or(stats::Judgement{})
           .interval_pct.value_or(std::array{0.0, 0.0})
           .back();

@@ -13,7 +13,6 @@
 #include "lib/formats/result_file.hpp"
 #include "lib/github/event.hpp"
 #include "lib/measure/scheduler.hpp"
-#include "lib/measure/time_left.hpp"
 #include "lib/process/secrets.hpp"
 #include "lib/profile/profile.hpp"
 #include "lib/project/benchmark_overlay.hpp"
@@ -138,7 +137,8 @@ int measure_and_report(ReadySides& ready, const suite::RunOptions& run, cache::C
                                                   selection, ready.policy);
   Measurements measurements;
   for (const auto& match : matches | std::views::filter(&verdict::Match::in_shard)) {
-    measurements.emplace_back(match.pick(base.benchmarks, head.benchmarks), match.rule);
+    measurements.emplace_back(match.pick(base.benchmarks, head.benchmarks), match.rule, 1,
+                              ready.policy.used.memory);
   }
 
   // 4. Measure.
@@ -146,7 +146,7 @@ int measure_and_report(ReadySides& ready, const suite::RunOptions& run, cache::C
   machine.spent = ready.spent;
   const double start = machine.now();
   const auto stop = measure::measure_all(measurements, run, options.benchmarks.budget_seconds,
-                                         machine, context.progress, ready.policy.used.memory);
+                                         machine, context.progress);
   context.progress.note(describe(machine.spent));
 
   // 5. Judge.

@@ -8,6 +8,7 @@
 #include "lib/files/files.hpp"
 #include "lib/git/repository.hpp"
 #include "lib/suite/kinds/table.hpp"
+#include "lib/suite/threads.hpp"
 #include "lib/text/text.hpp"
 
 namespace rlbench::commands {
@@ -83,6 +84,7 @@ int init(const InitOptions& options, const Context& context) {
       kind->detect(scan.files, detected);
     }
   }
+  suite::detect_threads(scan.files, detected);
   const auto config = init::config_text(detected);
   const auto workflow = init::workflow_text(detected, action);
   say_what_was_found(scan, detected, context);

@@ -10,7 +10,6 @@
 #include "lib/formats/result_file.hpp"
 #include "lib/github/event.hpp"
 #include "lib/measure/scheduler.hpp"
-#include "lib/measure/time_left.hpp"
 #include "lib/project/project.hpp"
 #include "lib/verdict/match.hpp"
 

@@ -198,13 +198,29 @@ Policy policy_of(const toml::table& root) {
   return policy;
 }
 
+std::optional<int> threads_of(const toml::table& table) {
+  constexpr std::int64_t most_threads = 4096;
+  const auto* node = table.get("threads");
+  if (node == nullptr) {
+    return std::nullopt;
+  }
+  const auto count = node->value_exact<std::int64_t>().value_or(0);
+  if (count < 1 || count > most_threads) {
+    throw Error(fmt::format("{}: 'threads' must be a whole number from 1 to {}",
+                            where(node->source()), most_threads),
+                "write it like threads = 1");
+  }
+  return static_cast<int>(count);
+}
+
 Names own_keys(const KindKeys& kind) {
   return text::split(fmt::format("{} {}", kind.texts, kind.paths), ' ');
 }
 
 void check_suite_keys(const toml::table& table, const Kinds& kinds) {
-  Names known{"name",  "kind",    "build", "run",   "install",  "environment", "cuda_environment",
-              "slice", "isolate", "align", "share", "pass_env", "benchmarks",  "prefix"};
+  Names known{"name",   "kind",    "build", "run",   "install",  "environment", "cuda_environment",
+              "slice",  "isolate", "align", "share", "pass_env", "benchmarks",  "prefix",
+              "threads"};
   for (const auto& [name, kind] : kinds) {
     for (const auto& key : own_keys(kind)) {
       known.push_back(key);
@@ -266,6 +282,7 @@ std::vector<SuiteConfig> suites_of(const toml::table& root, const Kinds& kinds) 
                       .cuda_environment = inherited("cuda_environment"),
                       .slice = switch_of(table, "slice", true),
                       .isolate = switch_of(table, "isolate", false),
+                      .threads = threads_of(table),
                       .align = switch_of(table, "align", false),
                       .share = paths_of(table, "share").value_or(Names()),
                       .pass_env = variables_of(table),

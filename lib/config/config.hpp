@@ -36,6 +36,8 @@ struct SuiteConfig {
   bool slice = true;
   /// Whether each benchmark has processes of its own from the start, in place of passes.
   bool isolate = false;
+  /// The size that thread pools are told to take; nothing leaves them their own.
+  std::optional<int> threads;
   /// Whether C and C++ are compiled with aligned functions and loops.
   bool align = false;
   /// Paths that both sides may use as they are: in the work tree, or absolute.

@@ -8,6 +8,7 @@
 #include "lib/devices/probe.hpp"
 #include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
+#include "lib/process/layout.hpp"
 #include "lib/process/run.hpp"
 #include "lib/process/tasks.hpp"
 #include "lib/project/project.hpp"
@@ -74,6 +75,17 @@ Check check_scheduler() {
   return {.finding = "reports run-queue delay"};
 }
 
+Check check_layout() {
+  if (!process::can_fix_layout()) {
+    return {.health = Health::absent,
+            .finding =
+                "the kernel refuses to turn address randomisation off, as under Docker's "
+                "default seccomp filter. Pairs are then noisier, so verdicts take longer; "
+                "allow personality(ADDR_NO_RANDOMIZE) to mend that"};
+  }
+  return {.finding = "both sides of a pair get the same addresses"};
+}
+
 }  // namespace
 
 std::vector<Check> check_tools() {
@@ -86,6 +98,7 @@ std::vector<Check> check_tools() {
           check_program("ccache", {"ccache"}, Health::absent,
                         "a suite's conda environment can bring it, to speed up builds"),
           attempt("kernel", check_scheduler),
+          attempt("layout", check_layout),
           attempt("cache", check_cache),
           attempt("config", check_config)};
 }

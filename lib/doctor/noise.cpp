@@ -29,7 +29,8 @@ Noise noise_of(const suite::BuiltBenchmark& built, double seconds,
   const auto start = process::Clock::now();
   while (log_ratios.size() < fewest_pairs || process::seconds_since(start) < seconds) {
     tick();
-    const auto pair = measure::measure_pair({.base = built, .head = built}, {}, setup, machine);
+    const auto pair = measure::measure_pair({.base = built, .head = built},
+                                            {.seed = log_ratios.size() + 1}, setup, machine);
     log_ratios.push_back(stats::log_ratio(pair));
     for (const auto& round : pair.sides.base.rounds) {
       rounds.push_back(round.seconds);

@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <ranges>
-#include <span>
 #include <sstream>
 #include <stdexcept>
 
@@ -64,9 +62,7 @@ RecordedPair pair_from(const json::Value& object) {
 
 std::string recording_lines(const model::BenchmarkSamples& samples) {
   std::string lines;
-  const std::array all{std::span(samples.set_aside), std::span(samples.pairs)};
-  for (const auto& pair :
-       all | std::views::join | std::views::filter(&model::PairSamples::both_ran)) {
+  for (const auto& pair : samples.pairs | std::views::filter(&model::PairSamples::both_ran)) {
     lines += json::dump(json::Value{{"schema", recording_schema},
                                     {"fullname", samples.fullname},
                                     {"parallel", pair.parallel},

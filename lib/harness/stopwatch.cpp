@@ -1,15 +1,16 @@
 #include "lib/harness/stopwatch.hpp"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <ctime>
-#include <filesystem>
 #include <fstream>
 #include <map>
 #include <string>
-#include <system_error>
+
+#include "lib/harness/threads.hpp"
 
 namespace rlbench::harness {
 namespace {
@@ -21,16 +22,15 @@ constexpr double idle_nanoseconds = 40e3;
 struct Times {
   double running = 0;
   double delay = 0;
+  bool in_child = false;
 };
 
 std::map<std::string, Times> thread_times() {
-  namespace fs = std::filesystem;
   std::map<std::string, Times> result;
-  std::error_code gone;
-  for (fs::directory_iterator task("/proc/self/task", gone);
-       !gone && task != fs::directory_iterator(); task.increment(gone)) {
-    auto& times = result[task->path().filename()];
-    std::ifstream(task->path() / "schedstat") >> times.running >> times.delay;
+  for (const auto& thread : threads_under(::getpid())) {
+    auto& times = result[thread.folder.filename()];
+    times.in_child = thread.in_child;
+    std::ifstream(thread.folder / "schedstat") >> times.running >> times.delay;
   }
   return result;
 }
@@ -66,14 +66,16 @@ Timing time(const std::function<void()>& work) {
   const auto stop = Clock::now();
   const auto after = usage();
   double delay = 0;
+  double in_children = 0;
   for (const auto& [thread, now] : thread_times()) {
     const auto& then = times_before[thread];
     if (now.running - then.running > idle_nanoseconds) {
       delay += std::max(0.0, now.delay - then.delay);
+      in_children += now.in_child ? now.running - then.running : 0;
     }
   }
   return {.seconds = std::chrono::duration<double>(stop - start).count(),
-          .cpu_seconds = after.cpu_seconds - before.cpu_seconds,
+          .cpu_seconds = after.cpu_seconds - before.cpu_seconds + (in_children * 1e-9),
           .delay_seconds = delay * 1e-9,
           .slept = after.sleeps != before.sleeps};
 }

@@ -6,7 +6,7 @@ namespace rlbench::harness {
 
 struct Timing {
   double seconds = 0;
-  /// The CPU time of all threads, and of the children that were waited for.
+  /// The CPU time of all threads, and of the children that still run or were waited for.
   double cpu_seconds = 0;
   /// Time spent ready to run but kept off a core, summed over the threads.
   double delay_seconds = 0;

@@ -1,7 +1,7 @@
 // The worker's side of docs/protocol.md.
 
-#include <malloc.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "lib/harness/channel.hpp"
+#include "lib/harness/forks.hpp"
 #include "lib/harness/gpus.hpp"
 #include "lib/harness/registry.hpp"
 #include "lib/harness/stopwatch.hpp"
@@ -74,6 +75,9 @@ class Session final : public State {
         devices_(setup.value("devices", std::vector<std::string>{"cpu"})),
         worker_devices_(setup.value("worker_devices", devices_)),
         local_(setup.value("local", false)) {
+    if (setup.value("fork", false)) {
+      ready_["process"] = ::getpid();
+    }
     if (local_) {
       keep_to_one_core();
     }
@@ -129,6 +133,9 @@ class Session final : public State {
     }
     if (gpus_ && !learnt_of_gpu_) {
       skip("it does not use the GPU: it asked for no devices, or only for those on the CPU");
+    }
+    if (ready_.contains("process")) {
+      take_own_group();
     }
     answer(ready_);
     while (const auto line = channel_->receive()) {
@@ -242,6 +249,7 @@ json run_benchmark(Channel& channel, const json& setup) {
   if (entry == registry().end()) {
     throw std::invalid_argument("no benchmark is called '" + fullname + "'");
   }
+  shift_addresses(setup.value("seed", std::uint64_t{0}));
   Session session(channel, setup, entry->param.value_or(""));
   try {
     entry->body(session);
@@ -255,7 +263,10 @@ json run_benchmark(Channel& channel, const json& setup) {
 }
 
 void converse(Channel& channel, const Support& support) {
-  json capabilities{"devices", "digest", "drain", "placement", "prepare", "several", "skip"};
+  json capabilities{"devices", "digest", "drain", "placement", "prepare", "skip"};
+  if (can_fork()) {
+    capabilities.push_back("fork");
+  }
   if (support.cuda) {
     capabilities.push_back("cuda");
   }
@@ -270,12 +281,13 @@ void converse(Channel& channel, const Support& support) {
       send(channel, {{"type", "finished"}});
     } else if (type != "setup") {
       send(channel, unsupported(request));
-    } else if (const auto outcome = run_benchmark(channel, request); !outcome.is_null()) {
-#ifdef __GLIBC__
-      // Pages that are free but resident would hide the next benchmark's own use of memory.
-      ::malloc_trim(0);
-#endif
-      send(channel, outcome);
+    } else {
+      const auto serve_benchmark = [&] {
+        if (const auto outcome = run_benchmark(channel, request); !outcome.is_null()) {
+          send(channel, outcome);
+        }
+      };
+      request.value("fork", false) ? run_in_fork(serve_benchmark) : serve_benchmark();
     }
   }
 }

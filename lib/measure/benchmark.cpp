@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "lib/stats/estimator.hpp"
@@ -11,178 +13,151 @@
 namespace rlbench::measure {
 namespace {
 
-// Totals that are this far from the typical round may hold a stall, which short pairs would miss.
-constexpr double notable_stall_effect = 0.03;
+constexpr std::size_t most_lost_pairs = 5;
+
+// Pairs stay long while short ones would miss this share of the threshold, within these bounds.
+constexpr double notable_share = 0.6;
+constexpr double least_notable_effect = 0.01;
+constexpr double most_notable_effect = 0.03;
+
+// With a standard error of this share of the threshold, three pairs usually make a benchmark `ok`.
+constexpr double exact_share = 0.12;
+// No number of rounds takes away the bias that each process has, so they stop well above zero.
+constexpr double least_useful_error = 0.003;
+constexpr double share_of_bias = 0.5;
+
+constexpr double tight_threshold_pct = 3;
+constexpr double most_growth = 4;
+// Where pairs cost nothing to start, a short one may still take this share of a long one's time.
+constexpr double least_share_of_long_pair = 0.2;
 
 }  // namespace
 
 BenchmarkMeasurement::BenchmarkMeasurement(suite::BuiltSides built, stats::RuleParameters rule,
-                                           std::size_t processes_alone)
-    : built_(std::move(built)), rule_(rule), processes_alone_(processes_alone) {
+                                           std::size_t processes_alone, model::MemoryLimit memory)
+    : built_(std::move(built)), rule_(rule), processes_alone_(processes_alone), memory_(memory) {
   for (const Side side : both_sides) {
     if (const auto& own = built_[side]) {
       samples_.listed[side] = own->benchmark;
       samples_.fullname = own->benchmark.fullname;
+      phase_ = own->may_fork && !own->benchmark.stopped ? phase_ : Phase::fresh_pairs;
     }
   }
+  phase_ = has_both_sides() || processes_alone > 0 ? phase_ : Phase::over;
 }
 
-suite::BuiltSides BenchmarkMeasurement::remaining() const {
-  return {.base = takes_part(Side::base) ? built_.base : std::nullopt,
-          .head = takes_part(Side::head) ? built_.head : std::nullopt};
-}
-
-void BenchmarkMeasurement::measure_next_pair(suite::RunOptions options, Machine& machine) {
-  // An interrupt leaves the row what passes had found, so those pairs make way only afterwards.
-  const bool first = !has_own_processes_;
-  if (first) {
-    setup_ = {};
-  }
-  const auto make_way = [&] {
-    if (!std::exchange(has_own_processes_, true)) {
-      samples_.set_aside = std::exchange(samples_.pairs, {});
-      seconds_ = 0;
-    }
-  };
-  // Pair n has seed n in every run, so that a verdict or a failure can be reproduced.
-  options.seed = (first ? 0 : samples_.pairs.size()) + lost_pairs_ + 1;
-  auto& revisions = options.revisions.emplace();
-  for (const Side side : both_sides) {
-    if (const auto& own = built_[side]; own && takes_part(Side::base) && takes_part(Side::head)) {
-      revisions += own->fingerprint.files + ' ';
-    }
-  }
-  const double start = machine.now();
+void BenchmarkMeasurement::measure_next_pair(suite::RunOptions options, Machine& machine,
+                                             const Allowance& allowance) {
+  options.seed = next_seed_++;
+  options.revisions = built_.base && built_.head
+                          ? built_.base->fingerprint.files + ' ' + built_.head->fingerprint.files
+                          : "";
+  phase_ = phase_ == Phase::in_passes ? next_phase(phase_, Outcome::unfit_for_forks) : phase_;
+  const auto before = machine.time_spent();
   try {
-    auto pair = measure_pair(remaining(), options, setup_, machine);
-    make_way();
-    if (std::exchange(just_lost_, false) && pair.both_ran()) {
-      setup_.warnings.insert(fmt::format("a pair was left out, in which base {}", lost_to_));
-    }
-    add_pair(std::move(pair), machine.now() - start);
+    add_pair(measure_pair(built_, options, setup_, machine, effort(allowance)), before, machine);
   } catch (const SideStopped& stop) {
-    make_way();
-    trouble_in_pass_.reset();
-    note_stop(stop);
-    audit({});
+    handle_stop(stop, options, machine);
   }
   samples_.warnings = setup_.warnings;
-  if (trouble_in_pass_) {
-    samples_.warnings.insert(*trouble_in_pass_);
-  }
 }
 
-void BenchmarkMeasurement::add_pair(model::PairSamples pair, double seconds) {
-  const Sides<std::set<std::string>> loaded{.base = std::exchange(pair.sides.base.loaded, {}),
-                                            .head = std::exchange(pair.sides.head.loaded, {})};
-  samples_.pairs.push_back(std::move(pair));
-  seconds_ += seconds;
-  decided_ = stats::judge(samples_, rule_).has_value();
+bool BenchmarkMeasurement::measure_in(Pass& pass, std::size_t position, std::uint64_t number,
+                                      Machine& machine, const Allowance& allowance) {
+  auto before = machine.time_spent();
+  auto [pair, stopped] = pass.measure(position, setup_, effort(allowance));
+  before.start_ups = machine.time_spent().start_ups;  // These belong to the whole pass.
+  next_seed_ = pair ? number + 1 : number;
+  if (pair) {
+    add_pair(*std::move(pair), before, machine);
+    samples_.warnings = setup_.warnings;
+    return false;
+  }
+  audit({});
+  // Only a skip on every side is taken at its word.
+  bool skipped = samples_.pairs.empty();
+  for (const Side side : both_sides) {
+    const auto& stop = stopped[side];
+    skipped = skipped && (!built_[side] || (stop && !stop->failed));
+    if (stop && stop->failed) {
+      passing_failure_ = fmt::format("in a fork, {} {}; it works in a process of its own",
+                                     name_of(side), stop->reason);
+    }
+  }
+  samples_.stopped = skipped ? stopped : samples_.stopped;
+  samples_.warnings = setup_.warnings;
+  phase_ = next_phase(phase_, skipped ? Outcome::stopped : Outcome::unfit_for_forks);
+  setup_.plan.reset();  // Fresh processes find out for themselves whether the sides collide.
+  return !skipped;
+}
+
+void BenchmarkMeasurement::add_pair(model::PairSamples pair, const TimeSpent& before,
+                                    Machine& machine) {
+  const auto after = machine.time_spent();
+  overhead_seconds_ = after.start_ups - before.start_ups + after.set_ups - before.set_ups;
+  latest_seconds_ = overhead_seconds_ + after.rounds - before.rounds;
+  audit({.base = std::exchange(pair.sides.base.loaded, {}),
+         .head = std::exchange(pair.sides.head.loaded, {})});
+  if (const auto warning = std::exchange(passing_failure_, {})) {
+    setup_.warnings.insert(*warning);
+  }
+  auto& pairs = samples_.pairs;
+  pairs.push_back(std::move(pair));
+  if (setup_.plan && pairs.size() >= stats::checkpoints.front() &&
+      stats::may_hide_spinning(samples_, rule_)) {
+    setup_.plan->slices_finely = false;
+    std::erase_if(pairs, [](const auto& each) { return each.finely_sliced; });
+  }
+  const bool decided = has_both_sides()
+                           ? work_clashes() || (stats::judge(samples_, rule_) &&
+                                                !stats::memory_needs_more_pairs(pairs, memory_))
+                           : pairs.size() >= processes_alone_;
+  phase_ = next_phase(phase_, decided ? Outcome::decided : Outcome::undecided);
+}
+
+/// The other side is run alone with the same seed, since the fault may lie in that seed's inputs.
+void BenchmarkMeasurement::handle_stop(const SideStopped& stop, const suite::RunOptions& options,
+                                       Machine& machine) {
+  passing_failure_.reset();
+  std::optional<model::PairSamples> alone;
+  try {
+    auto rest = built_;
+    rest[stop.side].reset();
+    auto own_options = options;
+    own_options.revisions = "";
+    if (has_both_sides()) {
+      alone = measure_pair(rest, own_options, setup_, machine);
+    }
+  } catch (const SideStopped& second) {
+    note_stop(second);
+  }
+  Sides<std::set<std::string>> loaded;
+  if (alone) {
+    loaded[other(stop.side)] = std::exchange(alone->sides[other(stop.side)].loaded, {});
+  }
   audit(loaded);
-}
-
-bool BenchmarkMeasurement::in_passes() const {
-  return !samples_.suspect && !has_own_processes_ &&
-         std::ranges::all_of(both_sides, [&](Side side) {
-           const auto& own = built_[side];
-           return !own || (own->may_share && !own->benchmark.stopped);
-         });
-}
-
-void BenchmarkMeasurement::leave_passes() {
-  if (!has_own_processes_) {
-    samples_.suspect = true;
-    samples_.stopped = {};
-    decided_ = false;
-  }
-}
-
-bool BenchmarkMeasurement::add(PassOutcome outcome, double seconds,
-                               const model::MemoryLimit& memory) {
-  bool harmless = !outcome.left_work_running;
-  if (outcome.pair) {
-    overhead_seconds_ = std::max(0.0, seconds - setup_.seconds_under(setup_.plan.value_or(Plan())));
-    add_pair(*std::move(outcome.pair), seconds);
-    harmless = screen_latest_pair(memory) && harmless;
-  } else {
-    note_stops_in_pass(outcome.stopped);
-    audit({});
-  }
-  if (outcome.left_work_running) {
-    trouble_in_pass_ = "it leaves a thread or a process at work, so it got processes of its own";
-  }
-  if (outcome.cold || outcome.left_work_running) {
-    leave_passes();
-  }
-  samples_.warnings = setup_.warnings;
-  return harmless;
-}
-
-/// Only a skip on every side is taken at its word.
-void BenchmarkMeasurement::note_stops_in_pass(
-    const Sides<std::optional<model::FailureOrSkip>>& stopped) {
-  if (std::ranges::all_of(both_sides,
-                          [&](Side side) {
-                            return !takes_part(side) || (stopped[side] && !stopped[side]->failed);
-                          }) &&
-      samples_.pairs.empty()) {
-    samples_.stopped = stopped;
+  const bool listed_so =
+      samples_.listed[stop.side].value_or(model::Benchmark()).stopped.has_value();
+  const bool may_pass = alone && stop.side == Side::base && stop.why.failed && !listed_so &&
+                        lost_pairs_++ < most_lost_pairs;
+  phase_ = next_phase(phase_, may_pass ? Outcome::only_base_failed : Outcome::stopped);
+  if (phase_ == Phase::second_chance) {
+    passing_failure_ = "a pair was left out, in which base " + stop.why.reason;
+    // A plan that was made for head alone may not suit base.
+    setup_.plan = samples_.pairs.empty() ? std::nullopt : setup_.plan;
     return;
   }
-  for (const Side side : both_sides) {
-    if (const auto& stop = stopped[side]) {
-      leave_passes();
-      if (stop->failed) {
-        trouble_in_pass_ = fmt::format(
-            "in a process that served other benchmarks too, {} {}; it works in one of its own",
-            name_of(side), stop->reason);
-      }
-    }
+  note_stop(stop);
+  if (alone) {
+    samples_.pairs.push_back(*std::move(alone));
   }
-}
-
-/// Decides how the benchmark goes on. Returns false if its memory may weigh on later benchmarks.
-bool BenchmarkMeasurement::screen_latest_pair(const model::MemoryLimit& memory) {
-  const auto& pair = samples_.pairs.back();
-  if (!pair.both_ran()) {
-    return true;
-  }
-  const bool other_memory = stats::memory_may_differ(pair, memory, setup_.later_plan.has_value());
-  pairs_with_other_memory_ += other_memory ? 1 : 0;
-  if (setup_.later_plan && !other_memory && stats::stall_effect(pair) < notable_stall_effect &&
-      samples_.pairs.size() > 2 * unusual_pairs_) {
-    setup_.plan = std::exchange(setup_.later_plan, {});
-  } else if (setup_.later_plan) {
-    ++unusual_pairs_;
-  } else if (setup_.postponed_plan && (samples_.pairs.size() > 1 || !looks_slower())) {
-    // Only an `ok` needs the long pair, which is thus the third at the latest.
-    setup_.later_plan = std::exchange(setup_.plan, std::exchange(setup_.postponed_plan, {}));
-  }
-  const auto base_cost = stats::first_call_cost(pair, Side::base);
-  const auto head_cost = stats::first_call_cost(pair, Side::head);
-  if ((pairs_with_other_memory_ > 1 && 2 * pairs_with_other_memory_ >= samples_.pairs.size()) ||
-      (base_cost && head_cost && stats::first_call_grew(*base_cost, *head_cost, pair)) ||
-      (!decided_ && stats::needs_own_processes(stats::log_ratios(samples_), rule_))) {
-    leave_passes();
-  }
-  return !other_memory;
 }
 
 void BenchmarkMeasurement::note_stop(const SideStopped& stop) {
-  // Whatever head does would pass once base has stopped, so base must fail twice in a row, or
-  // often.
-  constexpr std::size_t most_lost_pairs = 5;
-  if (stop.side == Side::base && stop.why.failed && takes_part(Side::head) && !just_lost_ &&
-      lost_pairs_ < most_lost_pairs) {
-    ++lost_pairs_;
-    just_lost_ = true;
-    lost_to_ = stop.why.reason;
-  } else {
-    samples_.stopped[stop.side] = stop.why;
-    if (const auto& own = built_[stop.side];
-        own && stop.why.failed && !own->note_on_failure.empty()) {
-      setup_.warnings.insert(own->note_on_failure);
-    }
+  samples_.stopped[stop.side] = stop.why;
+  if (const auto& own = built_[stop.side];
+      own && stop.why.failed && !own->note_on_failure.empty()) {
+    setup_.warnings.insert(own->note_on_failure);
   }
 }
 
@@ -196,28 +171,52 @@ void BenchmarkMeasurement::audit(const Sides<std::set<std::string>>& loaded) {
   }
 }
 
-std::size_t BenchmarkMeasurement::pairs_left() const {
-  const auto done = samples_.suspect && !has_own_processes_ ? 0 : samples_.pairs.size();
-  if (decided_ || work_clashes() || (!takes_part(Side::base) && !takes_part(Side::head))) {
-    return 0;
+/// Pairs are long until most of the long ones have shown nothing that a short one would miss.
+bool BenchmarkMeasurement::needs_long_pair() const {
+  const double notable = std::clamp(notable_share * rule_.threshold_pct / 100, least_notable_effect,
+                                    most_notable_effect);
+  int usual_lead = 0;
+  for (const auto& pair : samples_.pairs | std::views::filter(&model::PairSamples::is_long)) {
+    const bool unusual = pair.both_ran() && (stats::late_effect(pair) > notable ||
+                                             stats::memory_differs(pair, memory_));
+    usual_lead += unusual ? -1 : 1;
   }
-  if (!takes_part(Side::base) || !takes_part(Side::head)) {
-    return processes_alone_ - std::min(processes_alone_, done);
-  }
-  if (in_passes()) {
-    return std::max(stats::first_look_in_passes, done + 1) - done;
-  }
-  return *std::ranges::upper_bound(stats::checkpoints, done) - done;
+  // Sides that are kept apart cannot add rounds in step.
+  return usual_lead <= 0 || setup_.apart;
 }
 
-double BenchmarkMeasurement::seconds_per_pass(bool later) const {
-  const auto& plan = later && setup_.later_plan ? setup_.later_plan : setup_.plan;
-  return overhead_seconds_ + (plan ? setup_.seconds_under(*plan) : 0);
+/// Added rounds may take as long as starting and setting up another pair would, and longer under a
+/// tight threshold or for a benchmark that its earlier pairs have left undecided.
+Effort BenchmarkMeasurement::effort(const Allowance& allowance) const {
+  const double growth = std::clamp(std::max(static_cast<double>(samples_.pairs.size()) / 2,
+                                            tight_threshold_pct / rule_.threshold_pct),
+                                   1.0, most_growth);
+  const double least = setup_.plan ? least_share_of_long_pair * setup_.plan->seconds(true) : 0;
+  return {.is_long = needs_long_pair(),
+          .most_seconds = allowance.most_seconds,
+          .enough_error = std::max({exact_share * rule_.threshold_pct / 100, least_useful_error,
+                                    share_of_bias * stats::bias_of_processes(samples_.pairs)}),
+          .enough_seconds = growth * std::max(least, overhead_seconds_ + allowance.start_seconds)};
 }
 
-std::optional<double> BenchmarkMeasurement::seconds_per_pair() const {
-  const auto done = static_cast<double>(samples_.pairs.size());
-  return done == 0 ? std::nullopt : std::optional(seconds_ / done);
+Need BenchmarkMeasurement::need() const {
+  Need need{.pairs_done = samples_.pairs.size()};
+  if (phase_ == Phase::over) {
+    return need;
+  }
+  const auto values = stats::log_ratios(samples_);
+  need.pairs_left = has_both_sides() ? stats::pairs_to_decide(samples_, rule_)
+                                     : processes_alone_ - need.pairs_done;
+  if (!values.empty()) {
+    need.excess_loss = stats::from_percent(-rule_.threshold_pct) - stats::mean(values);
+  }
+  if (const auto& plan = setup_.plan; plan && latest_seconds_ && !samples_.pairs.empty()) {
+    const double unplanned =
+        std::max(0.0, *latest_seconds_ - plan->seconds(samples_.pairs.back().is_long));
+    need.next_seconds = unplanned + plan->seconds(needs_long_pair());
+    need.later_seconds = unplanned + plan->seconds(false);
+  }
+  return need;
 }
 
 bool BenchmarkMeasurement::work_clashes() const {
@@ -227,12 +226,6 @@ bool BenchmarkMeasurement::work_clashes() const {
     return stats::units_clash(pair.sides.base, pair.sides.head) ||
            (other_inputs && !stats::work_changed(pair));
   });
-}
-
-bool BenchmarkMeasurement::looks_slower(double margin_pct) const {
-  const auto values = stats::log_ratios(samples_);
-  const double limit = stats::from_percent(-rule_.threshold_pct) + stats::from_percent(-margin_pct);
-  return !values.empty() && stats::mean(values) < limit;
 }
 
 }  // namespace rlbench::measure

@@ -37,8 +37,6 @@ class Machine {
     return process::Seconds(process::Clock::now().time_since_epoch()).count();
   }
 
-  virtual void sleep(double seconds) { process::wait_for({}, process::after(seconds)); }
-
   /// Counts the time since the last call, and what follows as `part`; null is no part.
   void start_spending(double TimeSpent::* part) {
     const double seconds = now() - std::exchange(spending_since_, now());
@@ -47,21 +45,32 @@ class Machine {
     }
   }
 
+  /// The time that each part has had up to now.
+  TimeSpent time_spent() {
+    start_spending(spending_on_);
+    return spent;
+  }
+
   [[nodiscard]] virtual std::vector<int> cores() const { return process::allowed_cores(); }
 
   /// Whether rlbench was continued, as after Ctrl-Z, since the last call.
   virtual bool was_resumed() { return process::was_resumed(); }
 
-  virtual void set_frozen(const suite::Runner& runner, bool frozen) {
-    if (const auto* tree = runner.tree()) {
+  virtual void set_frozen(const suite::Runner& runner, const suite::Fork& fork, bool frozen) {
+    if (fork.group != 0) {
+      process::set_group_frozen(fork.group, frozen);
+    } else if (const auto* tree = runner.tree()) {
       tree->set_frozen(frozen);
     }
   }
 
-  /// Every thread of the runner's processes, starting with those of the first process.
-  [[nodiscard]] virtual std::vector<process::Task> tasks_of(const suite::Runner& runner) const {
-    return runner.tree() == nullptr ? std::vector<process::Task>()
-                                    : process::tasks_under(runner.tree()->id());
+  /// Every thread of the runner's processes, or of its fork and those under that if it has one.
+  /// The threads of the first process come first.
+  [[nodiscard]] virtual std::vector<process::Task> tasks_of(const suite::Runner& runner,
+                                                            const suite::Fork& fork) const {
+    return runner.tree() == nullptr
+               ? std::vector<process::Task>()
+               : process::tasks_under(fork.process != 0 ? fork.process : runner.tree()->id());
   }
 
   [[nodiscard]] virtual process::Memory memory_of(std::span<const process::Task> tasks) const {
@@ -76,6 +85,10 @@ class Machine {
 
   [[nodiscard]] virtual double cpu_seconds_of(const process::Task& task) const {
     return process::times_of(task.process, task.thread).running_seconds;
+  }
+
+  [[nodiscard]] virtual std::optional<std::int64_t> writes_of(const process::Task& task) const {
+    return process::writes_of(task.process);
   }
 
   std::mt19937_64 random{std::random_device{}()};

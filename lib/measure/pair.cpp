@@ -15,11 +15,11 @@ namespace {
 class Attempt {
  public:
   Attempt(const suite::BuiltSides& built, const suite::RunOptions& options, PairSetup& setup,
-          Machine& machine)
+          Machine& machine, const Effort& effort)
       : options_(&options),
         setup_(&setup),
         machine_(&machine),
-        rounds_(built.base && built.head, false, setup, machine) {
+        rounds_(built.base && built.head, false, effort, setup, machine) {
     for (const Side side : both_sides) {
       if (const auto& own = built[side]) {
         built_[side] = &*own;
@@ -45,7 +45,6 @@ class Attempt {
  private:
   /// The sides load their code at once, and are then set up one after the other.
   SideRunners start(std::span<const Side> sides) {
-    const double began = machine_->now();
     machine_->start_spending(&TimeSpent::start_ups);
     Sides<std::unique_ptr<suite::Runner>> started;
     for (const Side side : sides) {
@@ -56,7 +55,6 @@ class Attempt {
     for (const Side side : sides) {
       runners.emplace_back(side, std::move(started[side]), *options_, *machine_);
     }
-    start_seconds_ = machine_->now() - began;
     return runners;
   }
 
@@ -85,7 +83,7 @@ class Attempt {
       return false;
     }
     rounds_.probe_or_warm_up(runners);
-    if (first && setup_->plan.emplace(plan_for(rounds_.probes(), start_seconds_)).cold) {
+    if (first && rounds_.plan().cold) {
       finish(runners);
       return false;
     }
@@ -116,7 +114,7 @@ class Attempt {
     }
     for (const Side side : order_) {
       auto runners = start(std::array{side});
-      if (runners.front().traits().process_per_round) {
+      if (runners.front().traits().process_per_round()) {
         setup_->apart = false;  // Nothing outlives a round, so the rounds can alternate.
         return run_together();
       }
@@ -127,8 +125,7 @@ class Attempt {
       finish(runners);
     }
     if (first) {
-      // The closer in time the sides are, the less drifts between them: no rounds are added.
-      setup_->plan = plan_for(rounds_.probes(), 0);
+      rounds_.plan();
     }
     return !first;
   }
@@ -139,18 +136,17 @@ class Attempt {
   Machine* machine_;
   std::vector<Side> order_;
   PairRounds rounds_;
-  double start_seconds_ = 0;
 };
 
 }  // namespace
 
 model::PairSamples measure_pair(const suite::BuiltSides& built, const suite::RunOptions& options,
-                                PairSetup& setup, Machine& machine) {
+                                PairSetup& setup, Machine& machine, const Effort& effort) {
   // Each wrong method sets a flag for good, so only Ctrl-Z, whose pause a round may have been
   // charged with, makes this repeat more than a few times.
   machine.was_resumed();
   while (true) {
-    auto pair = Attempt(built, options, setup, machine).run();
+    auto pair = Attempt(built, options, setup, machine, effort).run();
     if (!machine.was_resumed() && pair) {
       return *std::move(pair);
     }

@@ -8,6 +8,6 @@ namespace rlbench::measure {
 /// wrong is redone with it corrected. Throws SideStopped.
 [[nodiscard]] model::PairSamples measure_pair(const suite::BuiltSides& built,
                                               const suite::RunOptions& options, PairSetup& setup,
-                                              Machine& machine);
+                                              Machine& machine, const Effort& effort = {});
 
 }  // namespace rlbench::measure

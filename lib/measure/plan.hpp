@@ -6,47 +6,52 @@
 
 namespace rlbench::measure {
 
-/// The shape of a benchmark's pairs.
+/// The shape of one benchmark's pairs.
 struct Plan {
   /// Calls per round.
   Sides<std::int64_t> iterations{.base = 1, .head = 1};
-  int warm_up_rounds = 1;
-  /// The recorded rounds of each side: an even number, for ABBA blocks, unless the plan is cold.
-  int rounds = 2;
-  /// While the rounds scatter too much, more are added, up to this many in all.
-  int most_rounds = 0;
-  /// Rounds are long enough for the machine's speed to drift from one to the next.
-  bool long_rounds = false;
+  /// About how long a round of the slower side takes, with the start of its process if it has one.
+  double round_seconds = 0;
+  /// The rounds of each side that follow its first call and are not recorded.
+  int warm_up_rounds = 0;
+  /// Whether a short pair can do without even the first call.
+  bool starts_warm = false;
+  /// The fewest recorded rounds of each side. A long pair meets the benchmark's stalls and leaks,
+  /// and a short one has only to find the speed of its processes. Rounds come in ABBA blocks.
+  int long_pair_rounds = 2;
+  int short_pair_rounds = 2;
   /// The one round of each process is its first call.
   bool cold = false;
+  /// Both sides are self-contained, so even rounds of a few milliseconds may be sliced.
+  bool slices_finely = false;
+
+  [[nodiscard]] int rounds(bool is_long) const {
+    return is_long ? long_pair_rounds : short_pair_rounds;
+  }
+  /// About how long those rounds take, on both sides together.
+  [[nodiscard]] double seconds(bool is_long) const { return 2 * rounds(is_long) * round_seconds; }
 };
 
-/// A round shorter than this repeats its call: timers and cold caches would dominate it.
-inline constexpr double shortest_round_seconds = 0.002;
-
-/// The plan for calls of that length. `single_call` is whether either side forbids repeating the
-/// call. `start_seconds` is what starting a pair costs, where that is worth more rounds. A side's
-/// iterations are a multiple of its `batch`.
-[[nodiscard]] Plan make_plan(Sides<double> seconds_per_call, bool single_call,
-                             double start_seconds = 0,
-                             Sides<std::int64_t> batch = {.base = 1, .head = 1});
-
-/// A benchmark's first pair in passes is long enough to meet its stalls and leaks. The later ones
-/// have only to find each process's speed.
-struct PassPlans {
-  Plan first;
-  Plan later;
+/// What one side's unrecorded rounds showed.
+struct Pace {
+  suite::Traits traits;
+  /// The time of a call in the fastest of them.
+  double seconds_per_call = 0;
+  double first_call_seconds = 0;
+  /// It is one lasting thread that neither sleeps nor writes, so it cannot disturb the other side.
+  bool self_contained = false;
 };
 
-/// The plans for passes. The arguments are those of make_plan, and whether the first call is known
-/// to take no longer than the others.
-[[nodiscard]] PassPlans plan_passes(Sides<double> seconds_per_call, bool single_call,
-                                    Sides<std::int64_t> batch, bool starts_warm);
+/// A round repeats its call to fill this time. The closer the sides' rounds are, the less the
+/// machine's speed changes between them; but in a shorter round, cold caches would dilute a loss.
+inline constexpr double shortest_round_seconds = 0.0005;
 
-/// The plan for a benchmark that is the first `batch` of calls in a process.
-[[nodiscard]] Plan plan_cold(Sides<double> seconds_per_call, Sides<std::int64_t> batch);
+/// A stall is seen only if it recurs within one process's rounds. Each side of a long pair gets at
+/// least this many, unless they take longer than these seconds.
+inline constexpr int rounds_for_stalls = 40;
+inline constexpr double most_seconds_for_stalls = 2;
 
-/// The plan for programs that time their own loop: a few blocks of short runs, never sliced.
-[[nodiscard]] Plan plan_self_timed(const Sides<suite::CalibratedTiming>& timings);
+/// The plan that suits both sides.
+[[nodiscard]] Plan make_plan(const Sides<Pace>& paces);
 
 }  // namespace rlbench::measure

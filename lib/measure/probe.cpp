@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "lib/stats/estimator.hpp"
 
@@ -20,69 +21,52 @@ constexpr double notable_first_factor = 10;
 
 }  // namespace
 
-Probe probe(SideRunner& runner, const Machine& machine, bool in_pass) {
-  Probe found{.traits = runner.traits()};
-  if (found.traits.calibrated) {
-    return found;
+Pace probe(SideRunner& runner, const Machine& machine, bool in_pass) {
+  Pace pace{.traits = runner.traits()};
+  if (const auto& calibrated = pace.traits.calibrated) {
+    pace.seconds_per_call = pace.first_call_seconds = calibrated->seconds_per_call;
+    return pace;
   }
-  std::int64_t iterations = found.traits.batch;
+  std::int64_t iterations = pace.traits.batch;
+  bool slept = true;
   const auto seconds_per_call = [&] {
     const auto round = runner.run_unrecorded(iterations);
+    slept = round.slept;
     return round.wall_seconds.value_or(stats::net_seconds(round, runner.threads().parallel())) /
            static_cast<double>(iterations);
   };
   // The first call may load or compile things.
-  const double first = found.first_call_seconds = seconds_per_call();
-  found.seconds_per_call = found.traits.cold ? first : std::numeric_limits<double>::infinity();
+  pace.first_call_seconds = seconds_per_call();
+  const bool cold = pace.traits.round == suite::RoundKind::first_call;
+  pace.seconds_per_call = cold ? pace.first_call_seconds : std::numeric_limits<double>::infinity();
+  const auto writes = runner.writes_if_alone();
   const double end = machine.now() + (in_pass ? probe_seconds_in_pass : probe_seconds);
-  for (bool settled = found.traits.cold; !settled;) {
+  for (bool settled = cold, retried = false; !settled;) {
     const double seconds = seconds_per_call();
-    found.seconds_per_call = std::min(found.seconds_per_call, seconds);
-    if (!found.traits.single_call && iterations < most_iterations &&
-        seconds * static_cast<double>(iterations) < shortest_round_seconds / 2) {
+    pace.seconds_per_call = std::min(pace.seconds_per_call, seconds);
+    if (pace.traits.repeats_calls() && iterations < most_iterations &&
+        seconds * static_cast<double>(iterations) < shortest_round_seconds) {
       iterations *= 4;
     } else {
-      settled = machine.now() >= end;
+      // A round that took far longer than the first call may have met a stall, so it is tried
+      // again.
+      settled = machine.now() >= end && (pace.seconds_per_call < 2 * pace.first_call_seconds ||
+                                         std::exchange(retried, true));
     }
   }
-  if (first > std::max(notable_first_seconds, notable_first_factor * found.seconds_per_call)) {
-    found.warning = found.traits.process_per_round
-                        ? "its first run took far longer than the later ones, which alone are "
-                          "judged; if only the first does the work, undo that in `prepare`"
-                        : "its first call took far longer than the later ones, which alone are "
-                          "judged";
-  }
-  return found;
+  pace.self_contained = !slept && writes && writes == runner.writes_if_alone();
+  return pace;
 }
 
-PassPlans pass_plans_for(const Sides<Probe>& probes) {
-  constexpr double hardly_longer = 1.1;
-  const auto& [base, head] = probes;
-  return plan_passes({.base = base.seconds_per_call, .head = head.seconds_per_call},
-                     base.traits.single_call || head.traits.single_call,
-                     {.base = base.traits.batch, .head = head.traits.batch},
-                     std::ranges::all_of(both_sides, [&](Side side) {
-                       return probes[side].first_call_seconds <
-                              hardly_longer * probes[side].seconds_per_call;
-                     }));
-}
-
-Plan plan_for(const Sides<Probe>& probes, double start_seconds) {
-  const auto& base = probes.base.traits;
-  const auto& head = probes.head.traits;
-  if (base.calibrated && head.calibrated) {
-    return plan_self_timed({.base = *base.calibrated, .head = *head.calibrated});
+std::optional<std::string> first_call_warning(const Pace& pace) {
+  if (pace.first_call_seconds <=
+      std::max(notable_first_seconds, notable_first_factor * pace.seconds_per_call)) {
+    return std::nullopt;
   }
-  const auto pace = [](const Probe& each) {
-    return each.traits.calibrated ? each.traits.calibrated->seconds_per_call
-                                  : each.seconds_per_call;
-  };
-  const Sides<double> seconds{.base = pace(probes.base), .head = pace(probes.head)};
-  const Sides<std::int64_t> batch{.base = base.batch, .head = head.batch};
-  return base.cold || head.cold
-             ? plan_cold(seconds, batch)
-             : make_plan(seconds, base.single_call || head.single_call,
-                         base.slow_start || head.slow_start ? start_seconds : 0, batch);
+  return pace.traits.process_per_round()
+             ? "its first run took far longer than the later ones, which alone are judged; if only "
+               "the first does the work, undo that in `prepare`"
+             : "its first call took far longer than the later ones, which alone are judged";
 }
 
 }  // namespace rlbench::measure

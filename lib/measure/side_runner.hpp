@@ -40,7 +40,7 @@ auto on_side(Side side, Action action) {
 /// the side's processes are frozen except during these methods, which throw SideStopped.
 class SideRunner {
  public:
-  /// Sets the runner's next benchmark up.
+  /// Waits until the runner has set its benchmark up.
   SideRunner(Side side, std::shared_ptr<suite::Runner> runner, const suite::RunOptions& options,
              Machine& machine);
 
@@ -50,22 +50,27 @@ class SideRunner {
 
   [[nodiscard]] const model::SideSamples& samples() const { return samples_; }
 
+  /// How often it has written to a file or a pipe. Nothing unless it is one lasting thread.
+  [[nodiscard]] std::optional<std::int64_t> writes_if_alone() const;
+
   void confine(std::span<const int> cores) { runner_->confine(cores); }
 
-  /// Saves the cost of looking at threads and loaded files, where an earlier pair has done so.
+  /// Saves the cost of looking at threads, memory and loaded files, where an earlier pair has done
+  /// so.
   void stop_watching() { watching_ = false; }
 
   /// Runs a whole round that is not recorded, watching what its threads do.
   model::Round run_unrecorded(std::int64_t iterations);
 
-  /// Sets the number of calls in each recorded round.
-  void start_recording(std::int64_t iterations);
+  /// Sets the number of calls in each recorded round, which take about `round_seconds`.
+  void start_recording(std::int64_t iterations, double round_seconds);
 
   /// Runs and records a whole round.
   void run_round();
 
-  /// Runs a recorded round, starting one if need be, for a while. Returns whether it ended.
-  bool run_slice(double seconds);
+  /// Runs a recorded round, starting one if need be, for a fine or a coarse slice. Returns whether
+  /// it ended.
+  bool run_slice(bool fine);
 
   [[nodiscard]] model::SideSamples finish();
 
@@ -76,6 +81,9 @@ class SideRunner {
   template <typename Action>
   auto thawed(Action action);
 
+  [[nodiscard]] std::vector<process::Task> tasks() const {
+    return machine_->tasks_of(*runner_, traits_.fork);
+  }
   model::Round whole_round(std::int64_t iterations, bool watched);
   std::optional<model::Round> watch(double deadline);
   void record(const model::Round& round);
@@ -93,7 +101,9 @@ class SideRunner {
   bool first_call_ = true;
   bool watching_ = true;
   bool recording_ = false;
-  double memory_due_ = 0;
+  std::size_t rounds_per_memory_sample_ = 1;
+  /// The time into a sliced round at which its threads are next looked at.
+  double sample_due_ = 0;
   std::int64_t previous_peak_ = 0;
   /// How often each process has been sampled.
   std::map<pid_t, unsigned> sightings_;

@@ -17,7 +17,7 @@ constexpr double parallel_share = 0.05;
 void ThreadStateSampler::add(std::span<const process::Task> tasks, bool sliced) {
   using process::Task;
   escaped_ = escaped_ || std::ranges::any_of(tasks, [&](const Task& task) {
-               return task.group != tasks.front().process && task.state != 'Z';
+               return task.group != tasks.front().group && task.state != 'Z';
              });
   const auto ready = std::ranges::count(tasks, 'R', &Task::state);
   if (ready > 1 && !sliced) {

@@ -12,7 +12,7 @@ namespace rlbench::measure {
 /// What samples of a side's threads, about a millisecond apart, say about its behaviour.
 class ThreadStateSampler {
  public:
-  /// Adds one sample, whose first task leads the group that a freeze reaches. Each thaw wakes even
+  /// Adds one sample, whose first task is in the group that a freeze reaches. Each thaw wakes even
   /// idle threads, so a sample of a sliced round says nothing about how many are at work.
   void add(std::span<const process::Task> tasks, bool sliced = false);
 

@@ -32,9 +32,8 @@ struct Benchmark {
   std::optional<std::string> inputs;
   /// Why it cannot run here, if that is known without setting it up.
   std::optional<FailureOrSkip> stopped;
-  /// Nothing unless its process can serve other benchmarks too. Neighbours in the listing that have
-  /// the same text share a set-up, so a pass keeps them together.
-  std::optional<std::string> shared_set_up;
+  /// Whether its worker can fork a child for it, as a pass needs.
+  bool forks = false;
   /// It stands for a file that needs a package which is not installed, and is skipped.
   bool lacks_dependency = false;
 };
@@ -81,9 +80,8 @@ struct SideSamples {
   std::optional<double> first_call_seconds;
   /// The highest resident size from the end of the set-up on; 0 if it could not be seen.
   std::int64_t peak_bytes = 0;
-  /// The private memory that earlier benchmarks of a pass had left in the process.
-  std::int64_t inherited_bytes = 0;
-  /// Private memory after the warm-up and after each round. Empty when each round is a process.
+  /// Private memory after the warm-up and after each round, or each 2 ms of shorter rounds. Empty
+  /// in a short pair, and when each round is a process.
   std::vector<std::int64_t> private_bytes;
   bool process_per_round = false;
   BenchmarkMetadata metadata;
@@ -96,12 +94,19 @@ struct PairSamples {
   Sides<SideSamples> sides;
   /// Either side runs several threads at once, so both had all the cores.
   bool parallel = false;
+  /// Threads were seen to work at once. A program that times itself is parallel if it only has
+  /// them.
+  bool threads_overlap = false;
   /// How many cores each side could use.
   int cores = 1;
   /// The sides took turns within rounds, and `seconds` is the time each was allowed to run.
   bool sliced = false;
-  /// The processes were those of a pass, so the pair can clear the benchmark but not convict it.
+  /// Those turns took a millisecond each.
+  bool finely_sliced = false;
+  /// The processes were forked for it in a pass.
   bool in_pass = false;
+  /// It has enough rounds to meet stalls and leaks. A short pair only finds its processes' speed.
+  bool is_long = true;
 
   [[nodiscard]] bool both_ran() const {
     return !sides.base.rounds.empty() && !sides.head.rounds.empty();
@@ -113,12 +118,8 @@ struct BenchmarkSamples {
   /// Head's name for the benchmark, or base's if head removed it.
   std::string fullname;
   Sides<std::optional<Benchmark>> listed;
-  /// The pairs in run order: all from passes, or none. Those that have one side come last.
+  /// The pairs in run order.
   std::vector<PairSamples> pairs;
-  /// Passes did not clear it, and it awaits or has processes of its own.
-  bool suspect = false;
-  /// The pairs from those passes, once a suspect's own have taken their place.
-  std::vector<PairSamples> set_aside;
   Sides<std::optional<FailureOrSkip>> stopped;
   std::set<std::string> warnings;
 };

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +32,8 @@ struct Command {
   /// The folder to run in; empty for the current one.
   std::filesystem::path directory;
   Environment environment = current_environment();
+  /// Commands with equal seeds get the same addresses (layout.hpp). Without one they are random.
+  std::optional<std::uint64_t> layout_seed;
 };
 
 /// Where `environment` finds the program; empty when it does not.

@@ -122,24 +122,37 @@ Times times_of(pid_t process, pid_t thread) {
   return {.running_seconds = running_ns * 1e-9, .delay_seconds = delayed_ns * 1e-9};
 }
 
+std::optional<std::int64_t> writes_of(pid_t process) {
+  std::istringstream lines(read_task_file(process, process, "io"));
+  std::string label;
+  for (std::int64_t count = 0; lines >> label >> count;) {
+    if (label == "syscw:") {
+      return count;
+    }
+  }
+  return std::nullopt;
+}
+
 Memory memory_of(std::span<const Task> tasks) {
   Memory memory;
   for (const auto& task : tasks) {
-    const bool is_shell = task.process == tasks.front().process && task.name == shell_program;
+    const bool is_root = task.process == tasks.front().process;
+    const bool is_copy = task.forked && !is_root;
     // Until the child of a vfork starts its program, its pages are those of its waiting parent.
     const auto waits_for_it = [&](const Task& other) {
       return other.process == task.parent && other.state == 'D';
     };
-    if (task.thread != task.process || is_shell ||
-        (task.forked && std::ranges::any_of(tasks, waits_for_it))) {
+    if (task.thread != task.process || (is_root && task.name == shell_program) ||
+        (is_copy && std::ranges::any_of(tasks, waits_for_it))) {
       continue;
     }
     const auto status = read_task_file(task.process, task.thread, "status");
     memory.private_bytes += bytes_after(status, "\nRssAnon:") + bytes_after(status, "\nRssShmem:");
+    memory.mapped_bytes += bytes_after(status, "\nRssFile:") + bytes_after(status, "\nRssShmem:");
     memory.peak_bytes +=
-        task.forked ? bytes_after(read_task_file(task.process, task.thread, "smaps_rollup"),
-                                  "\nPrivate_Dirty:")
-                    : bytes_after(status, "\nVmHWM:");
+        is_copy ? bytes_after(read_task_file(task.process, task.thread, "smaps_rollup"),
+                              "\nPrivate_Dirty:")
+                : bytes_after(status, "\nVmHWM:");
   }
   return memory;
 }

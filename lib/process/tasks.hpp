@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -38,15 +39,21 @@ struct Times {
 
 [[nodiscard]] Times times_of(pid_t process, pid_t thread);
 
+/// How many times a process has written to a file or a pipe; nothing if the kernel does not tell.
+[[nodiscard]] std::optional<std::int64_t> writes_of(pid_t process);
+
 struct Memory {
   /// Resident pages that no file backs: heap, stacks and shared memory.
   std::int64_t private_bytes = 0;
   /// The sum of each process's highest resident size. A forked one adds only the pages that are
   /// now its own.
   std::int64_t peak_bytes = 0;
+  /// Resident pages of mapped files and of shared memory, which a fork maps only as it uses them.
+  std::int64_t mapped_bytes = 0;
 };
 
-/// The memory of a tree's tasks, less that of a shell at its root.
+/// The memory of a tree's tasks, less that of a shell at its root. The root counts in full, though
+/// it may be a fork.
 [[nodiscard]] Memory memory_of(std::span<const Task> tasks);
 
 /// Makes a process's highest resident size start again from its present one.

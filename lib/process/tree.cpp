@@ -16,6 +16,7 @@
 #include <set>
 
 #include "lib/error/error.hpp"
+#include "lib/process/layout.hpp"
 #include "lib/process/tasks.hpp"
 
 namespace rlbench::process {
@@ -74,12 +75,17 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   return pointers;
 }
 
+/// Has the kernel kill `group` when the other end of the pipe closes.
+bool arm(int end, pid_t group) {
+  return ::fcntl(end, F_SETOWN, -group) == 0 && ::fcntl(end, F_SETSIG, SIGKILL) == 0 &&
+         ::fcntl(end, F_SETFL, O_ASYNC) == 0;
+}
+
 /// In the child: has the kernel kill this group when the pipe's write end, which only the parent
 /// keeps, closes.
 bool arm_lifeline(int read_end) {
   const int kept = ::fcntl(read_end, F_DUPFD, first_spare_descriptor);
-  return kept >= 0 && ::fcntl(kept, F_SETOWN, -::getpid()) == 0 &&
-         ::fcntl(kept, F_SETSIG, SIGKILL) == 0 && ::fcntl(kept, F_SETFL, O_ASYNC) == 0;
+  return kept >= 0 && arm(kept, ::getpid());
 }
 
 /// In the child: moves the wiring to descriptors 0 to 3, which may be among the sources.
@@ -105,6 +111,9 @@ bool prepare(const Command& command, const Wiring& wiring, int lifeline) {
   ::sigaction(SIGXFSZ, &standard, nullptr);
   if (!wiring.cores.empty()) {
     confine(0, wiring.cores);
+  }
+  if (command.layout_seed) {
+    fix_layout();  // A refusal costs precision, not correctness.
   }
   // As a subreaper it keeps daemons in its tree, where they are measured and found.
   return ::setsid() >= 0 && ::prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 && arm_lifeline(lifeline) &&
@@ -137,6 +146,16 @@ Pipe make_pipe() {
   return {.read = files::Descriptor(ends[0]), .write = files::Descriptor(ends[1])};
 }
 
+Pipe tie_group(pid_t group) {
+  auto pipe = make_pipe();
+  // Whichever end closes first sets off the other.
+  arm(pipe.read.get(), group);
+  arm(pipe.write.get(), group);
+  return pipe;
+}
+
+void set_group_frozen(pid_t group, bool frozen) { ::kill(-group, frozen ? SIGSTOP : SIGCONT); }
+
 Tree::Tree(const Command& command, const Wiring& wiring) {
   const auto& name = command.arguments.at(0);
   const auto program = find_program(name, command.environment);
@@ -145,8 +164,8 @@ Tree::Tree(const Command& command, const Wiring& wiring) {
   }
   auto arguments = command.arguments;
   std::vector<std::string> variables;
-  variables.reserve(command.environment.size());
-  for (const auto& [key, value] : command.environment) {
+  const auto& seed = command.layout_seed;
+  for (const auto& [key, value] : seed ? padded_environment(command, *seed) : command.environment) {
     variables.push_back(fmt::format("{}={}", key, value));
   }
   const auto argv = pointers_to(arguments);
@@ -192,7 +211,7 @@ Tree::~Tree() { end(); }
 
 void Tree::set_frozen(bool frozen) const {
   if (!exit_) {
-    ::kill(-id_, frozen ? SIGSTOP : SIGCONT);
+    set_group_frozen(id_, frozen);
   }
 }
 

@@ -57,6 +57,13 @@ struct Pipe {
 
 [[nodiscard]] Pipe make_pipe();
 
+/// Has the kernel kill a process group, frozen or not, once the result is closed or this process
+/// dies. It is for a group that a Tree's processes have made.
+[[nodiscard]] Pipe tie_group(pid_t group);
+
+/// Stops a process group, or lets it go on.
+void set_group_frozen(pid_t group, bool frozen);
+
 /// Owns a process and all that it starts. They end with this object, and the kernel kills the
 /// process group, frozen or not, if this process dies first.
 ///

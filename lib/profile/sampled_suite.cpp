@@ -11,8 +11,7 @@ using process::Clock;
 
 /// Each round is a process that sets the benchmark up, and then makes as many calls as it is told.
 bool sets_up_in_rounds(const suite::Traits& traits) {
-  return traits.process_per_round && !traits.single_call &&
-         !(traits.calibrated && traits.calibrated->fixed);
+  return traits.calibrated && !traits.calibrated->fixed;
 }
 
 class SampledRunner final : public suite::Runner {
@@ -29,7 +28,7 @@ class SampledRunner final : public suite::Runner {
 
   suite::Traits set_up() override {
     traits_ = inner_->set_up();
-    warm_ = traits_.process_per_round || traits_.cold;
+    warm_ = traits_.process_per_round() || traits_.round == suite::RoundKind::first_call;
     if (const auto* processes = tree()) {
       for (const auto& task : process::tasks_under(processes->id())) {
         windows_->processes.insert(task.process);

@@ -62,7 +62,7 @@ void BuiltRevision::add_suite(const config::SuiteConfig& config, const suite::Bu
     }
     listing.push_back(benchmark);
     common.benchmark = benchmark;
-    common.may_share = config.slice && !config.isolate && benchmark.shared_set_up;
+    common.may_fork = config.slice && !config.isolate && benchmark.forks;
     benchmarks.push_back(common);
   }
 }

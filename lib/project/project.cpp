@@ -13,6 +13,7 @@
 #include "lib/project/audit.hpp"
 #include "lib/suite/kinds/table.hpp"
 #include "lib/suite/python_hooks.hpp"
+#include "lib/suite/threads.hpp"
 #include "lib/text/paths.hpp"
 
 namespace rlbench::project {
@@ -44,6 +45,7 @@ config::SuiteConfig with_common_settings(config::SuiteConfig suite,
   for (const auto& own : work_tree.suites) {
     if (own.name == suite.name) {
       suite.align = own.align;
+      suite.threads = own.threads;
       suite.isolate = suite.isolate || own.isolate;
       suite.share.append_range(own.share);
       suite.pass_env.append_range(own.pass_env);
@@ -193,6 +195,11 @@ void Project::add_suite(const LoadedRevision& loaded, std::size_t index, BuiltRe
       .work_tree = work_tree_,
       .environment = process::without_secrets(options_.assignment.added_to(build.environment()),
                                               config.pass_env)};
+  if (const auto& threads = config.threads) {
+    for (const char* variable : suite::thread_variables) {
+      context.environment[variable] = std::to_string(*threads);
+    }
+  }
   suite::add_python_hooks(context, !audit.missing_inputs.empty(), scratch_->path() / config.kind);
   const auto check = [shared = std::make_shared<Audit>(audit)](
                          const auto& files, const auto& other) { return (*shared)(files, other); };

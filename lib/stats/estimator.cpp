@@ -15,13 +15,8 @@ constexpr double quiet_share = 0.8;
 
 /// Totals, not medians: a stall that recurs is part of a benchmark's speed.
 double total_log_ratio(const model::PairSamples& pair) {
-  Sides<double> total;
-  for (const Side side : both_sides) {
-    for (const auto& round : pair.sides[side].rounds) {
-      total[side] += net_seconds(round, pair.parallel);
-    }
-  }
-  return std::log(total.base / total.head);
+  return std::log(net_seconds(pair.sides.base, pair.parallel) /
+                  net_seconds(pair.sides.head, pair.parallel));
 }
 
 /// At most how many cores other programs took from a round, on average. Its threads also queue
@@ -63,7 +58,7 @@ double parallel_log_ratio(const model::PairSamples& pair) {
     const double on_head = disturbance(head, pair.cores);
     ratios.push_back({.value = std::log(base.seconds / head.seconds),
                       .weight = 1 / (ambient_disturbance + on_base + on_head)});
-    if (std::max(on_base, on_head) < calm_disturbance) {
+    if (both_calm(base, head, pair.cores)) {
       calm_total.base += base.seconds;
       calm_total.head += head.seconds;
       ++calm_count;
@@ -86,37 +81,20 @@ double net_seconds(const model::Round& round, bool parallel) {
   return round.slept ? std::max(round.seconds - round.delay_seconds, running) : running;
 }
 
+double net_seconds(const model::SideSamples& side, bool parallel) {
+  double total = 0;
+  for (const auto& round : side.rounds) {
+    total += net_seconds(round, parallel);
+  }
+  return total;
+}
+
 bool work_changed(const model::PairSamples& pair) {
   return work_changed(pair.sides.base, pair.sides.head);
 }
 
-bool hides_lost_parallelism(std::span<const model::PairSamples> pairs) {
-  // Both are well beyond what chance does to the threads of unchanged code.
-  constexpr double fewer_threads = 0.85;
-  constexpr double fewer_cores = 0.75;
-  std::vector<double> ready_ratios;
-  std::vector<double> shares_given;
-  for (const auto& pair : pairs) {
-    Sides<double> ready;
-    Sides<double> running;
-    for (const Side side : both_sides) {
-      double seconds = 0;
-      for (const auto& round : pair.sides[side].rounds) {
-        seconds += round.seconds;
-        running[side] += round.cpu_seconds;
-        ready[side] += round.cpu_seconds + round.delay_seconds;
-      }
-      running[side] /= seconds;
-      // Threads beyond the cores gain nothing; but even on one core, two stand for parallel work.
-      ready[side] = std::min<double>(ready[side] / seconds, std::max(pair.cores, 2));
-    }
-    if (pair.parallel && pair.both_ran() && running.base > 0 && running.head > 0) {
-      ready_ratios.push_back(ready.head / ready.base);
-      shares_given.push_back(running.base / ready.base);
-    }
-  }
-  return !ready_ratios.empty() && median(ready_ratios) < fewer_threads &&
-         median(shares_given) < fewer_cores;
+bool both_calm(const model::Round& base, const model::Round& head, int cores) {
+  return std::max(disturbance(base, cores), disturbance(head, cores)) < calm_disturbance;
 }
 
 double log_ratio(const model::PairSamples& pair) {
@@ -142,11 +120,27 @@ double error_within(const model::SideSamples& base, const model::SideSamples& he
   return standard_deviation(gaps) / std::sqrt(static_cast<double>(gaps.size()));
 }
 
-double stall_effect(const model::PairSamples& pair) {
+double bias_of_processes(std::span<const model::PairSamples> pairs) {
+  std::vector<double> values;
+  std::vector<double> variances;
+  for (const auto& pair : pairs) {
+    if (pair.both_ran() && pair.sides.base.rounds.size() > 1) {
+      values.push_back(log_ratio(pair));
+      variances.push_back(
+          std::pow(error_within(pair.sides.base, pair.sides.head, pair.parallel), 2));
+    }
+  }
+  return values.size() < 3
+             ? 0
+             : std::sqrt(std::max(0.0, std::pow(standard_deviation(values), 2) - mean(variances)));
+}
+
+double late_effect(const model::PairSamples& pair) {
   std::vector<double> ratios;
   for (const auto& [base, head] : std::views::zip(pair.sides.base.rounds, pair.sides.head.rounds)) {
     ratios.push_back(std::log(net_seconds(base, pair.parallel) / net_seconds(head, pair.parallel)));
   }
+  ratios.resize((ratios.size() + 2) / 3);
   return std::abs(total_log_ratio(pair) - median(std::move(ratios)));
 }
 

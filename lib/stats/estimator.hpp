@@ -16,6 +16,9 @@ namespace rlbench::stats {
 /// only when one thread runs at a time; a parallel round keeps its wall time.
 [[nodiscard]] double net_seconds(const model::Round& round, bool parallel);
 
+/// The net seconds of all of a side's rounds.
+[[nodiscard]] double net_seconds(const model::SideSamples& side, bool parallel);
+
 /// Whether two sides, measured or saved, say that they do different amounts of work in a call.
 template <typename Work>
 [[nodiscard]] bool work_changed(const Work& base, const Work& head) {
@@ -29,10 +32,6 @@ template <typename Listed>
   return base.fullname == head.fullname && base.inputs && head.inputs && base.inputs != head.inputs;
 }
 
-/// Whether head has fewer threads ready to run than base, on a machine that had no cores to give
-/// to base's: a loss of parallelism then costs no time.
-[[nodiscard]] bool hides_lost_parallelism(std::span<const model::PairSamples> pairs);
-
 /// Whether the work changed in such a way that one side's cannot be scaled to the other's.
 template <typename Work>
 [[nodiscard]] bool units_clash(const Work& base, const Work& head) {
@@ -41,6 +40,9 @@ template <typename Work>
           !is_usable(head.items.value_or(0)));
 }
 
+/// Whether other programs took next to nothing from two adjacent rounds of threads.
+[[nodiscard]] bool both_calm(const model::Round& base, const model::Round& head, int cores);
+
 /// The pair's evidence: log(head ops / base ops), per item when the work changed.
 [[nodiscard]] double log_ratio(const model::PairSamples& pair);
 
@@ -48,8 +50,13 @@ template <typename Work>
 [[nodiscard]] double error_within(const model::SideSamples& base, const model::SideSamples& head,
                                   bool parallel);
 
-/// How far a pair's totals differ from its typical rounds, as when one side has a stall.
-[[nodiscard]] double stall_effect(const model::PairSamples& pair);
+/// The standard deviation of pairs beyond what the scatter of their rounds explains; 0 from too
+/// few.
+[[nodiscard]] double bias_of_processes(std::span<const model::PairSamples> pairs);
+
+/// How far a long pair's totals differ from its typical early rounds: what a short pair would miss
+/// of a stall, or of a side that gets slower as it runs.
+[[nodiscard]] double late_effect(const model::PairSamples& pair);
 
 /// What a side's first call took beyond a later one; nothing unless it was a warm-up.
 [[nodiscard]] std::optional<double> first_call_cost(const model::PairSamples& pair, Side side);

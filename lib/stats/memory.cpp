@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/stats/rule.hpp"
+
 namespace rlbench::stats {
 namespace {
 
@@ -38,19 +40,22 @@ double growth_of(const model::PairSamples& pair, Side side) {
          static_cast<double>(pair.sides[side].iterations);
 }
 
-bool memory_may_differ(const model::PairSamples& pair, const model::MemoryLimit& limit,
-                       bool long_pair) {
+bool memory_differs(const model::PairSamples& pair, const model::MemoryLimit& limit) {
   const auto& [base, head] = pair.sides;
-  // What the process inherited may be a fixture that the benchmark needs, or another's leftovers.
-  // So the change is taken both with it and without, against the least that base could need.
-  const auto least = static_cast<double>(base.peak_bytes - base.inherited_bytes);
-  const auto whole = static_cast<double>(head.peak_bytes - base.peak_bytes);
-  const auto own = whole - static_cast<double>(head.inherited_bytes - base.inherited_bytes);
   const double base_growth = growth_of(pair, Side::base);
   const double head_growth = growth_of(pair, Side::head);
-  return beyond(limit, least, least + whole) || beyond(limit, least, least + own) ||
-         (long_pair && head_growth > base_growth &&
+  return beyond(limit, static_cast<double>(base.peak_bytes),
+                static_cast<double>(head.peak_bytes)) ||
+         (pair.is_long && head_growth > base_growth &&
           beyond(leak_limit(limit), base_growth, head_growth));
+}
+
+bool memory_needs_more_pairs(std::span<const model::PairSamples> pairs,
+                             const model::MemoryLimit& limit) {
+  // A claim needs four pairs out of five.
+  const auto alike =
+      std::ranges::count_if(pairs, [&](const auto& pair) { return !memory_differs(pair, limit); });
+  return pairs.size() < first_look_in_passes || (pairs.size() < checkpoints.front() && alike < 2);
 }
 
 }  // namespace rlbench::stats

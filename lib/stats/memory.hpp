@@ -23,9 +23,12 @@ namespace rlbench::stats {
 /// leak look new.
 [[nodiscard]] double growth_of(const model::PairSamples& pair, Side side);
 
-/// Whether a pair of a pass shows memory that processes of its own might find changed. Only a
-/// `long_pair` can tell a leak.
-[[nodiscard]] bool memory_may_differ(const model::PairSamples& pair,
-                                     const model::MemoryLimit& limit, bool long_pair);
+/// Whether the pair shows a change of the peak, or a leak on head. Only a long pair can show a
+/// leak.
+[[nodiscard]] bool memory_differs(const model::PairSamples& pair, const model::MemoryLimit& limit);
+
+/// Whether the pairs are too few to claim a change in memory, and do not rule such a claim out.
+[[nodiscard]] bool memory_needs_more_pairs(std::span<const model::PairSamples> pairs,
+                                           const model::MemoryLimit& limit);
 
 }  // namespace rlbench::stats

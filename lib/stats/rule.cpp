@@ -11,9 +11,9 @@ namespace {
 
 // The chance of a wrong claim in one direction, spent evenly over the checkpoints.
 constexpr double alpha_per_checkpoint = 0.05 / checkpoints.size();
-// The look after pass n spends this, divided by n. Those looks overlap so much that together they
-// clear a loss at the threshold about 2.5% of the time, as the tests' simulation checks.
-constexpr double alpha_of_passes = 0.03;
+// The look for `ok` after pass n spends this, divided by n. Those looks overlap so much that
+// together they pass a loss at the threshold under 5% of the time, as the tests' simulation checks.
+constexpr double alpha_of_passes = 0.042;
 // Binary layout alone moves a benchmark this much, so a smaller change is never claimed.
 constexpr double layout_pct = 1;
 constexpr int most_pairs_worth_naming = 10000;
@@ -23,6 +23,19 @@ constexpr double odd_distances = 9;
 constexpr double least_odd_log_ratio = 0.2;
 // One side may have more odd processes than the other by this share of the pairs.
 constexpr double odd_share = 0.1;
+
+enum class Look : std::uint8_t { between_checkpoints, checkpoint, last };
+
+Look look_after(std::size_t pairs) {
+  if (pairs >= checkpoints.back()) {
+    return Look::last;
+  }
+  return std::ranges::contains(checkpoints, pairs) ? Look::checkpoint : Look::between_checkpoints;
+}
+
+std::size_t first_look(const RuleParameters& rule) {
+  return rule.in_passes ? first_look_in_passes : checkpoints.front();
+}
 
 struct Spread {
   double mean = 0;
@@ -85,19 +98,27 @@ std::optional<UsualPairs> usual_pairs(std::span<const double> log_ratios) {
                     .odd_loss = std::min(0.0, mean(log_ratios) - mean(usual))};
 }
 
-std::optional<Judgement> decide(const Spread& spread, const RuleParameters& rule, bool last) {
+std::optional<Judgement> decide(const Spread& spread, const RuleParameters& rule, Look look) {
   const double mean = spread.mean;
   const double loss = from_percent(-rule.threshold_pct);
   const double gain = from_percent(rule.threshold_pct);
-  const double claim = spread.margin(
-      alpha_per_checkpoint / static_cast<double>(std::max<std::size_t>(rule.benchmarks, 1)));
-  if (mean + claim < loss || (last && mean < loss && mean + claim < from_percent(-layout_pct))) {
-    return make(model::Verdict::regression, mean, claim);
+  const bool last = look == Look::last;
+  if (look != Look::between_checkpoints) {
+    const double claim = spread.margin(
+        alpha_per_checkpoint / static_cast<double>(std::max<std::size_t>(rule.benchmarks, 1)));
+    if (mean + claim < loss || (last && mean < loss && mean + claim < from_percent(-layout_pct))) {
+      return make(model::Verdict::regression, mean, claim);
+    }
+    if (mean - claim > gain || (last && mean > gain && mean - claim > from_percent(layout_pct))) {
+      return make(model::Verdict::improvement, mean, claim);
+    }
   }
-  if (mean - claim > gain || (last && mean > gain && mean - claim > from_percent(layout_pct))) {
-    return make(model::Verdict::improvement, mean, claim);
+  if (look == Look::between_checkpoints && !rule.in_passes) {
+    return std::nullopt;
   }
-  const double pass = spread.margin(alpha_per_checkpoint / (rule.after_passes ? 2 : 1));
+  const double pass =
+      spread.margin(last || !rule.in_passes ? alpha_per_checkpoint
+                                            : alpha_of_passes / static_cast<double>(spread.pairs));
   if (mean - pass > loss && (last || mean <= gain)) {
     return make(model::Verdict::ok, mean, pass);
   }
@@ -106,22 +127,22 @@ std::optional<Judgement> decide(const Spread& spread, const RuleParameters& rule
 
 /// A few odd pairs neither hide a loss in the others nor make one. A pass still has to bear them.
 std::optional<Judgement> decide_despite_odd_pairs(std::span<const double> log_ratios,
-                                                  const RuleParameters& rule, bool last) {
+                                                  const RuleParameters& rule, Look look) {
   const auto is_loss = [](const Judgement& each) {
     return each.verdict == model::Verdict::regression;
   };
   if (auto usual = usual_pairs(log_ratios)) {
-    if (const auto judgement = decide(usual->spread, rule, last);
+    if (const auto judgement = decide(usual->spread, rule, look);
         judgement && is_loss(*judgement)) {
       return judgement;
     }
     usual->spread.mean += usual->odd_loss;
-    if (const auto judgement = decide(usual->spread, rule, last);
+    if (const auto judgement = decide(usual->spread, rule, look);
         judgement && !is_loss(*judgement)) {
       return judgement;
     }
   }
-  return decide(spread_of(log_ratios), rule, last);
+  return decide(spread_of(log_ratios), rule, look);
 }
 
 /// Whether the pairs show no change, and are so noisy that all the pairs to come could not rule one
@@ -146,7 +167,7 @@ bool cannot_be_decided(std::span<const double> log_ratios, const RuleParameters&
 std::optional<int> pairs_needed(Spread spread, const RuleParameters& rule) {
   spread.pairs = std::max(spread.pairs + 1, checkpoints.front());
   for (; spread.pairs <= most_pairs_worth_naming; spread.pairs += 1 + (spread.pairs / 20)) {
-    if (decide(spread, rule, spread.pairs >= checkpoints.back())) {
+    if (decide(spread, rule, spread.pairs >= checkpoints.back() ? Look::last : Look::checkpoint)) {
       return static_cast<int>(spread.pairs);
     }
   }
@@ -156,71 +177,49 @@ std::optional<int> pairs_needed(Spread spread, const RuleParameters& rule) {
 }  // namespace
 
 std::optional<Judgement> judge(std::span<const double> log_ratios, const RuleParameters& rule) {
-  const bool last = log_ratios.size() >= checkpoints.back();
-  if (!last && !std::ranges::contains(checkpoints, log_ratios.size())) {
+  if (log_ratios.size() < first_look(rule)) {
     return std::nullopt;
   }
-  const auto judgement = decide_despite_odd_pairs(log_ratios, rule, last);
-  return !judgement && (last || cannot_be_decided(log_ratios, rule)) ? undecided(log_ratios, rule)
-                                                                     : judgement;
+  const Look look = look_after(log_ratios.size());
+  const auto judgement = decide_despite_odd_pairs(log_ratios, rule, look);
+  const bool gives_up =
+      look == Look::last || (look == Look::checkpoint && cannot_be_decided(log_ratios, rule));
+  return !judgement && gives_up ? undecided(log_ratios, rule) : judgement;
 }
 
-std::optional<Judgement> clear(std::span<const double> log_ratios, const RuleParameters& rule) {
-  if (log_ratios.size() < first_look_in_passes) {
-    return std::nullopt;
-  }
-  auto spread = spread_of(log_ratios);
-  if (const auto usual = usual_pairs(log_ratios)) {
-    spread = usual->spread;
-    spread.mean += usual->odd_loss;
-  }
-  const double margin = spread.margin(alpha_of_passes / static_cast<double>(log_ratios.size()));
-  if (spread.mean - margin > from_percent(-rule.threshold_pct) &&
-      spread.mean <= from_percent(rule.threshold_pct)) {
-    return make(model::Verdict::ok, spread.mean, margin);
-  }
-  return std::nullopt;
+RuleParameters suited_to(const model::BenchmarkSamples& samples, RuleParameters rule) {
+  rule.in_passes = std::ranges::all_of(samples.pairs, &model::PairSamples::in_pass);
+  return rule;
 }
 
-std::size_t passes_to_clear(std::span<const double> log_ratios, const RuleParameters& rule) {
-  auto spread = spread_of(log_ratios);
-  const double room = std::min(0.0, spread.mean) - from_percent(-rule.threshold_pct);
-  for (spread.pairs = std::max(spread.pairs + 1, first_look_in_passes);
-       spread.pairs < checkpoints.back() &&
-       spread.margin(alpha_of_passes / static_cast<double>(spread.pairs)) >= room;) {
-    ++spread.pairs;
-  }
-  return spread.pairs - log_ratios.size();
-}
-
-bool needs_own_processes(std::span<const double> log_ratios, const RuleParameters& rule) {
-  // A wrong suspicion costs only time, so the bar is low.
-  constexpr double alpha = 0.025;
-  constexpr std::size_t enough_for_a_mean = 10;
-  const auto count = log_ratios.size();
-  if (count < 2) {
+bool may_hide_spinning(const model::BenchmarkSamples& samples, const RuleParameters& rule) {
+  // A side runs for a little under half of the time.
+  constexpr double visible_share = 0.4;
+  if (std::ranges::none_of(samples.pairs, &model::PairSamples::finely_sliced)) {
     return false;
   }
-  const auto spread = spread_of(log_ratios);
-  const double loss = from_percent(-rule.threshold_pct);
-  const double gain = from_percent(rule.threshold_pct);
-  if (count < first_look_in_passes) {
-    return std::ranges::max(log_ratios) < 3 * loss || std::ranges::min(log_ratios) > 3 * gain;
-  }
-  if (spread.mean < loss || spread.mean > gain) {
-    if (count >= enough_for_a_mean || std::abs(spread.mean) > spread.margin(alpha)) {
-      return true;
-    }
-  }
-  return count >= checkpoints.back() || cannot_be_decided(log_ratios, rule);
+  const auto judgement = judge(log_ratios(samples), suited_to(samples, rule));
+  return judgement && judgement->verdict == model::Verdict::ok &&
+         judgement->change_pct < -visible_share * rule.threshold_pct;
 }
 
-std::optional<Judgement> judge(const model::BenchmarkSamples& samples, RuleParameters rule) {
-  if (!samples.pairs.empty() && samples.pairs.front().in_pass) {
-    return samples.suspect ? std::nullopt : clear(log_ratios(samples), rule);
+std::optional<Judgement> judge(const model::BenchmarkSamples& samples, const RuleParameters& rule) {
+  return may_hide_spinning(samples, rule) ? std::nullopt
+                                          : judge(log_ratios(samples), suited_to(samples, rule));
+}
+
+std::size_t pairs_to_decide(const model::BenchmarkSamples& samples, const RuleParameters& given) {
+  const auto rule = suited_to(samples, given);
+  const auto values = log_ratios(samples);
+  const auto done = values.size();
+  // Very few pairs say nothing of the noise.
+  auto spread = done < first_look_in_passes ? Spread{.mean = done == 0 ? 0 : mean(values)}
+                                            : spread_of(values);
+  spread.pairs = std::max(done + 1, first_look(rule));
+  while (spread.pairs < checkpoints.back() && !decide(spread, rule, look_after(spread.pairs))) {
+    ++spread.pairs;
   }
-  rule.after_passes = samples.set_aside.size() >= first_look_in_passes;
-  return judge(log_ratios(samples), rule);
+  return spread.pairs - done;
 }
 
 Judgement undecided(std::span<const double> log_ratios, const RuleParameters& rule) {

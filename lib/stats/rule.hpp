@@ -12,18 +12,18 @@
 
 namespace rlbench::stats {
 
-/// The numbers of pairs at which a verdict may be given.
+/// The numbers of pairs at which a change may be claimed.
 inline constexpr std::array<std::size_t, 4> checkpoints{5, 10, 20, 40};
 
-/// Pairs from passes are looked at after each pass from this one on.
+/// The fewest pairs that can make a benchmark `ok`, if they come from passes.
 inline constexpr std::size_t first_look_in_passes = 3;
 
 struct RuleParameters {
   double threshold_pct = 5;
   /// How many benchmarks share the allowance for false alarms.
   std::size_t benchmarks = 1;
-  /// Passes have had their chance to clear the benchmark, which spent half of the allowance.
-  bool after_passes = false;
+  /// Whether the pairs come from passes. Others are looked at only at the checkpoints.
+  bool in_passes = false;
 };
 
 struct Judgement {
@@ -39,21 +39,22 @@ struct Judgement {
 [[nodiscard]] std::optional<Judgement> judge(std::span<const double> log_ratios,
                                              const RuleParameters& rule);
 
-/// The verdict `ok`, if pairs from passes suffice for it. They can give no other.
-[[nodiscard]] std::optional<Judgement> clear(std::span<const double> log_ratios,
+/// The rule, told where the pairs come from.
+[[nodiscard]] RuleParameters suited_to(const model::BenchmarkSamples& samples, RuleParameters rule);
+
+/// Judges the pairs in which both sides ran, by the rule that suits them.
+[[nodiscard]] std::optional<Judgement> judge(const model::BenchmarkSamples& samples,
                                              const RuleParameters& rule);
 
-/// How many more passes would clear a benchmark, were its pairs to stay as they are.
-[[nodiscard]] std::size_t passes_to_clear(std::span<const double> log_ratios,
+/// Whether finely sliced pairs would pass a loss that may be twice as large as they show. A wait
+/// that spins on the clock goes on while its side is frozen. Only other pairs can judge it then.
+[[nodiscard]] bool may_hide_spinning(const model::BenchmarkSamples& samples,
+                                     const RuleParameters& rule);
+
+/// About how many more pairs a verdict will take, were the estimate and the noise to stay as they
+/// are. It is at least 1.
+[[nodiscard]] std::size_t pairs_to_decide(const model::BenchmarkSamples& samples,
                                           const RuleParameters& rule);
-
-/// Whether pairs from passes point to a change, or are too noisy for more of them to help.
-[[nodiscard]] bool needs_own_processes(std::span<const double> log_ratios,
-                                       const RuleParameters& rule);
-
-/// Judges or clears a benchmark, according to where its pairs come from.
-[[nodiscard]] std::optional<Judgement> judge(const model::BenchmarkSamples& samples,
-                                             RuleParameters rule);
 
 /// What can be said, from one pair or more, when measuring stops without a verdict.
 [[nodiscard]] Judgement undecided(std::span<const double> log_ratios, const RuleParameters& rule);

@@ -32,7 +32,7 @@ class CommandRunner final : public Runner {
         options_(std::move(options)),
         output_(transcript) {}
 
-  Traits set_up() override { return {.single_call = true, .process_per_round = true}; }
+  Traits set_up() override { return {.round = RoundKind::whole_run}; }
 
   void prepare() override {
     if (!before_each_) {
@@ -126,6 +126,7 @@ std::unique_ptr<Runner> command_runner(process::Command command, const RunOption
                               std::string* whole) {
     own.environment.insert_range(options.variables);
     own.environment["RLBENCH_SEED"] = std::to_string(options.seed);
+    own.layout_seed = options.seed;
     return std::make_unique<CommandRunner>(std::move(own), std::move(before), options, whole);
   };
   return runner_for(std::move(command),

@@ -42,8 +42,8 @@ class MaskedRunner final : public Runner {
   void await_start() override {
     masking_errors(*mask_, [&] { inner_->await_start(); });
   }
-  void begin_set_up() override {
-    masking_errors(*mask_, [&] { inner_->begin_set_up(); });
+  void begin_set_up(std::size_t position) override {
+    masking_errors(*mask_, [&] { inner_->begin_set_up(position); });
   }
   Traits set_up() override {
     return masking_errors(*mask_, [&] { return inner_->set_up(); });

@@ -93,7 +93,6 @@ Listing listing(const json::Value& message) {
          .tags = json::optional<std::vector<std::string>>(entry, "tags")
                      .value_or(std::vector<std::string>{}),
          .inputs = name_field(entry, "inputs"),
-         .shared_set_up = name_field(entry, "shared_setup"),
          .lacks_dependency = json::optional<bool>(entry, "lacks_dependency").value_or(false)});
     for (const auto& [key, failed] : {std::pair{"skipped", false}, std::pair{"failed", true}}) {
       if (json::optional<std::string>(entry, key)) {
@@ -105,12 +104,19 @@ Listing listing(const json::Value& message) {
 }
 
 Ready ready(const json::Value& message) {
+  const auto says = [&](const char* key) {
+    return json::optional<bool>(message, key).value_or(false);
+  };
   Ready result{
       .traits = {.item_unit = name_field(message, "item_unit"),
-                 .single_call = json::optional<bool>(message, "single_call").value_or(false),
-                 .cold = json::optional<bool>(message, "cold").value_or(false),
-                 .runs_while_frozen = json::optional<bool>(message, "offloads").value_or(false)},
-      .wants_prepare = json::optional<bool>(message, "prepare").value_or(false)};
+                 .sliceable = !says("offloads") && !says("unsliceable"),
+                 .fork = {.process = static_cast<pid_t>(number_in(message, "process", 0, 1e9)),
+                          .peak_correction_bytes = -static_cast<std::int64_t>(
+                              number_in(message, "foreign_bytes", 0, 1e18))}},
+      .wants_prepare = says("prepare")};
+  if (says("cold") || says("single_call")) {
+    result.traits.round = says("cold") ? RoundKind::first_call : RoundKind::single_call;
+  }
   if (json::optional<double>(message, "items")) {
     result.traits.items = number_in(message, "items", 1e-9, 1e18);
   }
@@ -197,6 +203,7 @@ std::string setup_request(const std::string& fullname, const RunOptions& options
                   {"protocol", version},
                   {"fullname", fullname},
                   {"seed", options.seed},
+                  {"fork", options.forks},
                   {"devices", options.assignment.devices},
                   {"worker_devices", options.assignment.worker_devices},
                   {"local", options.assignment.local}});

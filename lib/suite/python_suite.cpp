@@ -45,14 +45,13 @@ class PythonSuite final : public Suite {
   [[nodiscard]] WorkerProgram program_for(const RunOptions& options) const {
     auto command = worker_.command;
     command.environment["RLBENCH_SEED"] = std::to_string(options.seed);
+    // torch.cuda.is_available() would otherwise start CUDA, after which no fork can use it.
+    command.environment.try_emplace("PYTORCH_NVML_BASED_CUDA_CHECK", "1");
     // The layout of dictionaries and sets biases a process as its addresses do.
     if (command.environment.try_emplace("PYTHONHASHSEED", std::to_string(options.seed)).second) {
       command.environment["RLBENCH_LISTED_HASH_SEED"] = std::to_string(RunOptions().seed);
     }
-    return {.command = std::move(command),
-            .if_silent = worker_.if_silent,
-            .slow_start = true,
-            .connects = true};
+    return {.command = std::move(command), .if_silent = worker_.if_silent, .is_python = true};
   }
 
   PythonWorker worker_;

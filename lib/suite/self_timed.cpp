@@ -4,7 +4,6 @@
 #include <cmath>
 #include <deque>
 #include <map>
-#include <random>
 #include <tuple>
 #include <utility>
 
@@ -25,7 +24,7 @@ constexpr double most_added_seconds = 0.1;
 
 /// What the first runs of a benchmark showed.
 struct Calibration {
-  Traits traits{.process_per_round = true, .runs_while_frozen = true};
+  Traits traits{.round = RoundKind::self_timed_run, .sliceable = false};
   /// The benchmark has never been seen with a second thread or process.
   bool alone = true;
 };
@@ -51,13 +50,11 @@ class SelfTimedRunner final : public Runner {
         known_(&known),
         spare_(&spare),
         options_(std::move(options)),
-        random_(options_.seed),
         request_{.fullname = fullname, .results = folder_.path() / "results"} {}
 
   Traits set_up() override {
     calibration_ = known_->has_value() ? known_->value() : known_->emplace(calibrate());
     peak_bytes_ = 0;
-    random_.seed(options_.seed);
     return calibration_.traits;
   }
 
@@ -72,10 +69,7 @@ class SelfTimedRunner final : public Runner {
       runs->pop_front();
       return;
     }
-    auto command = program_->command(request_, options_);
-    // A program may turn address randomisation off. This at least moves the stack from run to run,
-    // so that one lucky alignment does not favour a side in every pair.
-    command.environment["RLBENCH_PADDING"] = std::string(random_() % 4096, ' ');
+    const auto command = program_->command(request_, options_);
     std::filesystem::remove(request_.results);
     transcript_.clear();
     run_ = command_runner(command, options_, program_->before_each, &transcript_);
@@ -180,7 +174,6 @@ class SelfTimedRunner final : public Runner {
   std::optional<Calibration>* known_;
   SpareRuns* spare_;
   RunOptions options_;
-  std::mt19937_64 random_;
   Calibration calibration_;
   std::vector<int> cores_;
   files::TemporaryDirectory folder_;

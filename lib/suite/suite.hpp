@@ -60,6 +60,8 @@ struct RunOptions {
   /// In a pair that will be judged: a text that stands for its two revisions, or is empty if only
   /// one takes part.
   std::optional<std::string> revisions;
+  /// The worker is to fork a child for each benchmark, as in a pass.
+  bool forks = false;
 
   /// The Failure for `what`, such as "a round", taking longer than the timeout.
   [[nodiscard]] Failure timed_out(std::string_view what, const std::string& output) const;
@@ -76,23 +78,51 @@ struct CalibratedTiming {
   bool threaded = false;
 };
 
+/// What a round of a benchmark is.
+enum class RoundKind : std::uint8_t {
+  /// The call, repeated as often as rlbench asks.
+  repeated_calls,
+  /// One call, or one batch of calls.
+  single_call,
+  /// The first call or batch in a process, which thus gets no warm-up and no second round.
+  first_call,
+  /// A run of a program, timed from outside.
+  whole_run,
+  /// A run of a program that times its own loop.
+  self_timed_run,
+};
+
+/// The child that a worker has forked for a benchmark.
+struct Fork {
+  /// This is 0 if the worker serves the benchmark itself.
+  pid_t process = 0;
+  /// The child's process group. Freezing it alone leaves the parents asleep, who would otherwise
+  /// disturb one side's core more than the other's.
+  pid_t group = 0;
+  /// What to add to the child's peak memory to get that of a fresh process. It may be negative.
+  std::int64_t peak_correction_bytes = 0;
+};
+
 /// What a benchmark says about itself once it is set up.
 struct Traits {
   std::optional<double> items;
   std::optional<std::string> item_unit;
+  RoundKind round = RoundKind::repeated_calls;
   /// A round makes a multiple of this many calls.
   std::int64_t batch = 1;
-  /// A round cannot repeat the call, or the batch.
-  bool single_call = false;
-  /// The benchmark is its first call, or batch, so a process serves one round and no warm-up.
-  bool cold = false;
-  /// Every round is a new process, so nothing warms up or leaks from one to the next.
-  bool process_per_round = false;
-  /// A freeze does not stop all of it: work that it queued on a device, or its own clock.
-  bool runs_while_frozen = false;
+  /// Whether a round may be frozen now and then, and be timed from outside.
+  bool sliceable = true;
+  /// The pace of a self-timed run.
   std::optional<CalibratedTiming> calibrated;
-  /// Starting its process can take seconds, which make longer pairs worth their time.
-  bool slow_start = false;
+  Fork fork;
+
+  /// Whether every round is a new process, so that nothing warms up or leaks between rounds.
+  [[nodiscard]] bool process_per_round() const {
+    return round == RoundKind::whole_run || round == RoundKind::self_timed_run;
+  }
+  [[nodiscard]] bool repeats_calls() const {
+    return round == RoundKind::repeated_calls || round == RoundKind::self_timed_run;
+  }
 };
 
 struct RoundRequest {
@@ -125,10 +155,11 @@ class Runner {
   /// Waits until the processes have loaded their code.
   virtual void await_start() {}
 
-  /// Starts the next benchmark's set-up and returns at once, so that both sides can do it together.
-  virtual void begin_set_up() {}
+  /// Starts to set up the benchmark at this position among the runner's, and returns at once, so
+  /// that both sides can do it together.
+  virtual void begin_set_up(std::size_t /*position*/) {}
 
-  /// Sets the next benchmark up, or waits for that to end.
+  /// Waits for the set-up that was begun, or else sets up the runner's first benchmark.
   [[nodiscard]] virtual Traits set_up() = 0;
 
   /// Does the untimed set-up of the next round.
@@ -169,7 +200,8 @@ class Suite {
   /// The suite's benchmarks. Throws CannotRun, Failure or Skipped.
   [[nodiscard]] virtual std::vector<model::Benchmark> list(const RunOptions& options) = 0;
 
-  /// A runner for `benchmarks`, in that order. They are several only if each has a `shared_set_up`.
+  /// A runner that can serve any of `benchmarks`, which are several only if the options ask for
+  /// forks.
   /// This returns at once, and may leave fresh processes loading their code.
   [[nodiscard]] virtual std::unique_ptr<Runner> start(std::span<const model::Benchmark> benchmarks,
                                                       const RunOptions& options) = 0;
@@ -189,7 +221,7 @@ struct BuiltBenchmark {
   /// Whether its processes may exist beside the other side's.
   bool may_overlap = true;
   /// Whether passes may serve it.
-  bool may_share = false;
+  bool may_fork = false;
   Fingerprint fingerprint;
   /// Checks, after a pair, that it ran this revision's code on its real inputs. It takes the files
   /// that were loaded and the other side's fingerprint, and returns warnings or throws an Error.

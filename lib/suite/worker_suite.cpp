@@ -1,76 +1,52 @@
 #include "lib/suite/worker_suite.hpp"
 
-#include <algorithm>
-#include <map>
 #include <optional>
-#include <set>
 #include <utility>
 
 #include "lib/files/files.hpp"
 #include "lib/process/tasks.hpp"
+#include "lib/suite/forks.hpp"
 #include "lib/suite/worker.hpp"
 
 namespace rlbench::suite {
 namespace {
 
-/// The cores that a worker's threads had before they were confined.
-class EarlierCores {
- public:
-  explicit EarlierCores(std::span<const process::Task> tasks) {
-    for (const auto& task : tasks) {
-      all_.insert_range(by_thread_[task.thread] = process::allowed_cores(task.thread));
-    }
-  }
-
-  void restore(std::span<const process::Task> tasks) const {
-    const std::vector all(std::from_range, all_);
-    for (const auto& task : tasks) {
-      const auto own = by_thread_.find(task.thread);
-      process::confine(task.thread, own == by_thread_.end() ? all : own->second);
-    }
-  }
-
- private:
-  std::map<pid_t, std::vector<int>> by_thread_;
-  std::set<int> all_;
-};
-
 class WorkerRunner final : public Runner {
  public:
   WorkerRunner(WorkerProgram program, std::span<const model::Benchmark> benchmarks,
                RunOptions options)
-      : program_(std::move(program)),
-        benchmarks_(std::from_range, benchmarks),
-        options_(std::move(options)) {
-    if (program_.slow_start) {
+      : benchmarks_(std::from_range, benchmarks), options_(std::move(options)) {
+    if (program.is_python) {
       const auto file = folder_.emplace().path() / "benchmarks.json";
       files::write_atomically(file, protocol::benchmarks_file(benchmarks));
-      program_.command.environment["RLBENCH_BENCHMARKS_FILE"] = file.string();
+      program.command.environment["RLBENCH_BENCHMARKS_FILE"] = file.string();
     }
-    if (program_.slow_start || benchmarks.size() > 1) {
-      worker_ = start();
-    }
+    worker_ = std::make_unique<Worker>(program.command, program.if_silent, program.is_python);
   }
 
   void await_start() override {
-    worker_ = worker_ ? std::move(worker_) : start();
     if (!hello_) {
       hello_ = worker_->expect<protocol::Hello>(options_);
+      options_.forks = options_.forks && hello_->has("fork");
+      if (options_.forks) {
+        forking_.emplace(worker_->tree().id());
+      }
     }
   }
 
-  void begin_set_up() override {
+  void begin_set_up(std::size_t position) override {
     await_start();
-    if (!std::exchange(setting_up_, true)) {
-      worker_->send(protocol::setup_request(benchmarks_.at(begun_++).fullname, options_));
-    }
+    setting_up_ = true;
+    worker_->send(protocol::setup_request(benchmarks_.at(position).fullname, options_));
   }
 
   Traits set_up() override {
-    begin_set_up();
+    if (!setting_up_) {
+      begin_set_up(0);
+    }
     setting_up_ = false;
     ready_ = worker_->expect<protocol::Ready>(options_);
-    ready_.traits.slow_start = program_.slow_start;
+    ready_.traits.fork = forking_ ? forking_->take_over(ready_.traits.fork) : Fork();
     return ready_.traits;
   }
 
@@ -89,14 +65,11 @@ class WorkerRunner final : public Runner {
     return worker_->receive<model::Round>(deadline);
   }
 
-  [[nodiscard]] const process::Tree* tree() const override {
-    return worker_ ? &worker_->tree() : nullptr;
-  }
+  [[nodiscard]] const process::Tree* tree() const override { return &worker_->tree(); }
 
   void confine(std::span<const int> cores) override {
-    const auto tasks = process::tasks_under(worker_->tree().id());
-    earlier_cores_.emplace(tasks);
-    for (const auto& task : tasks) {
+    const pid_t fork = ready_.traits.fork.process;
+    for (const auto& task : process::tasks_under(fork != 0 ? fork : worker_->tree().id())) {
       process::confine(task.thread, cores);
     }
   }
@@ -104,47 +77,37 @@ class WorkerRunner final : public Runner {
   std::string output() override { return worker_->output(); }
 
   Finished finish() override {
-    if (const auto earlier = std::exchange(earlier_cores_, {})) {
-      earlier->restore(process::tasks_under(worker_->tree().id()));
-    }
     Finished finished;
-    if (has_more() || (hello_ && hello_->has("finish"))) {
+    if (forking_ || (hello_ && hello_->has("finish"))) {
       finished.metadata = ask_to_finish();
     }
-    if (!has_more()) {
+    if (!forking_) {
       worker_->hang_up();
     }
     return finished;
   }
 
   void dismiss() override {
-    if (has_more()) {
+    if (forking_) {
       ask_to_finish();
     }
     worker_->dismiss();
   }
 
  private:
-  [[nodiscard]] bool has_more() const { return begun_ < benchmarks_.size(); }
-
   model::BenchmarkMetadata ask_to_finish() {
     worker_->send(protocol::finish_request());
     return worker_->expect<model::BenchmarkMetadata>(options_, "cleaning up");
   }
-  [[nodiscard]] std::unique_ptr<Worker> start() const {
-    return std::make_unique<Worker>(program_.command, program_.if_silent, program_.connects);
-  }
 
-  WorkerProgram program_;
   std::vector<model::Benchmark> benchmarks_;
   RunOptions options_;
   std::optional<files::TemporaryDirectory> folder_;
   std::unique_ptr<Worker> worker_;
   std::optional<protocol::Hello> hello_;
-  std::size_t begun_ = 0;
+  std::optional<ForkingWorker> forking_;
   bool setting_up_ = false;
   protocol::Ready ready_;
-  std::optional<EarlierCores> earlier_cores_;
 };
 
 }  // namespace
@@ -152,7 +115,7 @@ class WorkerRunner final : public Runner {
 protocol::Listing list_benchmarks(const WorkerProgram& program, const RunOptions& options,
                                   void (*check)(const protocol::Hello&,
                                                 const devices::Assignment&)) {
-  Worker worker(program.command, program.if_silent, program.connects);
+  Worker worker(program.command, program.if_silent, program.is_python);
   const auto hello = worker.expect<protocol::Hello>(options);
   if (check != nullptr) {
     check(hello, options.assignment);
@@ -164,8 +127,7 @@ protocol::Listing list_benchmarks(const WorkerProgram& program, const RunOptions
     if (benchmark.stopped && benchmark.stopped->failed) {
       benchmark.stopped->output = worker.output();
     }
-    benchmark.shared_set_up =
-        hello.has("several") ? std::optional(benchmark.shared_set_up.value_or("")) : std::nullopt;
+    benchmark.forks = hello.has("fork");
   }
   return listing;
 }
@@ -174,6 +136,7 @@ std::unique_ptr<Runner> worker_runner(WorkerProgram program,
                                       std::span<const model::Benchmark> benchmarks,
                                       const RunOptions& options) {
   program.command.environment.insert_range(options.variables);
+  program.command.layout_seed = options.seed;
   return std::make_unique<WorkerRunner>(std::move(program), benchmarks, options);
 }
 

@@ -15,11 +15,9 @@ struct WorkerProgram {
   process::Command command;
   /// The likely cause when the worker exits with 0 and no answer.
   std::string if_silent;
-  /// The worker takes seconds to load its code, so it is started before its set-up is due. It finds
-  /// its benchmarks in the file that RLBENCH_BENCHMARKS_FILE names, and need load no others.
-  bool slow_start = false;
-  /// It connects to the socket that RLBENCH_PROTOCOL_SOCKET names, and inherits no descriptor.
-  bool connects = false;
+  /// It is one of rlbench's Python modules. These connect to the socket that
+  /// RLBENCH_PROTOCOL_SOCKET names, and load only the benchmarks in RLBENCH_BENCHMARKS_FILE.
+  bool is_python = false;
 };
 
 /// Asks a fresh worker for its benchmarks. `check`, if given, sees its greeting first.

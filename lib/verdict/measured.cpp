@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "lib/stats/estimator.hpp"
+#include "lib/stats/parallelism.hpp"
 #include "lib/verdict/memory.hpp"
 #include "lib/verdict/row.hpp"
 
@@ -97,23 +98,27 @@ model::Row judge_samples(const model::BenchmarkSamples& samples, const stats::Ru
                                        [](const auto& pair) { return stats::work_changed(pair); });
     row.ops.base = base_ops_of(row);
     row.memory = judge_memory(samples.pairs, memory);
-    if (samples.suspect && samples.pairs.front().in_pass) {
-      row.memory->verdict = model::Verdict::inconclusive;
-    }
     row.results_changed = results_changed(samples.pairs);
   }
   row.cut_off = !decided;
-  if (row.verdict != model::Verdict::regression && stats::hides_lost_parallelism(samples.pairs)) {
+  if (row.verdict != model::Verdict::regression &&
+      stats::hides_lost_parallelism(samples.pairs, rule.threshold_pct)) {
     row.verdict = model::Verdict::inconclusive;
     row.pairs_needed.reset();
     row.reason =
-        "head runs fewer threads at once than base, and the machine had no free cores to show what "
-        "that costs; measure on a quieter one";
+        "the machine had no free cores for base's threads, so a loss of parallelism would not "
+        "show; measure on a quieter one";
   } else if (!decided) {
     row.reason =
         stop == model::StopReason::interrupted ? "the run was interrupted" : "the --budget ran out";
   } else if (row.verdict == model::Verdict::inconclusive) {
     row.reason = "the noise is too large to place it on either side of the threshold";
+  }
+  if (row.verdict == model::Verdict::inconclusive && stop != model::StopReason::interrupted &&
+      std::ranges::any_of(samples.pairs, &model::PairSamples::threads_overlap)) {
+    row.reason = row.reason.value_or("") +
+                 ". Its threads make it noisy: if they are a library's pool, add the line "
+                 "`threads = 1` to its [[suite]]";
   }
   return row;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <vector>
 
 #include "lib/stats/estimator.hpp"
@@ -31,7 +32,7 @@ std::int64_t typical(std::span<const model::PairSamples> pairs, Side side, Figur
   if (values.empty()) {
     return 0;
   }
-  return std::llround(pairs.front().in_pass ? std::ranges::min(values) : stats::median(values));
+  return std::llround(stats::median(values));
 }
 
 /// Whether `larger` exceeds the other side, by the threshold and by the floor, in most pairs.
@@ -68,10 +69,13 @@ std::optional<std::int64_t> typical_device_peak(std::span<const model::PairSampl
 
 model::MemoryRow judge_memory(std::span<const model::PairSamples> pairs,
                               const model::MemoryLimit& limit) {
+  // A short pair ends before a leak has outrun the allocator's steps.
+  const std::vector long_pairs(std::from_range,
+                               pairs | std::views::filter(&model::PairSamples::is_long));
   model::MemoryRow row;
   for (const Side side : both_sides) {
     row.peak_bytes[side] = typical_peak(pairs, side);
-    row.growth_bytes[side] = typical(pairs, side, growth_of);
+    row.growth_bytes[side] = typical(long_pairs, side, growth_of);
     row.peak_device_bytes[side] = typical_device_peak(pairs, side);
   }
   // Other work needs other memory, and the peak cannot be split by item. A leak is still a leak.
@@ -79,13 +83,10 @@ model::MemoryRow judge_memory(std::span<const model::PairSamples> pairs,
       std::ranges::none_of(pairs, [](const auto& pair) { return stats::work_changed(pair); });
   // A command can end before its memory has been seen.
   const bool peaks_seen = row.peak_bytes.base > 0 && row.peak_bytes.head > 0;
-  const bool in_pass = pairs.front().in_pass;
-  if (pairs.size() < (in_pass ? stats::first_look_in_passes : stats::checkpoints.front()) ||
-      !peaks_seen) {
+  if (!peaks_seen || stats::memory_needs_more_pairs(pairs, limit)) {
     row.verdict = model::Verdict::inconclusive;
-  } else if (in_pass) {
-    row.verdict = model::Verdict::ok;
-  } else if (exceeds(pairs, Side::head, growth_of, stats::leak_limit(limit))) {
+  } else if (long_pairs.size() >= stats::first_look_in_passes &&
+             exceeds(long_pairs, Side::head, growth_of, stats::leak_limit(limit))) {
     row.verdict = model::Verdict::regression;
     row.leak = true;
   } else if (exceeds(pairs, Side::head, peak_of, limit)) {

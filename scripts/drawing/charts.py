@@ -73,33 +73,28 @@ def draw_peers(performance: str, file: Path) -> None:
 
 
 def draw_passes(file: Path) -> None:
-    """Three passes clear A and C. B looks slower, and gets pairs of its own."""
+    """Three passes show that A and C are ok. B looks slower, and two more convict it."""
     figure, axes = pyplot.subplots(figsize=(9, 2.5))
     rounds = (0, 1, 1, 0)
     left = 0.0
-    for title, names in (
-        ("pass 1", "ABC"),
-        ("pass 2", "CBA"),
-        ("pass 3", "BAC"),
-        *(("pair", "B"),) * 3,
-    ):
+    for number, names in enumerate(("ABC", "CBA", "ABC", "B", "B"), start=1):
         width = len(names) * (len(rounds) + 1) + 1
-        for side in (0, 1):
-            axes.barh(side, width, 0.8, left, color="#eeeeee", edgecolor=GREY)
-        axes.text(left + width / 2, -0.55, title, ha="center")
+        axes.text(left + width / 2, -0.55, f"pass {number}", ha="center")
+        axes.barh((0, 1), width, 0.8, left, color="#eeeeee", edgecolor=GREY)
         for place, name in enumerate(names):
             start = left + 1 + place * (len(rounds) + 1)
             starts = [start + turn for turn in range(len(rounds))]
-            axes.barh(rounds, 0.85, 0.55, starts, color=ORANGE if name == "B" else BLUE)
+            axes.barh((0, 1), len(rounds) + 0.4, 0.66, start - 0.28, color="white", edgecolor=GREY)
+            axes.barh(rounds, 0.85, 0.5, starts, color=ORANGE if name == "B" else BLUE)
             axes.text(start + len(rounds) / 2, 1.72, name, ha="center")
         left += width + 1.5
-    axes.text(25.5, 2.25, "Passes: A and C are ok, B looks slower", ha="center", weight="bold")
-    axes.text(63, 2.25, "B alone: its verdict", ha="center", weight="bold")
+    axes.text(25.5, 2.25, "A and C are ok, and B looks slower", ha="center", weight="bold")
+    axes.text(59, 2.25, "B is a regression", ha="center", weight="bold")
     axes.set(
         xlim=(-0.5, left),
         ylim=(2.4, -0.9),
         xticks=[],
-        xlabel="Time. A grey box is a process, and a bar is a round.",
+        xlabel="Time. A grey box is a worker, a white box is its fork, and a bar is a round.",
     )
     axes.set_yticks((0, 1), ("base", "head"))
     axes.spines[:].set_visible(False)

@@ -70,7 +70,8 @@ def test_list_prints_only_fullnames_and_leaves_out_slow_ones_unless_asked(repo):
     repo.native()
     assert repo.rlbench("list", "-k", "tiny").stdout == "api::tiny[1]\napi::tiny[a|b]\n"
     usual = set(repo.rlbench("list", "HEAD").stdout.splitlines())
-    assert set(repo.rlbench("list", "--all").stdout.splitlines()) - usual == {"api::prepared"}
+    everything = set(repo.rlbench("list", "--all").stdout.splitlines())
+    assert everything - usual == {"api::prepared", "time::child"}
 
 
 def test_run_repeats_tiny_calls_and_keeps_set_up_out_of_the_time(repo, tmp_path):

@@ -106,10 +106,10 @@ def test_a_timeout_ends_grandchildren_and_daemons(repo):
 
 
 def start_with_frozen_grandchildren(repo):
-    """A comparison that hangs as the second process of its seventh pair starts."""
+    """A comparison that hangs in the first round of its seventh pair."""
     worker = shlex.quote(str(Path(os.environ["RLBENCH_BIN_DIR"]) / "example_worker"))
     count = shlex.quote(str(repo.cache.parent / "count"))
-    hang_in_the_end = f"echo >> {count}; [ $(wc -l < {count}) -gt 15 ] && sleep 1000"
+    hang_in_the_end = f"echo >> {count}; [ $(wc -l < {count}) -lt 15 ] || export KNOBS=stuck"
     # The worker starts only once the grandchild exists, or a freeze could come first.
     family = f"""sh -c 'sleep 1000 & : > "$0"; wait' {count}.$$ 3>&- &"""
     wait = f"until [ -e {count}.$$ ]; do :; done"
@@ -119,8 +119,7 @@ def start_with_frozen_grandchildren(repo):
     repo.commit()
     repo.commit()
     process = repo.start("compare", "HEAD~1", "HEAD", *FLAGS, "--output", repo.output)
-    counted = repo.cache.parent / "count"
-    eventually(lambda: counted.exists() and counted.stat().st_size > 15)
+    eventually(lambda: any(repo.cache.glob("builds/*/src/stuck")))
     return process
 
 
@@ -149,7 +148,7 @@ def test_after_sigkill_nothing_stays_frozen_and_the_next_run_works(repo):
 
 
 def test_a_full_disk_leaves_no_half_file_and_the_verdict_is_still_shown(repo):
-    repo.scripted(dict.fromkeys("abc", 0.001))
+    repo.scripted(dict.fromkeys("abcdefghi", 0.001))
     repo.commit()
     repo.compare()
     before = (repo.output / "baseline.json").read_bytes()
@@ -161,7 +160,7 @@ def test_a_full_disk_leaves_no_half_file_and_the_verdict_is_still_shown(repo):
         "compare", "HEAD~1", "HEAD", "--output", repo.output, status=2, preexec_fn=limit
     )
     assert "cannot write" in result.stderr
-    assert "3 ok" in result.stdout
+    assert "9 ok" in result.stdout
     assert (repo.output / "baseline.json").read_bytes() == before
     assert not list(repo.output.glob("*.tmp"))
 

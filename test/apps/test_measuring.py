@@ -2,6 +2,7 @@
 
 import json
 import os
+import statistics
 import subprocess
 from pathlib import Path
 
@@ -50,6 +51,14 @@ def test_idle_threads_do_not_hide_a_sleep(repo):
     repo.native("sleep")
     rows = repo.compare("-k", "idle_pool", "--budget", "2", "--fail-on", "never")
     assert rows["time::idle_pool"]["change_pct"] == pytest.approx(-50, abs=15)
+
+
+def test_the_work_of_a_workers_lasting_child_is_no_delay(repo):
+    repo.native()
+    repo.native()
+    rows, pairs = recorded(repo, "-k", "time::child")
+    assert rows["time::child"]["head_ops"] < 1 / 0.0039
+    assert statistics.median(cpu for _, cpu, _, _ in pairs[0]["head"]["rounds"]) > 0.003
 
 
 def one_long_pair(repo, script, extra=""):
@@ -139,12 +148,13 @@ def test_the_sides_alternate_in_blocks_on_one_core_with_one_seed(repo, tmp_path)
         )
         repo.commit()
     _, pairs = recorded(repo, "--fail-on", "never")
-    second = [line.split() for line in log.read_text().splitlines() if line.split()[1] == "2"]
-    order = "".join(side for side, _, _ in second)
+    first = [line.split() for line in log.read_text().splitlines() if line.split()[1] == "1"]
+    timed = first[-2 * len(pairs[0]["base"]["rounds"]) :]
+    order = "".join(side for side, _, _ in timed)
     assert {order[i : i + 4] for i in range(0, len(order), 4)} == {"ABBA", "BAAB"}
     assert len(order) >= 80
-    assert len({cores for _, _, cores in second}) == 1
-    assert second[0][2].isdigit() or pairs[1]["parallel"]
+    assert len({cores for _, _, cores in timed}) == 1
+    assert timed[0][2].isdigit() or pairs[0]["parallel"]
 
 
 def test_a_drift_that_fools_base_then_head_raises_no_alarm(repo, tmp_path):
@@ -156,7 +166,7 @@ def test_a_drift_that_fools_base_then_head_raises_no_alarm(repo, tmp_path):
         int main(int count, char** arguments) {
           FILE* heat = fopen(arguments[1], "a");
           fputc('.', heat);
-          for (clock_t end = 2000 + 4 * ftell(heat); clock() < end;) {}
+          for (clock_t end = 2000 + 10 * ftell(heat); clock() < end;) {}
         }""",
     )
     program = '"$RLBENCH_BUILD_DIR/work"'

@@ -1,6 +1,7 @@
 """The result files, as the real pytest-benchmark reads them."""
 
 import csv
+import json
 import subprocess
 import sys
 
@@ -14,7 +15,8 @@ FILES = ("baseline.json", "contender.json")
 def measured(repo):
     repo.native()
     repo.native("slower")
-    repo.compare("-k", "steady|tiny", "--fail-on", "never", "--threshold", "30")
+    record = ("--record", repo.path.parent / "pairs.jsonl")
+    repo.compare("-k", "steady|tiny", "--fail-on", "never", "--threshold", "30", *record)
     return repo
 
 
@@ -47,7 +49,10 @@ def test_the_folder_holds_every_round_and_can_be_judged_again(measured):
     }
     row = repo.rows()["time::steady"]
     steady = repo.read("contender.json")["benchmarks"][0]
-    assert steady["stats"]["rounds"] >= 40 * row["pairs"]
+    pairs = map(json.loads, (repo.path.parent / "pairs.jsonl").read_text().splitlines())
+    rounds = [len(pair["head"]["rounds"]) for pair in pairs if pair["fullname"] == "time::steady"]
+    assert (steady["stats"]["rounds"], row["pairs"]) == (sum(rounds), len(rounds))
+    assert rounds[0] >= 40
     assert steady["stats"]["ops"] == pytest.approx(row["head_ops"])
     assert steady["extra_info"]["items"] == 100
     assert steady["extra_info"]["device"] == "cpu"

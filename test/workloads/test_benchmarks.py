@@ -136,6 +136,17 @@ def test_a_benchmark_reports_its_items_runs_and_shuts_down(fullname):
         assert ask(type="round", iterations=2)["type"] == "result"
 
 
+@pytest.mark.parametrize("fullname", ITEMS)
+def test_a_benchmark_can_be_set_up_under_many_seeds(fullname):
+    # A comparison uses up to 40. The RLHF benchmarks' files change in size with the seed.
+    seeds = range(1, 45) if fullname.startswith("rlhf::") else range(4, 45, 5)
+    with serving(fullname) as ask:
+        for seed in seeds:
+            answer = ask(type="setup", fullname=fullname, seed=seed, fork=True)
+            assert answer["type"] == "ready", (seed, answer)
+            assert ask(type="finish")["type"] == "finished"
+
+
 @pytest.mark.parametrize("fullname", sorted(ITEMS.keys() - WITHOUT_DIGEST))
 def test_the_seed_alone_decides_what_each_round_computes(fullname):
     first, second = digests(fullname, seed=1, rounds=2)

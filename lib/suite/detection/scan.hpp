@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,7 @@ struct DetectedSuite {
   std::map<std::string, std::vector<std::string>> lists;
   /// Its benchmarks are in C or C++.
   bool compiled = false;
+  std::optional<int> threads;
 };
 
 /// What suits a project.

@@ -36,9 +36,9 @@ class NativeSuite final : public Suite {
                       "mend that, or use --device cpu");
     }
     if (options.assignment.gpu) {
-      // An allocator's cache would hide a later benchmark's use of the GPU's memory.
+      // main() may have started CUDA, which does not work in a fork.
       for (auto& benchmark : listing.benchmarks) {
-        benchmark.shared_set_up.reset();
+        benchmark.forks = false;
       }
     }
     return std::move(listing.benchmarks);

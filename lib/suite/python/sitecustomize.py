@@ -13,6 +13,26 @@ def _is_wanted() -> bool:
     return os.environ.get("RLBENCH_START_IS_TIMED") != "1" or os.access(mark, os.F_OK)
 
 
+def _shift_addresses() -> "list[bytes]":
+    """Moves later mappings and objects by amounts that depend only on the pair's seed.
+
+    The driver gives every process the same addresses, and no accident of those may last from pair
+    to pair. Importing `random` would slow a command whose start is timed.
+    """
+    state = int(os.environ.get("RLBENCH_SEED", "0"))
+
+    def below(limit: int) -> int:
+        nonlocal state
+        state = (state * 6364136223846793005 + 1442695040888963407) % 2**64
+        return (state >> 32) % limit
+
+    # The C library maps the first without touching it, and takes the second from its heap. The rest
+    # fill Python's own pools, which are kept by size.
+    sizes = [2**20 + below(2**24), 2**10 + below(2**16)]
+    sizes += [size for size in range(8, 480, 16) for _ in range(below(32))]
+    return list(map(bytes, sizes))
+
+
 def _run_shadowed() -> None:
     """Runs the sitecustomize that this one hides, if there is one."""
     from importlib.machinery import PathFinder
@@ -32,6 +52,9 @@ def _read_path_files() -> None:
 
 
 try:
+    if "RLBENCH_PADDING" in os.environ:
+        # A shadowed sitecustomize takes this module's place, so another has to keep them alive.
+        vars(site)["_rlbench_padding"] = _shift_addresses()
     _read_path_files()
     _run_shadowed()
 finally:

@@ -1,12 +1,15 @@
 // A worker made with the real harness. The KNOBS variable says how a revision misbehaves.
 
 #include <sched.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
+#include <array>
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <ctime>
+#include <fstream>
 #include <iostream>
 #include <latch>
 #include <rlbench/harness.hpp>
@@ -34,6 +37,10 @@ double thread_milliseconds() {
 
 /// Counted in CPU time, so that the cost is the same on any machine, however busy.
 void compute(double milliseconds) {
+  if (knob("stuck")) {
+    std::ofstream("stuck").close();
+    ::pause();
+  }
   const double end = thread_milliseconds() + milliseconds;
   while (thread_milliseconds() < end) {
   }
@@ -94,6 +101,24 @@ const Benchmark pool({.group = "time", .name = "idle_pool"}, [](State& state) {
     }
   });
   done.count_down();
+});
+
+const Benchmark helper({.group = "time", .name = "child", .tags = {"slow"}}, [](State& state) {
+  std::array<int, 2> ends{};
+  ::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data());
+  char byte = 0;
+  if (::fork() == 0) {
+    ::close(ends[0]);
+    while (::read(ends[1], &byte, 1) == 1) {
+      compute(4);
+      ::send(ends[1], &byte, 1, 0);
+    }
+    ::_exit(0);
+  }
+  state.measure([&] {
+    ::send(ends[0], &byte, 1, 0);
+    ::recv(ends[0], &byte, 1, 0);
+  });
 });
 
 const Benchmark tiny({.group = "api", .name = "tiny", .params = {"1", "a|b"}},

@@ -7,8 +7,11 @@ namespace {
 
 class FakeRunner final : public suite::Runner {
  public:
-  FakeRunner(FakeSuite& suite, std::span<const model::Benchmark> benchmarks)
+  FakeRunner(FakeSuite& suite, std::span<const model::Benchmark> benchmarks,
+             const suite::RunOptions& options)
       : suite_(&suite),
+        seed_(options.seed),
+        forks_(options.forks && suite.forks),
         benchmarks_(std::from_range, benchmarks),
         behaviour_(&suite.behaviour),
         number_(static_cast<int>(suite.seeds.size())),
@@ -27,13 +30,24 @@ class FakeRunner final : public suite::Runner {
     std::erase(suite_->machine->thawed, this);
   }
 
-  void begin_set_up() override { ++suite_->machine->set_ups_at_once; }
+  void begin_set_up(std::size_t position) override {
+    position_ = position;
+    suite_->machine->set_ups_at_once += suite_->machine->setting_up++;
+  }
+
+  void dismiss() override {
+    if (forks_ && suite_->fails_at_dismissal) {
+      throw suite::Failure("still locked", output());
+    }
+  }
 
   suite::Traits set_up() override {
-    const auto own = suite_->named.find(benchmarks_.at(served_++).fullname);
+    const auto own = suite_->named.find(benchmarks_.at(position_).fullname);
     behaviour_ = own == suite_->named.end() ? behaviour_ : &own->second;
     const auto& behaviour = *behaviour_;
     first_ = true;
+    calls_ = 0;
+    suite_->machine->setting_up = 0;
     suite_->machine->bytes[id_] += behaviour.bytes;
     suite_->machine->set_ups += suite_->label;
     suite_->cores.clear();
@@ -43,12 +57,17 @@ class FakeRunner final : public suite::Runner {
     if (behaviour.needs_the_port && suite_->machine->alive > 1) {
       throw suite::Failure("found its port in use", output());
     }
-    return {.items = behaviour.items, .item_unit = behaviour.item_unit, .cold = behaviour.cold};
+    return {
+        .items = behaviour.items,
+        .item_unit = behaviour.item_unit,
+        .round = behaviour.cold ? suite::RoundKind::first_call : suite::RoundKind::repeated_calls,
+        .fork = {.process = forks_ ? 1 : 0}};
   }
 
   void begin(const suite::RoundRequest& request) override {
     const auto& behaviour = *behaviour_;
-    if (number_ == behaviour.fails_in || (behaviour.fails_after_others && served_ > 1) ||
+    if (number_ == behaviour.fails_in || (behaviour.fails_in_forks && forks_) ||
+        (behaviour.fails_with_seed > 0 && seed_ == behaviour.fails_with_seed) ||
         (behaviour.fails_from > 0 && number_ >= behaviour.fails_from) ||
         (request.sliced && behaviour.fails_when_sliced)) {
       throw suite::Failure("exited with status 1", output());
@@ -60,7 +79,11 @@ class FakeRunner final : public suite::Runner {
     length_ = static_cast<double>(request.iterations) * behaviour.seconds_per_call *
               (1 + (number_ % 2 == 0 ? behaviour.noise : -behaviour.noise));
     length_ *= 1 + (++rounds_ % 3 == 0 ? behaviour.jitter : 0);
-    length_ *= has_stray_thread_ ? 2 : 1;
+    length_ += behaviour.stall_period > 0 && ++calls_ % behaviour.stall_period == 0
+                   ? behaviour.stall_seconds
+                   : 0;
+    // Half of a wait goes by while the other side has its turns.
+    length_ += behaviour.spin_seconds * (request.sliced ? 0.5 : 1);
     length_ += std::exchange(first_, false) ? behaviour.first_call_seconds : 0;
   }
 
@@ -96,9 +119,6 @@ class FakeRunner final : public suite::Runner {
     for (const char state : sliced_ && behaviour_->sleeps_when_sliced ? "S" : behaviour_->threads) {
       tasks.push_back({.process = id, .group = id, .state = state});
     }
-    if (has_stray_thread_) {
-      tasks.push_back({.process = id, .thread = 1, .group = id, .state = 'R'});
-    }
     return tasks;
   }
 
@@ -106,20 +126,21 @@ class FakeRunner final : public suite::Runner {
   void confine(std::span<const int> cores) override { suite_->cores.assign_range(cores); }
   std::string output() override { return "last words"; }
   suite::Finished finish() override {
-    has_stray_thread_ = has_stray_thread_ || behaviour_->leaves_a_thread;
     suite_->machine->bytes[id_] -= behaviour_->bytes;
     return {};
   }
 
  private:
   FakeSuite* suite_;
+  std::uint64_t seed_;
+  bool forks_;
   std::vector<model::Benchmark> benchmarks_;
   const Behaviour* behaviour_;
   int number_;
   std::size_t id_;
-  std::size_t served_ = 0;
+  std::size_t position_ = 0;
+  int calls_ = 0;
   int rounds_ = 0;
-  bool has_stray_thread_ = false;
   bool first_ = true;
   bool sliced_ = false;
   double began_ = 0;
@@ -129,7 +150,8 @@ class FakeRunner final : public suite::Runner {
 
 }  // namespace
 
-void FakeMachine::set_frozen(const suite::Runner& runner, bool frozen) {
+void FakeMachine::set_frozen(const suite::Runner& runner, const suite::Fork& /*fork*/,
+                             bool frozen) {
   std::erase(thawed, &runner);
   if (!frozen) {
     thawed.push_back(&runner);
@@ -137,7 +159,8 @@ void FakeMachine::set_frozen(const suite::Runner& runner, bool frozen) {
   }
 }
 
-std::vector<process::Task> FakeMachine::tasks_of(const suite::Runner& runner) const {
+std::vector<process::Task> FakeMachine::tasks_of(const suite::Runner& runner,
+                                                 const suite::Fork& /*fork*/) const {
   return dynamic_cast<const FakeRunner&>(runner).tasks();
 }
 
@@ -151,7 +174,7 @@ process::Memory FakeMachine::memory_of(std::span<const process::Task> tasks) con
 std::unique_ptr<suite::Runner> FakeSuite::start(std::span<const model::Benchmark> benchmarks,
                                                 const suite::RunOptions& options) {
   seeds.push_back(options.seed);
-  return std::make_unique<FakeRunner>(*this, benchmarks);
+  return std::make_unique<FakeRunner>(*this, benchmarks, options);
 }
 
 }  // namespace rlbench::measure

@@ -39,10 +39,14 @@ struct Behaviour {
   int fails_from = 0;
   int fails_in = 0;
   int skips_in = 0;
-  /// It fails in a process that has served another benchmark, or leaves a thread at work in its
-  /// own.
-  bool fails_after_others = false;
-  bool leaves_a_thread = false;
+  bool fails_in_forks = false;
+  /// The seed under which it fails, whatever the process.
+  std::uint64_t fails_with_seed = 0;
+  /// A call this far into a process, and each such further, takes `stall_seconds` longer.
+  int stall_period = 0;
+  double stall_seconds = 0;
+  /// This much of each call waits for the wall clock in a loop.
+  double spin_seconds = 0;
   /// The memory that it holds from its set-up to its end.
   std::int64_t bytes = 0;
   std::optional<double> items;
@@ -54,18 +58,24 @@ class FakeMachine final : public Machine {
   FakeMachine() { random.seed(1); }
 
   [[nodiscard]] double now() const override { return seconds; }
-  void sleep(double asleep) override { seconds += asleep; }
   [[nodiscard]] std::vector<int> cores() const override { return {0, 1}; }
   bool was_resumed() override { return ++resume_checks == resumed_at_check; }
-  void set_frozen(const suite::Runner& runner, bool frozen) override;
-  [[nodiscard]] std::vector<process::Task> tasks_of(const suite::Runner& runner) const override;
+  void set_frozen(const suite::Runner& runner, const suite::Fork& fork, bool frozen) override;
+  [[nodiscard]] std::vector<process::Task> tasks_of(const suite::Runner& runner,
+                                                    const suite::Fork& fork) const override;
   [[nodiscard]] process::Memory memory_of(std::span<const process::Task> tasks) const override;
   void reset_peak(const process::Task& /*task*/) override {}
   [[nodiscard]] std::vector<std::string> loaded_by(const process::Task& /*task*/) const override {
     return {};
   }
   [[nodiscard]] double cpu_seconds_of(const process::Task& /*task*/) const override { return 0; }
+  [[nodiscard]] std::optional<std::int64_t> writes_of(
+      const process::Task& /*task*/) const override {
+    return writes;
+  }
 
+  /// How often every benchmark has written. Without a count, none is sliced finely.
+  std::optional<std::int64_t> writes;
   double seconds = 0;
   int resume_checks = 0;
   int resumed_at_check = 0;
@@ -82,7 +92,8 @@ class FakeMachine final : public Machine {
   /// The label of each process that was set up, and of each round as it began.
   std::string set_ups;
   std::string rounds;
-  /// How many set-ups were begun without waiting for the other side's.
+  /// The set-ups that are under way, and how often one began beside another.
+  int setting_up = 0;
   int set_ups_at_once = 0;
   /// How often a runner was thawed after another.
   int switches = 0;
@@ -108,7 +119,7 @@ class FakeSuite final : public suite::Suite {
   /// Adds a benchmark that passes may serve.
   [[nodiscard]] suite::BuiltBenchmark add(const std::string& name, const Behaviour& how) {
     named[name] = how;
-    return {.suite = this, .benchmark = {.fullname = name, .shared_set_up = ""}, .may_share = true};
+    return {.suite = this, .benchmark = {.fullname = name}, .may_fork = true};
   }
 
   FakeMachine* machine;
@@ -116,6 +127,9 @@ class FakeSuite final : public suite::Suite {
   Behaviour behaviour;
   std::map<std::string, Behaviour> named;
   double start_seconds = 0;
+  /// Whether its workers, which have listed their benchmarks as able to fork, can do so.
+  bool forks = true;
+  bool fails_at_dismissal = false;
   /// The seed of each process that was started, and the cores that the last was confined to.
   std::vector<std::uint64_t> seeds;
   std::vector<int> cores;

@@ -63,10 +63,10 @@ TEST_CASE_METHOD(OnePair, "either side may be set up first") {
 
 TEST_CASE_METHOD(OnePair, "a short call is repeated, as often in every later pair") {
   base.behaviour.seconds_per_call = head.behaviour.seconds_per_call = 3e-6;
-  CHECK(measure().sides.head.iterations == 667);
+  CHECK(measure().sides.head.iterations == 167);
   head.behaviour.seconds_per_call = 6e-6;
   const auto later = measure();
-  CHECK(later.sides.head.iterations == 667);
+  CHECK(later.sides.head.iterations == 167);
   CHECK(change_in(later) == Approx(-50));
 }
 
@@ -88,8 +88,21 @@ TEST_CASE_METHOD(OnePair, "long rounds are sliced, and charged only with their o
   REQUIRE(pair.sliced);
   CHECK(pair.sides.base.rounds.front().seconds == Approx(0.2));
   CHECK(change_in(pair) == Approx(-20));
-  CHECK(machine.switches > 30 * std::ssize(pair.sides.base.rounds));
+  CHECK(machine.switches > 25 * std::ssize(pair.sides.base.rounds));
   CHECK(machine.most_thawed == 1);
+}
+
+TEST_CASE_METHOD(OnePair, "rounds of a few milliseconds are sliced if they are self-contained") {
+  head.behaviour.seconds_per_call = 0.0125;
+  machine.writes = 0;
+  const auto pair = measure();
+  CHECK(pair.finely_sliced);
+  CHECK(change_in(pair) == Approx(-20).margin(0.01));
+  CHECK(machine.switches > 10 * std::ssize(pair.sides.base.rounds));
+
+  setup = {};
+  head.behaviour.threads = "RS";
+  CHECK_FALSE(measure().sliced);
 }
 
 TEST_CASE_METHOD(OnePair, "rounds are not sliced where a freeze would hide work") {

@@ -1,15 +1,12 @@
 #include "lib/measure/pass.hpp"
 #include "lib/model/pass_fail.hpp"
 
-#include <rapidcheck.h>
-
 #include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <ranges>
 
 #include "lib/measure/scheduler.hpp"
-#include "lib/measure/time_left.hpp"
 #include "lib/verdict/measured.hpp"
 #include "test/lib/measure/fakes.hpp"
 
@@ -46,7 +43,7 @@ struct WholeSuite : TwoSides {
       CAPTURE(i);
       CHECK(row(i).verdict == Verdict::ok);
       CHECK(row(i).change_pct.value_or(1) == Catch::Approx(0).margin(1e-3));
-      CHECK_FALSE(samples(i).suspect);
+      CHECK(std::ranges::all_of(samples(i).pairs, &model::PairSamples::in_pass));
     }
   }
 
@@ -62,16 +59,32 @@ TEST_CASE_METHOD(WholeSuite, "three passes clear a quiet suite, with one side ru
   check_that_passes_cleared_the_others();
   CHECK(head.seeds == std::vector<std::uint64_t>{1, 2, 3});
   CHECK(machine.most_thawed == 1);
-  CHECK(samples().pairs.at(0).sides.head.rounds.size() == 40);
+  CHECK(samples().pairs.at(0).sides.head.rounds.size() >= 40);
   CHECK(samples().pairs.at(1).sides.head.rounds.size() < 10);
 }
 
-TEST_CASE_METHOD(WholeSuite, "a change is claimed only from processes that served it alone") {
+TEST_CASE_METHOD(WholeSuite, "passes convict a loss, with short pairs and no other processes") {
   run({.head = {.seconds_per_call = 0.0125}});
   CHECK(row().verdict == Verdict::regression);
-  CHECK(samples().pairs.size() == 5);
-  CHECK(std::ranges::none_of(samples().pairs, &model::PairSamples::in_pass));
-  CHECK_FALSE(samples().set_aside.empty());
+  CHECK(head.seeds == std::vector<std::uint64_t>{1, 2, 3, 4, 5});
+  CHECK(std::ranges::count(samples().pairs, true, &model::PairSamples::is_long) == 1);
+  check_that_passes_cleared_the_others();
+}
+
+TEST_CASE_METHOD(WholeSuite, "pairs stay long for a benchmark that stalls") {
+  run({.base = {.seconds_per_call = 0.003},
+       .head = {.seconds_per_call = 0.003, .stall_period = 60, .stall_seconds = 0.2}});
+  CHECK(row().verdict == Verdict::regression);
+  CHECK(std::ranges::all_of(samples().pairs, &model::PairSamples::is_long));
+  check_that_passes_cleared_the_others();
+}
+
+TEST_CASE_METHOD(WholeSuite, "a wait that spins, of which fine slices show half, does not pass") {
+  machine.writes = 0;
+  run({.head = {.spin_seconds = 0.0008}});
+  CHECK(row().verdict == Verdict::regression);
+  CHECK(row().change_pct.value_or(0) == Catch::Approx(-7.4).margin(0.1));
+  CHECK(std::ranges::all_of(samples(1).pairs, &model::PairSamples::finely_sliced));
   check_that_passes_cleared_the_others();
 }
 
@@ -81,21 +94,37 @@ TEST_CASE_METHOD(WholeSuite, "a crash in a pass is pinned on its benchmark, and 
   check_that_passes_cleared_the_others();
 }
 
-TEST_CASE_METHOD(WholeSuite, "a benchmark that fails only after others is judged alone") {
-  run({.head = {.fails_after_others = true}});
+TEST_CASE_METHOD(WholeSuite, "a benchmark that fails only in a fork gets fresh processes") {
+  run({.head = {.fails_in_forks = true}});
   CHECK(row().verdict == Verdict::ok);
   REQUIRE(samples().warnings.size() == 1);
-  CHECK(samples().warnings.begin()->contains("served other benchmarks"));
+  CHECK(samples().warnings.begin()->starts_with("in a fork, head exited"));
   check_that_passes_cleared_the_others();
 }
 
-TEST_CASE_METHOD(WholeSuite, "a thread that is left at work slows no other benchmark") {
-  run({.head = {.leaves_a_thread = true}});
-  CHECK(samples().suspect);
+TEST_CASE_METHOD(WholeSuite, "a worker that turns out unable to fork serves no second benchmark") {
+  head.forks = false;
+  run({});
+  for (std::size_t i = 0; i < benchmarks.size(); ++i) {
+    CHECK(row(i).verdict == Verdict::ok);
+    CHECK(std::ranges::none_of(samples(i).pairs, &model::PairSamples::in_pass));
+  }
+}
+
+TEST_CASE_METHOD(WholeSuite, "after a failed tear-down, each benchmark of the pass runs alone") {
+  head.fails_at_dismissal = true;
+  run({});
+  CHECK(std::ranges::none_of(benchmarks,
+                             [](const auto& each) { return each.samples().pairs.at(1).in_pass; }));
+}
+
+TEST_CASE_METHOD(WholeSuite, "a seed that fails both sides is blamed on both") {
+  run({.base = {.fails_with_seed = 2}, .head = {.fails_with_seed = 2}});
+  CHECK(row().failed == Sides<bool>{.base = true, .head = true});
   check_that_passes_cleared_the_others();
 }
 
-TEST_CASE_METHOD(WholeSuite, "a pass does not clear a benchmark that needs more memory") {
+TEST_CASE_METHOD(WholeSuite, "a benchmark that needs more memory gets the pairs to show it") {
   run({.head = {.bytes = 20 << 20}});
   CHECK(model::memory_regressed(row()));
   check_that_passes_cleared_the_others();
@@ -105,7 +134,7 @@ TEST_CASE_METHOD(WholeSuite, "a cold call gets a fresh process for each pair") {
   run({.base = {.first_call_seconds = 0.01, .cold = true},
        .head = {.first_call_seconds = 0.07, .cold = true}});
   CHECK(row().change_pct.value_or(0) == Catch::Approx(-75).margin(0.1));
-  CHECK(samples().set_aside.empty());
+  CHECK(std::ranges::none_of(samples().pairs, &model::PairSamples::in_pass));
   check_that_passes_cleared_the_others();
 }
 
@@ -116,7 +145,6 @@ TEST_CASE_METHOD(WholeSuite, "no pass starts that would outlast the budget") {
   CHECK(head.seeds.size() == 2);
   CHECK(machine.seconds < 25);
   CHECK(row().verdict == Verdict::inconclusive);
-  CHECK(seconds_left(benchmarks, 10).value_or(0) > 20);
 }
 
 TEST_CASE_METHOD(WholeSuite, "a tight budget decides the quick benchmarks rather than none") {
@@ -125,29 +153,18 @@ TEST_CASE_METHOD(WholeSuite, "a tight budget decides the quick benchmarks rather
   check_that_passes_cleared_the_others();
   // The long pair was put off, not left out.
   CHECK(samples(1).pairs.at(0).sides.head.rounds.size() < 10);
-  CHECK(samples(1).pairs.at(1).sides.head.rounds.size() == 40);
-}
-
-TEST_CASE_METHOD(WholeSuite, "a budget is not spent on a benchmark that is too noisy for it") {
-  base.start_seconds = head.start_seconds = 5;
-  run({.base = {}, .head = {.noise = 0.04}}, 48);
-  REQUIRE(samples().pairs.size() == 3);
-  const std::vector all(std::from_range,
-                        benchmarks | std::views::transform([](auto& each) { return &each; }));
-  CHECK(those_that_fit(all, 30, 10) == std::vector(all.begin() + 1, all.end()));
-  CHECK(those_that_fit(all, 300, 10) == all);
+  CHECK(samples(1).pairs.at(1).sides.head.rounds.size() >= 40);
 }
 
 TEST_CASE_METHOD(WholeSuite, "scattered rounds get no more than their share of a budget") {
   run({.base = {.seconds_per_call = 0.02}, .head = {.seconds_per_call = 0.02, .jitter = 1}}, 16);
-  CHECK(samples().set_aside.at(0).sides.head.rounds.size() <= 10);
+  CHECK(samples().pairs.at(0).sides.head.rounds.size() <= 10);
 }
 
-TEST_CASE_METHOD(WholeSuite, "a budget does not spend the long pair on what looks slower") {
-  run({.base = {.seconds_per_call = 0.01}, .head = {.seconds_per_call = 0.012}}, 16);
+TEST_CASE_METHOD(WholeSuite, "a budget that cannot decide all decides what looks slower") {
+  run({.base = {.seconds_per_call = 0.01}, .head = {.seconds_per_call = 0.012}}, 5);
+  CHECK(stop == model::StopReason::out_of_budget);
   CHECK(row().verdict == Verdict::regression);
-  REQUIRE(samples().set_aside.size() == 2);
-  CHECK(samples().set_aside.back().sides.head.rounds.size() < 10);
 }
 
 TEST_CASE("a large loss is decided in a budget that does not last for one pass") {
@@ -168,22 +185,23 @@ TEST_CASE("a large loss is decided in a budget that does not last for one pass")
         }) == 1);
 }
 
-TEST_CASE_METHOD(WholeSuite, "sides are set up at once only until a pass meets a thread pool") {
+TEST_CASE_METHOD(WholeSuite, "sides are set up at once, but not with or after a thread pool") {
   const std::string threads = GENERATE("R", "RR");
   run({.base = {.threads = threads}, .head = {.threads = threads}});
   REQUIRE(head.seeds.size() == 3);
-  // The first two passes are each other's reverse, so each other benchmark follows it in one.
-  CHECK((threads == "R" ? machine.set_ups_at_once == 60 : machine.set_ups_at_once <= 38));
+  // Nothing is known of it in the first pass, and in the second no benchmark follows it.
+  CHECK(machine.set_ups_at_once == (threads == "R" ? 30 : 26));
 }
 
-TEST_CASE_METHOD(WholeSuite, "a pair ends early once its threads starve on one core") {
+TEST_CASE_METHOD(WholeSuite, "a pair whose threads starve on one core is cut short and redone") {
   const Behaviour hiding{.seconds_per_call = 0.04, .hides_a_thread = true};
-  base.behaviour = head.behaviour = hiding;
-  Pass pass(std::array{built()}, {}, machine);
+  const auto on_base = base.add("a", hiding);
+  const auto on_head = head.add("a", hiding);
+  Pass pass({.base = {&on_base}, .head = {&on_head}}, {}, machine);
   PairSetup setup;
-  CHECK_FALSE(pass.measure_next(setup, {}).pair);
-  CHECK(setup.parallel);
-  CHECK(machine.rounds.size() < 20);
+  CHECK(pass.measure(0, setup, {}).pair.value_or(model::PairSamples()).parallel);
+  CHECK(head.seeds.size() == 1);
+  CHECK(machine.rounds.size() < 80 + 24);
 }
 
 TEST_CASE_METHOD(WholeSuite, "every second of measuring is put down to one of its parts") {
@@ -192,29 +210,6 @@ TEST_CASE_METHOD(WholeSuite, "every second of measuring is put down to one of it
   CHECK(machine.spent.start_ups == Catch::Approx(6));
   CHECK(machine.spent.start_ups + machine.spent.set_ups + machine.spent.rounds ==
         Catch::Approx(machine.seconds));
-  CHECK(seconds_left(benchmarks, 2) == 0);
-}
-
-TEST_CASE("a pass serves each benchmark once, and keeps those that share a set-up together") {
-  CHECK(rc::check([](const std::vector<bool>& starts_a_group, std::uint8_t pair_of_passes) {
-    std::vector<model::Benchmark> benchmarks;
-    int group = 0;
-    for (const bool starts : starts_a_group) {
-      group += starts ? 1 : 0;
-      benchmarks.push_back(
-          {.fullname = std::to_string(benchmarks.size()), .shared_set_up = std::to_string(group)});
-    }
-    const std::vector listed(
-        std::from_range,
-        benchmarks | std::views::transform([](const auto& each) { return &each; }));
-    auto order = order_of_pass(listed, (2U * pair_of_passes) + 1);
-    for (const auto [listed_place, served] : std::views::zip(benchmarks, order)) {
-      RC_ASSERT(benchmarks[served].shared_set_up == listed_place.shared_set_up);
-    }
-    RC_ASSERT(std::ranges::is_permutation(order, std::views::iota(0UZ, benchmarks.size())));
-    std::ranges::reverse(order);
-    RC_ASSERT(order == order_of_pass(listed, (2U * pair_of_passes) + 2));
-  }));
 }
 
 }  // namespace rlbench::measure

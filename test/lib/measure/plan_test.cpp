@@ -6,47 +6,49 @@
 #include "lib/measure/plan.hpp"
 
 namespace rlbench::measure {
+namespace {
 
-TEST_CASE("short rounds number at least 40, and long ones are few and may be sliced") {
-  CHECK(make_plan({.base = 0.02, .head = 0.02}, false).rounds == 40);
-  CHECK_FALSE(make_plan({.base = 0.02, .head = 0.02}, false).long_rounds);
-  CHECK(make_plan({.base = 0.02, .head = 0.4}, false).rounds == 4);
-  CHECK(make_plan({.base = 0.02, .head = 0.4}, false).long_rounds);
+using Counts = Sides<std::int64_t>;
+
+Plan plan_of(double base, double head, const Sides<suite::Traits>& traits = {}) {
+  return make_plan({.base = {.traits = traits.base, .seconds_per_call = base},
+                    .head = {.traits = traits.head, .seconds_per_call = head}});
+}
+
+Plan plan_of_runs(const suite::CalibratedTiming& base, const suite::CalibratedTiming& head) {
+  return plan_of(1, 1, {.base = {.calibrated = base}, .head = {.calibrated = head}});
+}
+
+suite::CalibratedTiming timing(std::int64_t calls, double seconds_per_run = 0.02) {
+  return {.seconds_per_run = seconds_per_run, .calls = calls};
+}
+
+}  // namespace
+
+TEST_CASE("a long pair has 40 rounds or 2 s, and more the quicker its calls are") {
+  CHECK(plan_of(0.02, 0.02).long_pair_rounds == 40);
+  CHECK(plan_of(0.008, 0.008).long_pair_rounds == 62);
+  CHECK(plan_of(0.02, 0.4).long_pair_rounds == 4);
+  CHECK(plan_of(0.003, 0.003).long_pair_rounds == 100);
+  CHECK(plan_of(1e-17, 1e-17).long_pair_rounds == 500);
+  CHECK(plan_of(0.000125, 0.000125).long_pair_rounds == 250);
 }
 
 TEST_CASE("a side that is a million times slower does not inherit the other's iterations") {
-  const auto plan = make_plan({.base = 1e-8, .head = 1e-2}, false);
-  CHECK(plan.iterations.base >= 200'000);
+  const auto plan = plan_of(1e-8, 1e-2);
+  CHECK(plan.iterations.base >= 50'000);
   CHECK(plan.iterations.head == 1);
 }
 
-TEST_CASE("a slow start buys more rounds, within bounds, and a quick one changes nothing") {
-  const Sides<double> seconds{.base = 0.5, .head = 0.5};
-  CHECK(make_plan(seconds, false, 0.5).rounds == make_plan(seconds, false).rounds);
-  CHECK(make_plan(seconds, false, 20).rounds == 10);
-  CHECK(make_plan(seconds, false, 1000).rounds == 20);
-}
-
 TEST_CASE("a round is whole batches, and its length counts them") {
-  const Sides<std::int64_t> batch{.base = 7, .head = 10};
-  const auto slow = make_plan({.base = 0.02, .head = 0.02}, false, 0, batch);
-  CHECK(slow.iterations == batch);
-  CHECK(slow.long_rounds);
-  const auto quick = make_plan({.base = 1e-6, .head = 1e-6}, false, 0, batch);
+  const Sides<suite::Traits> traits{.base = {.batch = 7}, .head = {.batch = 10}};
+  const auto slow = plan_of(0.02, 0.02, traits);
+  CHECK(slow.iterations == Counts{.base = 7, .head = 10});
+  CHECK(slow.long_pair_rounds == 10);
+  const auto quick = plan_of(1e-6, 1e-6, traits);
   CHECK(quick.iterations.base % 7 == 0);
-  CHECK(quick.iterations.base >= 2000);
+  CHECK(quick.iterations.base >= 500);
   CHECK(quick.iterations.head % 10 == 0);
-}
-
-TEST_CASE("in passes, the first pair can meet a stall, and later ones are never longer") {
-  CHECK(rc::check([](bool single_call, bool starts_warm) {
-    const double seconds = std::pow(10.0, *rc::gen::resize(100, rc::gen::inRange(-90, 20)) / 10.0);
-    const auto [first, later] = plan_passes({.base = seconds, .head = seconds}, single_call,
-                                            {.base = 1, .head = 1}, starts_warm);
-    RC_ASSERT(first.long_rounds || first.rounds == 40);
-    RC_ASSERT(later.rounds >= 2 && later.rounds % 2 == 0 && later.rounds <= later.most_rounds);
-    RC_ASSERT(later.rounds * later.iterations.head <= first.rounds * first.iterations.head);
-  }));
 }
 
 TEST_CASE("any two speeds get whole blocks of rounds that are long enough to time") {
@@ -55,15 +57,33 @@ TEST_CASE("any two speeds get whole blocks of rounds that are long enough to tim
       return std::pow(10.0, *rc::gen::resize(100, rc::gen::inRange(-100, 20)) / 10.0);
     };
     const Sides<double> seconds{.base = speed(), .head = speed()};
-    const auto plan = make_plan(seconds, single_call);
-    RC_ASSERT(plan.rounds >= (plan.long_rounds ? 2 : 40) && plan.rounds % 2 == 0);
+    const auto round =
+        single_call ? suite::RoundKind::single_call : suite::RoundKind::repeated_calls;
+    const auto plan = plan_of(seconds.base, seconds.head, {.head = {.round = round}});
+    RC_ASSERT(plan.long_pair_rounds >= (plan.round_seconds > 0.05 ? 2 : 40));
+    RC_ASSERT(plan.short_pair_rounds >= 2 && plan.short_pair_rounds <= plan.long_pair_rounds);
+    RC_ASSERT(plan.long_pair_rounds % 2 == 0 && plan.short_pair_rounds % 2 == 0);
     RC_ASSERT(plan.warm_up_rounds >= 1);
     for (const Side side : both_sides) {
-      const double round = seconds[side] * static_cast<double>(plan.iterations[side]);
+      const double length = seconds[side] * static_cast<double>(plan.iterations[side]);
       RC_ASSERT(!single_call || plan.iterations[side] == 1);
-      RC_ASSERT(single_call || round >= 0.999 * shortest_round_seconds);
+      RC_ASSERT(single_call || length >= 0.999 * shortest_round_seconds);
     }
   }));
+}
+
+TEST_CASE("runs get equal counts, unless a side is far slower or fixes its own") {
+  CHECK(plan_of_runs(timing(5), timing(3)).iterations == Counts{.base = 5, .head = 5});
+  CHECK(plan_of_runs(timing(5), timing(1)).iterations == Counts{.base = 5, .head = 1});
+  auto fixed = timing(70);
+  fixed.fixed = true;
+  CHECK(plan_of_runs(fixed, timing(100)).iterations == Counts{.base = 70, .head = 100});
+}
+
+TEST_CASE("a costly start makes for fewer runs") {
+  CHECK(plan_of_runs(timing(5000), timing(5000)).long_pair_rounds == 12);
+  CHECK(plan_of_runs(timing(5000), timing(5000, 0.05)).long_pair_rounds == 4);
+  CHECK(plan_of_runs(timing(1, 60), timing(1, 60)).long_pair_rounds == 2);
 }
 
 }  // namespace rlbench::measure

@@ -87,30 +87,34 @@ TEST_CASE_METHOD(Schedule, "benchmarks take turns, in an order that changes") {
 
 TEST_CASE_METHOD(Schedule, "no pair starts that would outlast the budget") {
   add('a', steady, steady);
-  CHECK(run(3) == StopReason::out_of_budget);
+  suites.front().start_seconds = 1;
+  CHECK(run(4.5) == StopReason::out_of_budget);
   CHECK(pairs() == 3);
-  CHECK(machine.seconds <= 3);
+  CHECK(machine.seconds <= 4.5);
   CHECK(row().verdict == Verdict::inconclusive);
   CHECK(row().reason == "the --budget ran out");
 }
 
 TEST_CASE_METHOD(Schedule, "a want of free cores is named, though the budget ran out as well") {
   add('a', steady, steady);
+  suites.front().start_seconds = 1;
   run(3);
   auto samples = benchmarks.front().samples();
   for (auto& pair : samples.pairs) {
-    pair.parallel = true;
+    pair.parallel = pair.threads_overlap = true;
     pair.sides.base.rounds = {{.seconds = 1, .cpu_seconds = 0.5, .delay_seconds = 1.5}};
     pair.sides.head.rounds = {{.seconds = 1, .cpu_seconds = 0.5, .delay_seconds = 0.5}};
   }
   const auto judged = verdict::judge_samples(samples, {}, {}, stop);
   CHECK(judged.cut_off);
   CHECK(judged.reason.value_or("").contains("no free cores"));
+  CHECK(judged.reason.value_or("").contains("`threads = 1`"));
 }
 
 TEST_CASE_METHOD(Schedule, "an interrupt keeps the pairs that were finished") {
   add('a', steady, steady);
-  machine.interrupt_at = 2;
+  suites.front().start_seconds = 1;
+  machine.interrupt_at = 3.5;
   CHECK(run() == StopReason::interrupted);
   CHECK(row().pair_changes_pct.size() == 2);
   CHECK(row().reason == "the run was interrupted");
@@ -135,6 +139,12 @@ TEST_CASE_METHOD(Schedule, "when base fails, head must still show that it works"
   CHECK(row(1).failed == Sides<bool>{.base = true, .head = true});
 }
 
+TEST_CASE_METHOD(Schedule, "head gets each seed under which base fails") {
+  add('a', Behaviour{.fails_with_seed = 3}, Behaviour{.fails_with_seed = 3});
+  run();
+  CHECK(row().failed == Sides<bool>{.base = true, .head = true});
+}
+
 TEST_CASE_METHOD(Schedule, "a base that fails once costs only that pair") {
   add('a', Behaviour{.fails_in = 2}, Behaviour{.seconds_per_call = 0.02});
   run();
@@ -143,12 +153,12 @@ TEST_CASE_METHOD(Schedule, "a base that fails once costs only that pair") {
         std::set<std::string>{"a pair was left out, in which base exited with status 1"});
 }
 
-TEST_CASE_METHOD(Schedule, "within a budget, a suspect is decided before the others get a turn") {
+TEST_CASE_METHOD(Schedule, "a budget too small for one turn still decides a loss") {
   for (int i = 0; i < 30; ++i) {
     add('a', steady, Behaviour{.seconds_per_call = 0.03});
   }
   CHECK(run(10) == StopReason::out_of_budget);
-  CHECK(std::ranges::count(benchmarks, 0, &BenchmarkMeasurement::pairs_left) == 1);
+  CHECK(std::ranges::count(benchmarks, Phase::over, &BenchmarkMeasurement::phase) == 1);
 }
 
 TEST_CASE_METHOD(Schedule, "a row's rates agree with its change") {

@@ -45,40 +45,16 @@ std::function<double()> odd_processes(double on_base, double on_head) {
   };
 }
 
-/// The verdict from passes, or else from fresh pairs, as the scheduler reaches it.
-model::Verdict after_passes(double change_pct, const std::function<double()>& draw) {
-  RuleParameters rule{.benchmarks = 50};
-  std::vector<double> pairs;
-  while (!needs_own_processes(pairs, rule)) {
-    pairs.push_back(from_percent(change_pct) + draw());
-    if (clear(pairs, rule)) {
-      return model::Verdict::ok;
-    }
-  }
-  rule.after_passes = pairs.size() >= first_look_in_passes;
-  for (pairs.clear();;) {
-    pairs.push_back(from_percent(change_pct) + draw());
-    if (const auto judgement = judge(pairs, rule)) {
-      return judgement->verdict;
-    }
-  }
-}
-
 }  // namespace
 
 TEST_CASE("passes keep the rule's error rates") {
-  const auto share = [](model::Verdict verdict, double change_pct) {
-    constexpr int runs = 2000;
-    const auto draw = noise("normal", 0.02);
-    int count = 0;
-    for (int run = 0; run < runs; ++run) {
-      count += after_passes(change_pct, draw) == verdict ? 1 : 0;
-    }
-    return static_cast<double>(count) / runs;
+  const auto rates = [](double change_pct) {
+    return simulate(change_pct, noise("normal", 0.02), {.benchmarks = 50, .in_passes = true},
+                    trials);
   };
-  CHECK(share(model::Verdict::ok, 0) > 0.999);
-  CHECK(share(model::Verdict::ok, -5) < 0.06);
-  CHECK(share(model::Verdict::regression, -7) > 0.99);
+  CHECK(rates(0).ok > 0.999);
+  CHECK(rates(-5).ok < 0.06);
+  CHECK(rates(-7).regression > 0.99);
 }
 
 TEST_CASE("rare processes at half speed raise under one false alarm in a thousand") {

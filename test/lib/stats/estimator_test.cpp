@@ -85,22 +85,4 @@ TEST_CASE("no estimator favours a side: exchanging them changes only the sign") 
   }));
 }
 
-TEST_CASE("lost parallelism is hidden only where base's threads got no cores") {
-  const auto hidden = [](double base_cores, double head_threads) {
-    const std::vector<model::PairSamples> pairs{
-        {.sides = {.base = {.rounds = {{.seconds = 1,
-                                        .cpu_seconds = base_cores,
-                                        .delay_seconds = 2 - base_cores}}},
-                   .head = {.rounds = {{.seconds = 1,
-                                        .cpu_seconds = 0.5,
-                                        .delay_seconds = head_threads - 0.5}}}},
-         .parallel = true,
-         .cores = 2}};
-    return hides_lost_parallelism(pairs);
-  };
-  CHECK(hidden(0.5, 1));
-  CHECK_FALSE(hidden(0.5, 2));
-  CHECK_FALSE(hidden(1.9, 1));
-}
-
 }  // namespace rlbench::stats

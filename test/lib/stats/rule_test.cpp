@@ -43,6 +43,13 @@ TEST_CASE("a clear case is decided at the first look, and never between looks") 
   CHECK_FALSE(verdict(-10, 0.005, 6));
 }
 
+TEST_CASE("passes can make a benchmark ok after any pair from the third on") {
+  CHECK_FALSE(verdict(0, 0.005, 2, {.in_passes = true}));
+  CHECK(verdict(0, 0.005, 3, {.in_passes = true}) == model::Verdict::ok);
+  CHECK_FALSE(verdict(0, 0.005, 3));
+  CHECK_FALSE(verdict(-50, 0.005, 3, {.in_passes = true}));
+}
+
 TEST_CASE("a loss just past the threshold waits for the last look") {
   CHECK_FALSE(verdict(-5.2, 0.02, 20));
   CHECK(verdict(-5.2, 0.02, 40) == model::Verdict::regression);

@@ -66,7 +66,6 @@ def _list(root: Path) -> list[Message]:
                 "fullname": fullname,
                 "group": benchmark.name,
                 "param": fullname[len(benchmark.name) + 1 : -1] or None,
-                "shared_setup": benchmark.name.rpartition(".")[0],
                 "skipped": None if measured else "only time_ and peakmem_ benchmarks are measured",
             }
     return list(entries.values())
@@ -90,8 +89,12 @@ def _enter_folder(root: Path, benchmark: Any) -> None:
     benchmark.set_cache(pickle.loads(Path("cache.pickle").read_bytes()))
 
 
+def _load(root: Path, fullname: str) -> Any:
+    return get_benchmark_from_name(str(root), fullname.partition("(")[0])
+
+
 def _run(root: Path, fullname: str, _seed: int, measure: Measure) -> None:
-    benchmark = get_benchmark_from_name(str(root), fullname.partition("(")[0])
+    benchmark = _load(root, fullname)
     if benchmark.params:
         benchmark.set_param_idx(_fullnames(benchmark).index(fullname))
     _enter_folder(root, benchmark)
@@ -115,7 +118,7 @@ def main(folder: str, name: str | None = None) -> None:
         made = get_benchmark_from_name(folder, name).do_setup_cache()
         Path("cache.pickle").write_bytes(pickle.dumps(made))
     else:
-        serve(partial(_list, root) if folder else list, partial(_run, root))
+        serve(partial(_list, root) if folder else list, partial(_run, root), partial(_load, root))
 
 
 if __name__ == "__main__":

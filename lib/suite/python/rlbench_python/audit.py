@@ -14,6 +14,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 from rlbench_python import log
+from rlbench_python.channel import Message
 from rlbench_python.imports import module_attribute
 from rlbench_python.paths import IN_PLACE, Paths, is_standard
 
@@ -61,7 +62,10 @@ class ForeignModules:
     def _installed(self) -> set[Path]:
         return _installed_from_repository(self._paths)
 
-    def log(self) -> None:
+    def log(self, setup: Message) -> None:
+        """Logs those that are loaded by now. Later passes load what the first did."""
+        if setup["fork"] and setup["seed"] != 1:
+            return
         paths = self._paths
         new = set(sys.modules) - self._seen
         self._seen |= new

@@ -15,13 +15,11 @@ from rlbench_python.paths import Paths
 
 Message = Dict[str, Any]
 
-HELLO = {"type": "hello", "protocol": 1, "capabilities": ["finish", "prepare", "several", "skip"]}
-
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 def expected_benchmarks() -> dict[str, str | None]:
-    """Returns the names that the driver will ask for, in order, and the inputs that were listed."""
+    """Returns the names that the driver may ask for, and the inputs that were listed."""
     file = os.environ.pop("RLBENCH_BENCHMARKS_FILE", None)
     listed = json.loads(Path(file).read_bytes()) if file else []
     return {each["fullname"]: each["inputs"] for each in listed}
@@ -33,6 +31,12 @@ def unloadable(name: str, reason: str, paths: Paths) -> Message:
     if missing and paths.is_dependency(missing[1]):
         return {"fullname": name, "skipped": reason, "lacks_dependency": True}
     return {"fullname": name, "failed": reason}
+
+
+def flush_output() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(AttributeError, OSError, ValueError):
+            stream.flush()
 
 
 def _connect(path: Path) -> int:
@@ -52,8 +56,23 @@ class Channel:
         self._socket.setblocking(True)
         self._socket.set_inheritable(False)
         self._unread = b""
-        # A forked child that runs on through pytest must not answer too.
-        os.register_at_fork(after_in_child=self._socket.close)
+        self._is_own_fork = False
+        #: What a fork adds to its `ready` message.
+        self.ready_fields: Message = {}
+        os.register_at_fork(after_in_child=self._close_in_others_fork)
+
+    def _close_in_others_fork(self) -> None:
+        """A benchmark's own child, which may run on through pytest, must not answer too."""
+        if not self._is_own_fork:
+            self._socket.close()
+
+    def fork(self) -> int:
+        """As os.fork, but the child keeps the channel."""
+        self._is_own_fork = True
+        try:
+            return os.fork()
+        finally:
+            self._is_own_fork = False
 
     @classmethod
     def inherited(cls) -> Channel | None:
@@ -73,10 +92,7 @@ class Channel:
         return self._socket.fileno() >= 0
 
     def send(self, message: Message) -> None:
-        # The driver shows what was printed before an error.
-        for stream in (sys.stdout, sys.stderr):
-            with suppress(AttributeError, OSError, ValueError):
-                stream.flush()
+        flush_output()  # The driver shows what was printed before an error.
         line = _encode(message) + "\n"
         self._socket.sendall(line.encode("utf-8", "replace"))
 

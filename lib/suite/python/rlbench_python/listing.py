@@ -62,18 +62,6 @@ def _skip_reason(item: pytest.Item) -> str | None:
     return skip.reason if skip else None
 
 
-def _shared_setup(item: pytest.Item) -> str:
-    """Returns a text that is equal for tests between which no wider fixture is torn down."""
-    fixtures = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
-    indices = getattr(getattr(item, "callspec", None), "indices", {})
-    wider = sorted(
-        (name, index)
-        for name, index in indices.items()
-        if name in fixtures and fixtures[name][-1].scope != "function"
-    )
-    return limits.name(f"{item.parent.nodeid if item.parent else ''} {wider}")
-
-
 class Names:
     """Gives each test a name that is unique, and that holds nothing of this process's own."""
 
@@ -120,7 +108,6 @@ class Names:
             "group": limits.optional_name(mark.kwargs.get("group") if mark else None),
             "param": limits.name(self._portable(spec.id)) if spec else None,
             "inputs": self.inputs_of(item),
-            "shared_setup": _shared_setup(item),
             "tags": sorted({marker.name for marker in item.iter_markers()}),
             "skipped": _skip_reason(item),
         }

@@ -28,7 +28,7 @@ class WorkerSetup:
         options.override(config.option)
         config.pluginmanager.register(self._worker, "rlbench-worker")
         yield
-        self._worker.send_final_message()
+        self._worker.end()
 
 
 def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:

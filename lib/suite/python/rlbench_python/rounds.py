@@ -13,7 +13,7 @@ from itertools import repeat
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any, Callable
 
-from rlbench_python import limits
+from rlbench_python import forks, limits
 from rlbench_python.channel import Channel, Message
 from rlbench_python.stopwatch import is_own_clock, time_calls, time_round, time_round_on, wall_clock
 
@@ -106,7 +106,9 @@ class RoundServer:
             self._prepare()
             self._repeat(call.iterations)
             self._tear_down()
-        self._answer({**self._ready(), "cold": self._settings.cold})
+        if "process" in self._channel.ready_fields:
+            forks.take_own_group()
+        self._answer({**self._ready(), **self._channel.ready_fields, "cold": self._settings.cold})
         while request := self._channel.request("round", "prepare", "finish"):
             if request["type"] == "finish":
                 break
@@ -124,7 +126,7 @@ class RoundServer:
         ready = {"type": "ready", "batch": call.iterations, "prepare": has_hooks}
         # A round that is timed from outside would have the wrong clock, or hold its set-ups.
         unsliceable = bool(self._timer or self._settings.before_each_call)
-        ready.update(single_call=has_hooks, offloads=unsliceable)
+        ready.update(single_call=has_hooks, unsliceable=unsliceable)
         # The names under which rlbench's result files hold the work in one call.
         items, unit = (self._settings.extra_info.get(key) for key in ("items", "item_unit"))
         if isinstance(items, (int, float)) and not isinstance(items, bool) and 1 <= items <= 1e18:

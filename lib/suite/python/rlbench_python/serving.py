@@ -5,11 +5,11 @@ from __future__ import annotations
 import io
 import sys
 import traceback
+from contextlib import suppress
 from typing import Callable
 
-from rlbench_python import audit, imports
-from rlbench_python.channel import HELLO, Channel, Message, expected_benchmarks
-from rlbench_python.memory import Releaser
+from rlbench_python import audit, forks, imports
+from rlbench_python.channel import Channel, Message, expected_benchmarks
 from rlbench_python.paths import Paths
 from rlbench_python.rounds import Call, RoundServer, Settings
 
@@ -45,7 +45,10 @@ def _outcome(channel: Channel, run: Run, request: Message) -> Message:
     return {"type": "finished", "warnings": sorted(warnings)}
 
 
-def serve(list_benchmarks: Callable[[], list[Message]], run: Run) -> None:
+def serve(
+    list_benchmarks: Callable[[], list[Message]], run: Run, load: Callable[[str], object] = str
+) -> None:
+    """Serves the driver. `load` imports what a benchmark needs, before any fork."""
     channel = Channel.inherited()
     if not channel:
         sys.exit("this module is a worker, which only rlbench can start")
@@ -54,17 +57,23 @@ def serve(list_benchmarks: Callable[[], list[Message]], run: Run) -> None:
         sys.stdout.reconfigure(line_buffering=True)
     paths = Paths()
     foreign = audit.ForeignModules(paths)
-    releaser = Releaser() if len(expected_benchmarks()) > 1 else None
-    channel.send(HELLO)
+    for name in expected_benchmarks():
+        with suppress(Exception):  # Its own set-up will tell.
+            load(name)
+    channel.send(forks.greeting())
     while request := channel.request("list", "setup", "finish"):
         if request["type"] == "list":
             channel.send({"type": "benchmarks", "benchmarks": list_benchmarks()})
             audit.cache_bytecode(paths)
         elif request["type"] == "finish":
             channel.send({"type": "finished"})
+        elif request["fork"]:
+            foreign.log(request)  # So that each child looks only at what it has loaded itself.
+            if forks.enter_child(channel):
+                outcome = _outcome(channel, run, request)
+                foreign.log(request)
+                forks.leave(channel, outcome)
         else:
             outcome = _outcome(channel, run, request)
-            foreign.log()
-            if releaser:
-                releaser.release()
+            foreign.log(request)
             channel.send(outcome)

@@ -36,7 +36,8 @@ def _numbers_in(file: str) -> list[int]:
         os.close(descriptor)
 
 
-def _thread_times() -> dict[str, _Times]:
+def thread_times() -> dict[str, _Times]:
+    """Returns the times of each thread of this process, and of the processes under it."""
     times = {}
     own = os.getpid()
     processes = [own]
@@ -46,6 +47,7 @@ def _thread_times() -> dict[str, _Times]:
         except OSError:
             continue
         for thread in threads:
+            times[thread] = _Times(process != own)
             try:
                 running, delay, *_ = _numbers_in(f"/proc/{process}/task/{thread}/schedstat")
                 times[thread] = _Times(process != own, running, delay)
@@ -105,7 +107,7 @@ def time_calls(before: Callable[[], object], call: Callable[[], None], count: in
 
 def time_round(work: Callable[[], None]) -> Message:
     # The slow reading is the outermost, so that it counts toward neither wall nor CPU time.
-    before = _thread_times()
+    before = thread_times()
     cpu_before, sleeps_before = _usage()
     start = wall_clock()
     work()
@@ -115,7 +117,7 @@ def time_round(work: Callable[[], None]) -> Message:
     # A lone thread that was running all the while has no delay to look up.
     undisturbed = len(before) == 1 and sleeps_after == sleeps_before
     undisturbed = undisturbed and 0 <= cpu_after - cpu_before - seconds < _IDLE_NANOSECONDS * 1e-9
-    for thread, now in () if undisturbed else _thread_times().items():
+    for thread, now in () if undisturbed else thread_times().items():
         then = before.get(thread, _Times(now.in_child))
         if now.running - then.running > _IDLE_NANOSECONDS:
             delay += max(0, now.delay - then.delay)

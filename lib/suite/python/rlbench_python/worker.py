@@ -1,21 +1,30 @@
-"""The hooks that make one pytest session list its benchmarks, or serve some of them."""
+"""The hooks that make one pytest session list its benchmarks, or serve some of them.
+
+In a pass, the session forks a holder, which sets up the fixtures that tests share and forks again
+for each test. If those fixtures make a fork unsafe, the holder runs that one test itself and ends.
+The session then forks a new holder.
+"""
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
+import traceback
 from collections.abc import Iterator
+from enum import Enum, auto
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 import pytest
 
-from rlbench_python import audit
-from rlbench_python.channel import HELLO, Channel, Message, expected_benchmarks, unloadable
+from rlbench_python import audit, forks, shared_fixtures
+from rlbench_python.channel import Channel, Message, expected_benchmarks, unloadable
 from rlbench_python.fixtures import Fixtures
 from rlbench_python.listing import Names, is_marked, takes_fixture
-from rlbench_python.memory import Releaser
 from rlbench_python.paths import Paths
+from rlbench_python.serving import describe
 
 
 def _cause(report: pytest.TestReport | pytest.CollectReport) -> str:
@@ -33,6 +42,28 @@ def _reason_for(name: str, reasons: dict[str, str]) -> str | None:
     return next((why for start, why in reasons.items() if name.startswith(f"{start}::")), None)
 
 
+def _fault_in(clean_up: Callable[[], None]) -> str | None:
+    try:
+        clean_up()
+    except (Exception, pytest.fail.Exception, pytest.skip.Exception) as error:
+        traceback.print_exc()
+        return describe(error)
+    return None
+
+
+class _Role(Enum):
+    """Who runs the test under way, as this process sees it."""
+
+    #: This process is a holder, and has not yet forked for the test.
+    HOLDER = auto()
+    #: This process is the test's own fork.
+    FORK = auto()
+    #: This process is a holder, whose fork has run the test.
+    PARENT = auto()
+    #: This process runs the test, and no other.
+    ALONE = auto()
+
+
 class Worker:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
@@ -48,6 +79,9 @@ class Worker:
         # Those that skipped themselves as they were imported.
         self._skipped: dict[str, str] = {}
         self._skip: str | None = None
+        self._ran_no_test = False
+        self._role = _Role.ALONE
+        self._shared = shared_fixtures.SharedFixtures()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
@@ -91,28 +125,76 @@ class Worker:
         }
         if any(self._differs_from_listing(name, items.get(name)) for name in self._expected):
             self._restart_as_listed()
-        releaser = Releaser() if len(self._expected) > 1 else None
-        self._channel.send(HELLO)
-        names = list(self._expected)
-        following = dict(zip(names, names[1:]))
+        self._channel.send(forks.greeting())
+        self._ran_no_test = True
         while request := self._channel.request("list", "setup", "finish"):
             if request["type"] == "list":
                 self._final = self._list(items)
-                break
-            if request["type"] == "finish":
+            elif request["type"] == "finish":
                 self._final = {"type": "finished"}
-                break
-            name = request["fullname"]
-            self._final = self._run(name, items.get(name), items.get(following.get(name, "")))
-            # Later passes load what the first did.
-            if not releaser or request["seed"] == 1:
-                self._foreign.log()
-            if not releaser or name not in following or self._final["type"] == "error":
-                break
-            releaser.release()
-            self._channel.send(self._final)
-            self._final = None
+            elif not request["fork"]:
+                self._final = self._run(request, items.get(request["fullname"]), None)
+            else:
+                # Each fork would otherwise make a folder of its own, and leave it locked.
+                if any(
+                    "tmp_path_factory" in getattr(i, "fixturenames", ()) for i in items.values()
+                ):
+                    getattr(session.config, "_tmp_path_factory").getbasetemp()  # noqa: B009
+                self._foreign.log(request)  # So that each fork looks only at what it has loaded.
+                if not forks.enter_child(self._channel):
+                    continue
+                self._hold_fixtures(session, items, request)
+            break
+        if self._ran_no_test:
+            gc.freeze()  # pytest ends with several collections, which could find nothing of note.
         return True
+
+    def _hold_fixtures(
+        self, session: pytest.Session, items: dict[str, pytest.Item], request: Message | None
+    ) -> None:
+        """The life of a holder and of its forks. It returns only to let pytest report an error."""
+        session.config.pluginmanager.register(self._shared)
+        self._shared.start_holding()
+        # A fault in a tear-down is kept for the end, since it is not the next test's.
+        fault = None
+        while request and request["type"] == "setup":
+            self._role = _Role.HOLDER
+            item = items.get(request["fullname"])
+            fault = _fault_in(partial(shared_fixtures.tear_down, session, item)) or fault
+            if item:
+                patched: Any = item
+                patched.setup = partial(self._set_up_and_fork, item)
+            # With its own parent as the next test, only the test's own fixtures are torn down.
+            outcome = self._run(request, item, item.parent if item else None)
+            if self._role is _Role.FORK:
+                self._error = self._error or _fault_in(self._shared.tear_down_own)
+            elif self._role is _Role.ALONE:
+                own_fault = _fault_in(partial(shared_fixtures.tear_down, session, None))
+                self._error = self._error or own_fault or fault
+            if self._error or outcome["type"] == "error":
+                self._final = outcome
+                return
+            if self._role in (_Role.FORK, _Role.ALONE):
+                forks.leave(self._channel, outcome)
+            if self._role is _Role.HOLDER:
+                self._channel.send(outcome)  # It was skipped before its fork.
+            request = self._channel.request("setup", "finish")
+        fault = _fault_in(partial(shared_fixtures.tear_down, session, None)) or fault
+        last = {"type": "error", "message": fault} if fault else {"type": "finished"}
+        forks.leave(self._channel, last if request else None)
+
+    def _set_up_and_fork(self, item: pytest.Item) -> None:
+        """Takes the place of the test's `setup`, which pytest calls after the plugins' hooks."""
+        self._channel.ready_fields["foreign_bytes"] = self._shared.set_up(item)
+        if not forks.is_safe():
+            self._role = _Role.ALONE
+        elif forks.enter_child(self._channel):
+            self._role = _Role.FORK
+            self._shared.leave_to_parent()
+        else:
+            self._role = _Role.PARENT
+            pytest.skip("a fork has run it")
+        type(item).setup(item)
 
     def _list(self, items: dict[str, pytest.Item]) -> Message:
         described = [self._names.describe(item) for item in items.values()]
@@ -120,16 +202,19 @@ class Worker:
         audit.cache_bytecode(self._paths)
         return {"type": "benchmarks", "benchmarks": described}
 
-    def _run(self, name: str, item: pytest.Item | None, following: pytest.Item | None) -> Message:
+    def _run(self, setup: Message, item: pytest.Item | None, following: Any) -> Message:
         """Runs a test, tears down what the following one does not share, and says how it went."""
         self._skip = None
+        self._ran_no_test = False
         if item:
             self._fixtures.expect(item)
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
         else:
-            self._skip = _reason_for(name, self._skipped)
+            self._skip = _reason_for(setup["fullname"], self._skipped)
             lost = "pytest did not collect it again; its name must be the same in each run"
             self._error = None if self._skip else next(iter(self._broken.values()), lost)
+        if self._role is not _Role.PARENT:
+            self._foreign.log(setup)
         return self._outcome()
 
     def _differs_from_listing(self, name: str, item: pytest.Item | None) -> bool:
@@ -147,6 +232,8 @@ class Worker:
             os.execve(sys.executable, arguments, environment)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if self._role is _Role.PARENT:
+            return
         if report.failed and not self._error:
             self._error = _cause(report) + self._fixtures.count_note()
         elif report.skipped and hasattr(report, "wasxfail"):
@@ -158,11 +245,13 @@ class Worker:
         if self._final and self._final["type"] != "error":
             session.exitstatus = pytest.ExitCode.OK  # Finding no tests is an answer too.
 
-    def send_final_message(self) -> None:
+    def end(self) -> None:
         """Sends the last outcome, after pytest has printed its report, which the driver quotes."""
         message = {"type": "error", "message": self._error} if self._error else self._final
         if message and self._channel.is_open:
             self._channel.send(message)
+        if self._ran_no_test:
+            forks.exit_quickly()
 
     def _outcome(self) -> Message:
         if self._error:
