@@ -9,6 +9,7 @@ from .hogs import hogs
 from .journal import write_whole
 from .repositories import Core, Subject
 from .scenarios import Condition, Knobs, Scenario
+from .varied import Varied, with_neighbours_named
 
 
 class Bench:
@@ -16,9 +17,12 @@ class Bench:
         self._state = state
         self._build = build
         self._rlbench = build / "bin" / "rlbench"
+        self._harness = build / "lib" / "harness" / "librlbench_harness.a"
 
     def trial(self, scenario: Scenario, condition: Condition, folder: Path) -> methods.Outcome:
         folder.mkdir(parents=True, exist_ok=True)
+        if scenario.varied:
+            return self._varied_trial(scenario, scenario.varied, folder)
         repository = self._core if scenario.core else self._subject
         asv_home = self._asv_home if scenario.method == "asv" else folder
         revisions = repository.revisions(scenario, seed=folder.name)
@@ -29,13 +33,19 @@ class Bench:
                 return methods.with_usual_method(repository.path, revisions, folder)
             return methods.with_rlbench(self._rlbench, repository.path, revisions, scenario, folder)
 
+    def _varied_trial(self, scenario: Scenario, language: str, folder: Path) -> methods.Outcome:
+        suite = Varied(self._state / language, language, self._harness)
+        revisions = suite.revisions(scenario, seed=folder.name)
+        with hogs():
+            outcome = methods.with_rlbench(self._rlbench, suite.path, revisions, scenario, folder)
+        return with_neighbours_named(outcome, seed=folder.name)
+
     def bisections(self, most: int | None) -> list[bisection.Trial]:
         return bisection.bisect(self._rlbench, self._subject, self._state, most)
 
     @cached_property
     def _subject(self) -> Subject:
-        harness = self._build / "lib" / "harness" / "librlbench_harness.a"
-        subject = Subject(self._state / "subject", harness)
+        subject = Subject(self._state / "subject", self._harness)
         # Kept, so that a resumed calibration goes on with the same work.
         speed = self._state / "chunks-per-ms"
         if not speed.exists():

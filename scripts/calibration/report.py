@@ -47,7 +47,7 @@ def trials_table(tallies: Iterable[Tally]) -> str:
 
 
 def suite_table(tallies: Iterable[Tally]) -> str:
-    titles = ("In a suite of 50", "Machine", "Flagged", "Runs with a false alarm", "Other rows ok")
+    titles = ("Suite", "Machine", "Flagged", "Runs with a false alarm", "Other rows ok")
     rows = []
     for tally in tallies:
         runs = len(tally.outcomes)
@@ -104,8 +104,8 @@ def core_table(program: Path, journal: Journal, tallies: Iterable[Tally]) -> str
 
 
 def render(program: Path, journal: Journal, tallies: Sequence[Tally]) -> str:
-    parts = [trials_table(tally for tally in tallies if not tally.scenario.base.neighbours)]
-    if suites := [tally for tally in tallies if tally.scenario.base.neighbours]:
+    parts = [trials_table(tally for tally in tallies if not tally.scenario.is_suite)]
+    if suites := [tally for tally in tallies if tally.scenario.is_suite]:
         parts.append(suite_table(suites))
     if core := [tally for tally in tallies if tally.scenario.core]:
         parts.append(core_table(program, journal, core))

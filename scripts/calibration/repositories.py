@@ -10,7 +10,7 @@ from .scenarios import NEIGHBOUR_MS, Knobs, Scenario
 from .shell import git, run
 
 ROOT = Path(__file__).resolve().parents[2]
-_SUBJECT = Path(__file__).resolve().parent / "subject"
+SUBJECT = Path(__file__).resolve().parent / "subject"
 COMPILE = ("cc", "-O2", "-falign-functions=64", "-pthread")
 LIBRARY_FLAGS = ("-shared", "-fPIC", "work.c", "-lm")
 
@@ -33,13 +33,13 @@ class Subject:
         self.chunks_per_ms = 1.0
         shutil.rmtree(path, ignore_errors=True)
         (path / "benchmarks").mkdir(parents=True)
-        shutil.copy(_SUBJECT / "work.c", path)
-        shutil.copy(_SUBJECT / "timed.py", path / "benchmarks")
+        shutil.copy(SUBJECT / "work.c", path)
+        shutil.copy(SUBJECT / "timed.py", path / "benchmarks")
         (path / "benchmarks" / "__init__.py").touch()
         # Built once and committed, so that a revision's own build takes a fraction of a second.
         shutil.copy(harness, path / "harness.a")
         include = ROOT / "lib" / "harness" / "include"
-        run("c++", "-std=c++23", "-O2", "-I", include, "-c", _SUBJECT / "worker.cpp", cwd=path)
+        run("c++", "-std=c++23", "-O2", "-I", include, "-c", SUBJECT / "worker.cpp", cwd=path)
         worker = '"$RLBENCH_BUILD_DIR/worker"'
         build = f"{shlex.join(COMPILE)} work.c worker.o harness.a -lstdc++ -lm -ldl -o {worker}"
         (path / "rlbench.toml").write_text(

@@ -46,6 +46,12 @@ class Scenario:
     conditions: tuple[Condition, ...] = CONDITIONS
     #: Measures this repository's own workloads instead of work.c.
     core: bool = False
+    #: Measures twenty different benchmarks in this language instead.
+    varied: Literal["python", "c"] | None = None
+
+    @property
+    def is_suite(self) -> bool:
+        return bool(self.base.neighbours or self.varied)
 
 
 _SHORT = Knobs()
@@ -53,12 +59,28 @@ _LONG = Knobs(round_ms=400)
 _THREADED = Knobs(round_ms=10, second_world=True, threaded=True)
 _HEAVY = Knobs(held_mb=100)
 _SUITE = Knobs(round_ms=NEIGHBOUR_MS, neighbours=49)
-_IN_SUITE = Scenario("suite-same", "Unchanged", 10, base=_SUITE, head=_SUITE, conditions=("hogs",))
+_IN_SUITE = Scenario(
+    "suite-same", "50, unchanged", 10, base=_SUITE, head=_SUITE, conditions=("hogs",)
+)
 
 
 def _loss(name: str, percent: float, trials: int, must_flag: float) -> Scenario:
     title = f"{percent:g}% loss, 20 ms rounds"
     return Scenario(name, title, trials, must_flag, head=_SHORT.losing(percent), loss_pct=percent)
+
+
+def _one_percent_gate(language: Literal["python", "c"]) -> tuple[Scenario, Scenario]:
+    title = f"20 in {language.title()} at `--threshold 1`"
+    same = Scenario(
+        f"{language}-same",
+        f"{title}, unchanged",
+        20,
+        threshold_pct=1,
+        conditions=("hogs",),
+        varied=language,
+    )
+    name, title = f"{language}-loss-2", f"{title}, 2% loss in one"
+    return same, replace(same, name=name, title=title, trials=10, must_flag=0.9, loss_pct=2)
 
 
 SCENARIOS = (
@@ -118,7 +140,7 @@ SCENARIOS = (
     replace(
         _IN_SUITE,
         name="suite-loss-10",
-        title="10% loss in one",
+        title="50, 10% loss in one",
         must_flag=0.9,
         head=_SUITE.losing(10),
         loss_pct=10,
@@ -126,7 +148,7 @@ SCENARIOS = (
     replace(
         _IN_SUITE,
         name="suite-stall",
-        title="Stall in every 30th call of one",
+        title="50, stall in every 30th call of one",
         trials=1,
         must_flag=1,
         head=replace(_SUITE, stall_period=30, stall_ms=30 * NEIGHBOUR_MS * 0.15 / 0.85),
@@ -134,7 +156,7 @@ SCENARIOS = (
     replace(
         _IN_SUITE,
         name="suite-leak",
-        title="Leak in one",
+        title="50, leak in one",
         trials=1,
         must_flag=1,
         head=replace(_SUITE, leaked_mb=1),
@@ -143,12 +165,14 @@ SCENARIOS = (
     replace(
         _IN_SUITE,
         name="suite-crash",
-        title="Crash in one",
+        title="50, crash in one",
         trials=1,
         must_flag=1,
         head=replace(_SUITE, crashes=True),
         gate="crash",
     ),
+    *_one_percent_gate("python"),
+    *_one_percent_gate("c"),
     Scenario("usual-same", "Unchanged, 20 ms rounds", 10, method="usual"),
     replace(_loss("usual-loss-7", 7, 5, 0), method="usual"),
     Scenario("asv-same", "Unchanged, 20 ms rounds", 3, method="asv"),

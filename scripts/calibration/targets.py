@@ -81,7 +81,7 @@ class Tally:
         if scenario.loss_pct:
             error = abs(median(self.changes or [0]) + scenario.loss_pct)
             checks["the size is off"] = error > _SIZE_TOLERANCE * scenario.loss_pct
-        if scenario.threshold_pct == 1:
+        if scenario.threshold_pct == 1 and not scenario.is_suite:
             quick = sum(each.seconds <= _MOST_SECONDS_AT_ONE_PERCENT for each in self.outcomes)
             checks["too many took over a minute"] = quick < scenario.must_flag * count
         return [miss for miss, missed in checks.items() if missed] + self._misses_among_unchanged()
