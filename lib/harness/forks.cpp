@@ -89,10 +89,12 @@ void shift_addresses(std::uint64_t seed) {
   // glibc would give a larger block a mapping of its own.
   constexpr std::size_t most_heap_bytes = 120'000;
   std::mt19937_64 random(seed);
-  static_cast<void>(::mmap(nullptr, 1 + (random() % most_mapped_bytes), PROT_NONE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
-  // NOLINTNEXTLINE(*-no-malloc,*-owning-memory): it is kept for life, and never touched
-  [[maybe_unused]] static void* volatile const pad = std::malloc(1 + (random() % most_heap_bytes));
+  // Both are kept for life, and never touched.
+  [[maybe_unused]] static const void* volatile const mapped =
+      ::mmap(nullptr, 1 + (random() % most_mapped_bytes), PROT_NONE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  [[maybe_unused]] static const void* volatile const allocated =
+      std::malloc(1 + (random() % most_heap_bytes));  // NOLINT(*-no-malloc,*-owning-memory)
 }
 
 }  // namespace rlbench::harness

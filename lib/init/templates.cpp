@@ -93,7 +93,9 @@ std::string config_text(const suite::DetectedConfig& detected) {
       std::ranges::transform(paths, paths.begin(), toml_text);
       text += fmt::format("{} = [{}]\n", key, fmt::join(paths, ", "));
     }
-    text += suite.threads ? fmt::format("threads = {}\n", *suite.threads) : "";
+    if (const auto& threads = suite.threads) {
+      text += fmt::format("threads = {}\n", *threads);
+    }
     text += suite.compiled ? "align = true\n" : "";
   }
   return text.append(detected.suites.empty() ? command_template : "");

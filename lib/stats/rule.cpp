@@ -208,15 +208,15 @@ std::optional<Judgement> judge(const model::BenchmarkSamples& samples, const Rul
                                           : judge(log_ratios(samples), suited_to(samples, rule));
 }
 
-std::size_t pairs_to_decide(const model::BenchmarkSamples& samples, const RuleParameters& given) {
-  const auto rule = suited_to(samples, given);
+std::size_t pairs_to_decide(const model::BenchmarkSamples& samples, const RuleParameters& rule) {
+  const auto suited = suited_to(samples, rule);
   const auto values = log_ratios(samples);
   const auto done = values.size();
   // Very few pairs say nothing of the noise.
   auto spread = done < first_look_in_passes ? Spread{.mean = done == 0 ? 0 : mean(values)}
                                             : spread_of(values);
-  spread.pairs = std::max(done + 1, first_look(rule));
-  while (spread.pairs < checkpoints.back() && !decide(spread, rule, look_after(spread.pairs))) {
+  spread.pairs = std::max(done + 1, first_look(suited));
+  while (spread.pairs < checkpoints.back() && !decide(spread, suited, look_after(spread.pairs))) {
     ++spread.pairs;
   }
   return spread.pairs - done;

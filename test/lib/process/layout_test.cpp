@@ -11,9 +11,9 @@ TEST_CASE("equal seeds give equal addresses, whatever the variables, and others 
   }
   const auto addresses = [](std::uint64_t seed, const std::string& variable) {
     // The starts of the code, the stack and the heap.
-    Command command{.arguments = {"cut", "-d", " ", "-f", "26,28,47", "/proc/self/stat"},
-                    .environment = {{"PATH", "/usr/bin:/bin"}, {"OWN", variable}},
-                    .layout_seed = seed};
+    const Command command{.arguments = {"cut", "-d", " ", "-f", "26,28,47", "/proc/self/stat"},
+                          .environment = {{"PATH", "/usr/bin:/bin"}, {"OWN", variable}},
+                          .layout_seed = seed};
     return capture(command).output;
   };
   CHECK(addresses(1, "a") == addresses(1, std::string(40, 'b')));
