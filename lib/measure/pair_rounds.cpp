@@ -47,7 +47,8 @@ void learn(const SideRunners& runners, PairSetup& setup) {
   for (const auto& runner : runners) {
     const auto& threads = runner.threads();
     const auto& calibrated = runner.traits().calibrated;
-    setup.threads_overlap = setup.threads_overlap || threads.parallel();
+    // On a busy machine, the helper threads of a runtime such as Go's look like parallel work.
+    setup.threads_overlap = setup.threads_overlap || (threads.parallel() && !calibrated);
     setup.parallel = setup.parallel || threads.parallel() || (calibrated && calibrated->threaded);
     setup.unsliceable =
         setup.unsliceable || threads.waits() || threads.escaped() || !runner.traits().sliceable;

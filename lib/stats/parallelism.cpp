@@ -15,8 +15,6 @@ constexpr double fewer_threads = 0.85;
 constexpr double fewer_cores = 0.75;
 // Threads that had this many cores at once would be clearly slower one after the other.
 constexpr double cores_that_show = 1.3;
-// More threads are ready than the helpers of a runtime such as Go's explain.
-constexpr double several_threads = 1.25;
 // This many calm rounds tell what a quiet machine would.
 constexpr std::size_t enough_calm_rounds = 10;
 
@@ -60,7 +58,6 @@ std::vector<double> calm_log_ratios(const model::PairSamples& pair) {
 
 bool hides_lost_parallelism(std::span<const model::PairSamples> pairs, double threshold_pct) {
   std::vector<double> ready_ratios;
-  std::vector<double> ready_counts;
   std::vector<double> shares_given;
   std::vector<double> cores_given;
   std::vector<double> calm_ratios;
@@ -71,7 +68,6 @@ bool hides_lost_parallelism(std::span<const model::PairSamples> pairs, double th
     const auto base = threads_of(pair, Side::base);
     if (const auto head = threads_of(pair, Side::head); base.running > 0 && head.running > 0) {
       ready_ratios.push_back(head.ready / base.ready);
-      ready_counts.push_back(base.ready);
       shares_given.push_back(base.running / base.ready);
       cores_given.push_back(base.running);
       calm_ratios.append_range(calm_log_ratios(pair));
@@ -80,8 +76,12 @@ bool hides_lost_parallelism(std::span<const model::PairSamples> pairs, double th
   if (shares_given.empty() || median(shares_given) >= fewer_cores) {
     return false;
   }
-  const bool wants_cores = median(ready_counts) > several_threads ||
-                           std::ranges::any_of(pairs, &model::PairSamples::threads_overlap);
+  const bool wants_cores = std::ranges::any_of(pairs, [](const model::PairSamples& pair) {
+    return pair.threads_overlap ||
+           std::ranges::any_of(pair.sides.base.rounds, [](const auto& each) {
+             return each.cpu_seconds > cores_that_show * each.seconds;
+           });
+  });
   const bool calm_rounds_pass = calm_ratios.size() >= enough_calm_rounds &&
                                 median(calm_ratios) > from_percent(-threshold_pct);
   return median(ready_ratios) < fewer_threads ||

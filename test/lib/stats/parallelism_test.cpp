@@ -18,6 +18,7 @@ bool hidden(const model::Round& base, const model::Round& head, std::size_t calm
   std::vector<model::PairSamples> pairs{{.sides = {.base = {.rounds = std::vector(40, base)},
                                                    .head = {.rounds = std::vector(40, head)}},
                                          .parallel = true,
+                                         .threads_overlap = base.delay_seconds > base.seconds,
                                          .cores = 2}};
   pairs[0].sides.base.rounds.resize(40 + calm, round_with(2, 2));
   pairs[0].sides.head.rounds.resize(40 + calm, calm_head);
@@ -37,7 +38,7 @@ TEST_CASE("without free cores, threads do not pass though as many seem ready on 
 }
 
 TEST_CASE("a runtime's idle helper threads are no parallelism that could be lost") {
-  CHECK_FALSE(hidden(round_with(0.5, 1.1), round_with(0.5, 1.1)));
+  CHECK_FALSE(hidden(round_with(0.5, 1.45), round_with(0.5, 1.45)));
 }
 
 TEST_CASE("enough calm rounds on a busy machine tell whether head is as parallel") {
