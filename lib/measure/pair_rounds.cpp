@@ -24,7 +24,10 @@ constexpr double too_fast_in_fine_slices = 0.53;
 
 // The result files hold every round, so a pair has no more than this many.
 constexpr int most_added_rounds = 1024;
+// A few rounds can agree by chance. So a pair has this many, and takes this share of the time that
+// it may, before its scatter is believed.
 constexpr int rounds_to_tell_scatter = 4;
+constexpr double share_to_tell_scatter = 0.1;
 // A pair whose error is this many times what is enough gets more time, up to this many times.
 constexpr double very_noisy = 2.5;
 constexpr double most_stretch = 8;
@@ -179,7 +182,9 @@ bool PairRounds::wants_more(const SideRunners& runners, int done, double seconds
       stats::error_within(runners.front().samples(), runners.back().samples(), pair_.parallel);
   // One very noisy pair would cost several more passes, so it gets more time.
   const double stretch = std::clamp(error / (very_noisy * effort_.enough_error), 1.0, most_stretch);
-  return (done < rounds_to_tell_scatter || error > effort_.enough_error) &&
+  const bool too_few =
+      done < rounds_to_tell_scatter || seconds < share_to_tell_scatter * effort_.enough_seconds;
+  return (too_few || error > effort_.enough_error) &&
          seconds * (done + 2) / done <
              std::min(stretch * effort_.enough_seconds, effort_.most_seconds);
 }

@@ -21,6 +21,8 @@ constexpr double most_rounds = 500;
 constexpr double seconds_of_runs = 0.25;
 // Each run of a self-timed program is a fresh process, so a few average out what biases one.
 constexpr double usual_runs = 12;
+// Past this length, a second run in a pair is too far from the first to cancel any drift.
+constexpr double slow_run_seconds = 1;
 
 // A side of a short pair.
 constexpr double short_pair_seconds = 0.005;
@@ -56,6 +58,9 @@ Plan plan_self_timed(const Sides<suite::CalibratedTiming>& timings) {
   Plan plan{.iterations = equalised(timings.base.calls, timings.head.calls),
             .round_seconds = run,
             .long_pair_rounds = whole_blocks(std::min(usual_runs, seconds_of_runs / run))};
+  if (run > slow_run_seconds) {
+    plan.long_pair_rounds = plan.short_pair_rounds = 1;
+  }
   for (const Side side : both_sides) {
     plan.iterations[side] = timings[side].fixed ? timings[side].calls : plan.iterations[side];
   }

@@ -1,6 +1,7 @@
 #include "lib/stats/rule.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <vector>
 
@@ -10,7 +11,7 @@ namespace rlbench::stats {
 namespace {
 
 // The chance of a wrong claim in one direction, spent evenly over the checkpoints.
-constexpr double alpha_per_checkpoint = 0.05 / checkpoints.size();
+constexpr double alpha_of_claims = 0.05;
 // The look for `ok` after pass n spends this, divided by n. Those looks overlap so much that
 // together they pass a loss at the threshold under 5% of the time, as the tests' simulation checks.
 constexpr double alpha_of_passes = 0.042;
@@ -26,11 +27,17 @@ constexpr double odd_share = 0.1;
 
 enum class Look : std::uint8_t { between_checkpoints, checkpoint, last };
 
-Look look_after(std::size_t pairs) {
-  if (pairs >= checkpoints.back()) {
+Look look_after(std::size_t pairs, const RuleParameters& rule) {
+  if (pairs >= most_pairs(rule)) {
     return Look::last;
   }
-  return std::ranges::contains(checkpoints, pairs) ? Look::checkpoint : Look::between_checkpoints;
+  return pairs % checkpoints.front() == 0 && std::has_single_bit(pairs / checkpoints.front())
+             ? Look::checkpoint
+             : Look::between_checkpoints;
+}
+
+double alpha_per_checkpoint(const RuleParameters& rule) {
+  return alpha_of_claims / std::bit_width(most_pairs(rule) / checkpoints.front());
 }
 
 std::size_t first_look(const RuleParameters& rule) {
@@ -104,8 +111,9 @@ std::optional<Judgement> decide(const Spread& spread, const RuleParameters& rule
   const double gain = from_percent(rule.threshold_pct);
   const bool last = look == Look::last;
   if (look != Look::between_checkpoints) {
-    const double claim = spread.margin(
-        alpha_per_checkpoint / static_cast<double>(std::max<std::size_t>(rule.benchmarks, 1)));
+    const double claim =
+        spread.margin(alpha_per_checkpoint(rule) /
+                      static_cast<double>(std::max<std::size_t>(rule.benchmarks, 1)));
     if (mean + claim < loss || (last && mean < loss && mean + claim < from_percent(-layout_pct))) {
       return make(model::Verdict::regression, mean, claim);
     }
@@ -117,7 +125,7 @@ std::optional<Judgement> decide(const Spread& spread, const RuleParameters& rule
     return std::nullopt;
   }
   const double pass =
-      spread.margin(last || !rule.in_passes ? alpha_per_checkpoint
+      spread.margin(last || !rule.in_passes ? alpha_per_checkpoint(rule)
                                             : alpha_of_passes / static_cast<double>(spread.pairs));
   if (mean - pass > loss && (last || mean <= gain)) {
     return make(model::Verdict::ok, mean, pass);
@@ -156,18 +164,18 @@ bool cannot_be_decided(std::span<const double> log_ratios, const RuleParameters&
   const double usual =
       deviations_per_median_distance *
       median(distances_from(median({log_ratios.begin(), log_ratios.end()}), log_ratios));
-  const Spread at_last{.deviation = std::min(spread.deviation, usual), .pairs = checkpoints.back()};
+  const Spread at_last{.deviation = std::min(spread.deviation, usual), .pairs = most_pairs(rule)};
   return spread.pairs > checkpoints.front() &&
          std::abs(spread.mean) < spread.deviation / std::sqrt(count) &&
-         at_last.margin(alpha_per_checkpoint) >
-             -from_percent(-rule.threshold_pct) * pairs_to_be_sure / count;
+         at_last.margin(alpha_per_checkpoint(rule)) >
+             -from_percent(-rule.threshold_pct) * std::max(1.0, pairs_to_be_sure / count);
 }
 
 /// How many pairs would decide, were the estimate and the noise to stay as they are.
 std::optional<int> pairs_needed(Spread spread, const RuleParameters& rule) {
   spread.pairs = std::max(spread.pairs + 1, checkpoints.front());
   for (; spread.pairs <= most_pairs_worth_naming; spread.pairs += 1 + (spread.pairs / 20)) {
-    if (decide(spread, rule, spread.pairs >= checkpoints.back() ? Look::last : Look::checkpoint)) {
+    if (decide(spread, rule, spread.pairs >= most_pairs(rule) ? Look::last : Look::checkpoint)) {
       return static_cast<int>(spread.pairs);
     }
   }
@@ -176,11 +184,15 @@ std::optional<int> pairs_needed(Spread spread, const RuleParameters& rule) {
 
 }  // namespace
 
+std::size_t most_pairs(const RuleParameters& rule) {
+  return checkpoints.back() * (rule.threshold_pct < 3 ? 2 : 1) * (rule.threshold_pct < 1.5 ? 2 : 1);
+}
+
 std::optional<Judgement> judge(std::span<const double> log_ratios, const RuleParameters& rule) {
   if (log_ratios.size() < first_look(rule)) {
     return std::nullopt;
   }
-  const Look look = look_after(log_ratios.size());
+  const Look look = look_after(log_ratios.size(), rule);
   const auto judgement = decide_despite_odd_pairs(log_ratios, rule, look);
   const bool gives_up =
       look == Look::last || (look == Look::checkpoint && cannot_be_decided(log_ratios, rule));
@@ -216,7 +228,8 @@ std::size_t pairs_to_decide(const model::BenchmarkSamples& samples, const RulePa
   auto spread = done < first_look_in_passes ? Spread{.mean = done == 0 ? 0 : mean(values)}
                                             : spread_of(values);
   spread.pairs = std::max(done + 1, first_look(suited));
-  while (spread.pairs < checkpoints.back() && !decide(spread, suited, look_after(spread.pairs))) {
+  while (spread.pairs < most_pairs(rule) &&
+         !decide(spread, suited, look_after(spread.pairs, rule))) {
     ++spread.pairs;
   }
   return spread.pairs - done;
@@ -228,7 +241,7 @@ Judgement undecided(std::span<const double> log_ratios, const RuleParameters& ru
   }
   const auto spread = spread_of(log_ratios);
   auto judgement =
-      make(model::Verdict::inconclusive, spread.mean, spread.margin(alpha_per_checkpoint));
+      make(model::Verdict::inconclusive, spread.mean, spread.margin(alpha_per_checkpoint(rule)));
   judgement.pairs_needed = pairs_needed(spread, rule);
   return judgement;
 }

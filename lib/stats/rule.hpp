@@ -12,7 +12,8 @@
 
 namespace rlbench::stats {
 
-/// The numbers of pairs at which a change may be claimed.
+/// The numbers of pairs at which a change may be claimed. Under a tight threshold they go on
+/// doubling.
 inline constexpr std::array<std::size_t, 4> checkpoints{5, 10, 20, 40};
 
 /// The fewest pairs that can make a benchmark `ok`, if they come from passes.
@@ -25,6 +26,9 @@ struct RuleParameters {
   /// Whether the pairs come from passes. Others are looked at only at the checkpoints.
   bool in_passes = false;
 };
+
+/// The last checkpoint: 40 pairs, 80 under a threshold below 3%, and 160 below 1.5%.
+[[nodiscard]] std::size_t most_pairs(const RuleParameters& rule);
 
 struct Judgement {
   model::Verdict verdict = model::Verdict::inconclusive;

@@ -72,6 +72,7 @@ class SelfTimedRunner final : public Runner {
     const auto command = program_->command(request_, options_);
     std::filesystem::remove(request_.results);
     transcript_.clear();
+    samples_.clear();
     run_ = command_runner(command, options_, program_->before_each, &transcript_);
     run_->confine(cores_);
     run_->prepare();
@@ -86,7 +87,13 @@ class SelfTimedRunner final : public Runner {
         read_results(*whole);
         break;
       }
-      alone = alone && process::tasks_under(run_->tree()->id()).size() <= 1;
+      const pid_t root = run_->tree()->id();
+      alone = alone && process::tasks_under(root).size() <= 1;
+      std::error_code missing;
+      const auto bytes = std::filesystem::file_size(request_.results, missing);
+      samples_.push_back({.seconds = process::seconds_since(run_->tree()->started()),
+                          .delay_seconds = process::times_of(root, root).delay_seconds,
+                          .result_bytes = missing ? 0 : bytes});
       if (process::Clock::now() >= deadline) {
         return std::nullopt;
       }
@@ -119,6 +126,10 @@ class SelfTimedRunner final : public Runner {
               .peak_bytes = run_->finish().peak_bytes,
               .alone = calibration_.alone};
       run.loop.threaded = loop.cpu_seconds_per_call ? loop.threaded : !run.alone;
+      if (loop.span && run.alone) {
+        run.loop.cpu_seconds_per_call =
+            loop.seconds_per_call * (1 - delayed_share(*loop.span, samples_));
+      }
       if (fullname == request_.fullname) {
         latest_ = run;
       } else if (auto* runs = spare_runs_of(fullname)) {
@@ -179,6 +190,7 @@ class SelfTimedRunner final : public Runner {
   files::TemporaryDirectory folder_;
   LoopRequest request_;
   std::string transcript_;
+  std::vector<RunSample> samples_;
   /// The run under way or just ended; null for a spare one.
   std::unique_ptr<Runner> run_;
   Run latest_;
@@ -223,6 +235,20 @@ Printed run_once(const process::Command& command, const RunOptions& options,
   }
   printed.tail = runner->output();
   return printed;
+}
+
+double delayed_share(const LoopSpan& loop, std::span<const RunSample> samples) {
+  if (samples.empty()) {
+    return 0;
+  }
+  const auto written =
+      std::ranges::lower_bound(samples, loop.result_bytes, {}, &RunSample::result_bytes);
+  const auto& end = written == samples.end() ? samples.back() : *written;
+  const auto& start =
+      *std::ranges::lower_bound(samples, end.seconds - loop.seconds, {}, &RunSample::seconds);
+  // The kernel counts a wait only once it has ended, so in a short loop the share can be far off.
+  constexpr double most = 0.9;
+  return std::clamp((end.delay_seconds - start.delay_seconds) / loop.seconds, 0.0, most);
 }
 
 model::Round round_of(const LoopTiming& loop, double calls, const model::Round& whole, bool alone) {

@@ -11,6 +11,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,11 +29,31 @@ struct LoopRequest {
   std::filesystem::path results;
 };
 
+/// Tells when a loop ran, for a program that writes each result as soon as it has it.
+struct LoopSpan {
+  /// The loop ended when the file of results reached this size.
+  std::uintmax_t result_bytes = 0;
+  double seconds = 0;
+};
+
+/// A look at a run that has one thread.
+struct RunSample {
+  double seconds = 0;
+  /// How long other programs have kept it off its core so far.
+  double delay_seconds = 0;
+  std::uintmax_t result_bytes = 0;
+};
+
+/// The share of a loop's time that was delay.
+[[nodiscard]] double delayed_share(const LoopSpan& loop, std::span<const RunSample> samples);
+
 /// What a run says of its loop.
 struct LoopTiming {
   double seconds_per_call = 0;
   /// Without it, nothing is taken off the time, and a program with several threads is threaded.
   std::optional<double> cpu_seconds_per_call;
+  /// From this, the adapter works out the CPU time of a program with one thread.
+  std::optional<LoopSpan> span;
   /// The time is on a clock of the benchmark's own, which nothing can be taken off.
   bool own_clock = false;
   bool threaded = false;

@@ -22,15 +22,18 @@ namespace {
 
 using Xml = boost::property_tree::ptree;
 
-// A run takes enough samples to spend this long on its slowest benchmark, within these bounds.
-constexpr double sampling_seconds = 0.1;
+// A run takes enough samples to spend this long on its slowest benchmark, and this long on all of
+// them, within these bounds. Catch2 spends up to two seconds of each run on timing its clock.
+constexpr double seconds_of_slowest = 0.1;
+constexpr double seconds_of_all = 0.5;
 constexpr double fewest_samples = 2;
-constexpr double most_samples = 500;
+constexpr double most_samples = 20000;
 
 struct CatchResult {
   std::string name;
   double seconds_per_call = 0;
   double seconds_per_sample = 0;
+  double samples = 1;
 };
 
 Xml read_report(const std::filesystem::path& file, const Printed& printed) {
@@ -51,10 +54,12 @@ void gather(const Xml& parent, const std::string& prefix, std::vector<CatchResul
     if (tag == "Section") {
       gather(child, name + '/', results);
     } else if (tag == "BenchmarkResults") {
-      const double seconds = 1e-9 * child.get("mean.<xmlattr>.value", 0.0);
+      const double seconds =
+          std::max(1e-9 * child.get("mean.<xmlattr>.value", 0.0), shortest_call_seconds);
       results.push_back({.name = name,
-                         .seconds_per_call = std::max(seconds, shortest_call_seconds),
-                         .seconds_per_sample = seconds * child.get("<xmlattr>.iterations", 1.0)});
+                         .seconds_per_call = seconds,
+                         .seconds_per_sample = seconds * child.get("<xmlattr>.iterations", 1.0),
+                         .samples = child.get("<xmlattr>.samples", 1.0)});
     }
   }
 }
@@ -91,13 +96,16 @@ class CatchProgram {
         const auto printed = run_once(run_test({.name = test}, file, options), options);
         const auto results = results_of(read_report(file, printed), test);
         double slowest = 0;
+        double all = 0;
         for (const auto& result : results) {
           slowest = std::max(slowest, result.seconds_per_sample);
+          all += result.seconds_per_sample;
         }
         for (const auto& result : results) {
           tests_[result.name] = {
               .name = test,
-              .samples = std::clamp(sampling_seconds / slowest, fewest_samples, most_samples)};
+              .samples = std::clamp(std::max(seconds_of_slowest / slowest, seconds_of_all / all),
+                                    fewest_samples, most_samples)};
           benchmarks.push_back({.fullname = result.name,
                                 .name = result.name.substr(test.size() + 2),
                                 .group = test});
@@ -115,9 +123,15 @@ class CatchProgram {
 
   [[nodiscard]] LoopTimings read(const LoopRequest& loop, const Printed& printed) const {
     LoopTimings timings;
+    const auto text = files::try_read(loop.results).value_or("");
+    std::size_t position = 0;
     for (const auto& result :
          results_of(read_report(loop.results, printed), tests_.at(loop.fullname).name)) {
-      timings[result.name] = {.seconds_per_call = result.seconds_per_call, .fixed_calls = 1};
+      position = text.find("<mean", position + 1);
+      timings[result.name] = {.seconds_per_call = result.seconds_per_call,
+                              .span = {{.result_bytes = position + 1,
+                                        .seconds = result.samples * result.seconds_per_sample}},
+                              .fixed_calls = 1};
     }
     return timings;
   }

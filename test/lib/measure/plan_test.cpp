@@ -83,7 +83,8 @@ TEST_CASE("runs get equal counts, unless a side is far slower or fixes its own")
 TEST_CASE("a costly start makes for fewer runs") {
   CHECK(plan_of_runs(timing(5000), timing(5000)).long_pair_rounds == 12);
   CHECK(plan_of_runs(timing(5000), timing(5000, 0.05)).long_pair_rounds == 4);
-  CHECK(plan_of_runs(timing(1, 60), timing(1, 60)).long_pair_rounds == 2);
+  CHECK(plan_of_runs(timing(1, 0.5), timing(1, 0.5)).long_pair_rounds == 2);
+  CHECK(plan_of_runs(timing(1, 60), timing(1, 60)).long_pair_rounds == 1);
 }
 
 }  // namespace rlbench::measure

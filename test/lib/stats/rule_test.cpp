@@ -55,6 +55,15 @@ TEST_CASE("a loss just past the threshold waits for the last look") {
   CHECK(verdict(-5.2, 0.02, 40) == model::Verdict::regression);
 }
 
+TEST_CASE("a tight threshold allows more pairs") {
+  const RuleParameters tight{.threshold_pct = 1, .benchmarks = 20};
+  CHECK_FALSE(verdict(-2, 0.03, 40, tight));
+  CHECK_FALSE(verdict(-2, 0.03, 159, tight));
+  CHECK(verdict(-2, 0.03, 160, tight) == model::Verdict::regression);
+  CHECK(verdict(0, 0.03, 80, tight) == model::Verdict::ok);
+  CHECK(verdict(0, 0.2, 40, tight) == model::Verdict::inconclusive);
+}
+
 TEST_CASE("a gain that may be past the threshold passes only at the last look") {
   CHECK_FALSE(verdict(+6, 0.14, 20));
   CHECK(verdict(+6, 0.14, 40) == model::Verdict::ok);
