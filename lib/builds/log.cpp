@@ -97,7 +97,7 @@ LoggedRun run_logged(const process::Command& command, const std::filesystem::pat
   LoggedRun ran;
   std::size_t printed = 0;
   Steps steps;
-  ran.exit = process::stream(command, [&](std::string_view text) {
+  const auto keep = [&](const std::string& text) {
     if (printed <= longest_log) {
       write(text);
     }
@@ -106,12 +106,17 @@ LoggedRun run_logged(const process::Command& command, const std::filesystem::pat
     if (ran.tail.size() > 2 * longest_tail) {
       ran.tail.erase(0, ran.tail.size() - longest_tail);
     }
+  };
+  // The log stays in the cache, which a workflow may save for other jobs to restore.
+  process::MaskedStream masked;
+  ran.exit = process::stream(command, [&](std::string_view text) {
+    keep(masked.add(text));
     steps.read(text, progress);
   });
+  keep(masked.finish());
   if (printed > longest_log) {
     write("\n[rlbench: the output is too long to keep; this is its end]\n" + ran.tail);
   }
-  ran.tail = process::Masker()(ran.tail);
   return ran;
 }
 

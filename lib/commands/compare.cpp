@@ -13,6 +13,7 @@
 #include "lib/formats/result_file.hpp"
 #include "lib/github/event.hpp"
 #include "lib/measure/scheduler.hpp"
+#include "lib/model/pass_fail.hpp"
 #include "lib/process/secrets.hpp"
 #include "lib/profile/profile.hpp"
 #include "lib/project/benchmark_overlay.hpp"
@@ -125,14 +126,31 @@ model::Comparison judge(const Measurements& measurements, model::StopReason stop
   return comparison;
 }
 
+/// Throws the Error of a suite that base could not build or list, if that keeps the run from
+/// passing.
+void explain_failed_base(const model::Comparison& comparison, const project::BuiltRevision& base) {
+  if (comparison.interrupted || !passed(comparison) || succeeded(comparison)) {
+    return;
+  }
+  for (const auto& stopped : base.stopped_parts) {
+    if (stopped.error && !stopped.why.excusable) {
+      throw Error(
+          stopped.error->what(),
+          stopped.error->hint() + "; a change that mends this passes with --accept . or the label");
+    }
+  }
+}
+
 int measure_and_report(ReadySides& ready, const suite::RunOptions& run, cache::Cache& cache,
                        const CompareOptions& options, const Context& context) {
   const auto& selection = options.benchmarks.selection;
   auto& [base, head] = ready.built;
 
   // 3. Match.
-  project::fail_unloadable(base, head);
-  project::fail_unloadable(head, base);
+  // The benchmarks of a file that only base skips are new.
+  std::erase_if(base.stopped_parts, [](const auto& part) { return !part.why.failed; });
+  project::list_lost_benchmarks(base, head);
+  project::list_lost_benchmarks(head, base);
   const auto matches = verdict::select_benchmarks({.base = base.listing, .head = head.listing},
                                                   selection, ready.policy);
   Measurements measurements;
@@ -172,6 +190,7 @@ int measure_and_report(ReadySides& ready, const suite::RunOptions& run, cache::C
     }
     files::write_atomically(options.record, lines);
   }
+  explain_failed_base(comparison, base);
   return status_of(comparison);
 }
 
@@ -188,7 +207,8 @@ int compare_revisions(const CompareOptions& options, const Context& context) {
   ReadySides ready(loaded.policy);
   ready.heading.warnings = loaded.warnings;
   for (const Side side : both_sides) {
-    ready.built[side] = project.build(loaded.sides[side], name_of(side));
+    ready.built[side] = side == Side::base ? project.build_base(loaded.sides)
+                                           : project.build(loaded.sides.head, "head");
     const auto& revision = loaded.sides[side].revision;
     ready.heading.label[side] = revision.label;
     ready.heading.sha[side] =
@@ -198,6 +218,7 @@ int compare_revisions(const CompareOptions& options, const Context& context) {
     }
   }
   project.cache().trim();
+  ready.heading.warnings.append_range(ready.built.base.notes_on_base);
   ready.heading.warnings.append_range(ready.built.head.warnings);
   ready.spent = {.builds = project.seconds_building(), .start_ups = project.seconds_listing()};
   return measure_and_report(ready, run, project.cache(), options, context);

@@ -34,8 +34,8 @@ int status_of(const model::Comparison& comparison) {
     return exit_gate_failed;
   }
   if (const auto why = model::why_unjudged(comparison)) {
-    throw Error("nothing could be judged: " + std::string(*why),
-                "the reasons are in the table and its notes");
+    throw Error(*why,
+                "the reasons are in the table and its notes; --accept NAME waives a benchmark");
   }
   return exit_passed;
 }

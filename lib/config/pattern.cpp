@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/regex.hpp>
 #include <stdexcept>
 #include <utility>
@@ -46,9 +47,30 @@ Pattern::Pattern(std::string text, std::string_view source) : text_(std::move(te
   compiled_ = std::make_shared<const Compiled>(regex, std::string(source));
 }
 
+bool Pattern::names(const std::string& fullname) const {
+  return fullname.ends_with(text_) &&
+         (fullname.size() == text_.size() || fullname.ends_with("::" + text_));
+}
+
+Pattern Pattern::among(std::span<const std::string> fullnames) const {
+  auto result = *this;
+  if (std::ranges::any_of(fullnames, [&](const auto& each) { return names(each); })) {
+    result.meaning_ = Meaning::name;
+  } else if (text_.contains('[') && std::ranges::any_of(fullnames, [&](const auto& each) {
+               return each.contains(text_);
+             })) {
+    result.meaning_ = Meaning::plain_text;
+  }
+  return result;
+}
+
 bool Pattern::found_in(const std::string& fullname) const {
+  if (meaning_ == Meaning::name) {
+    return names(fullname);
+  }
   boost::smatch found;
-  return fullname.contains(text_) || compiled_->search(fullname, found);
+  return fullname.contains(text_) ||
+         (meaning_ == Meaning::expression && compiled_->search(fullname, found));
 }
 
 std::optional<Captures> Pattern::captures_in(const std::string& line) const {
@@ -59,7 +81,10 @@ std::optional<Captures> Pattern::captures_in(const std::string& line) const {
   const auto& name = found["name"];
   Captures captures{.name = name.str()};
   for (int group = 1; std::cmp_less(group, found.size()) && captures.value.empty(); ++group) {
-    captures.value = &found[group] == &name ? "" : found[group].str();
+    if (&found[group] != &name && found[group].matched) {
+      captures.value = found[group].str();
+      captures.position = static_cast<std::size_t>(found[group].first - line.begin());
+    }
   }
   return captures;
 }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -12,6 +14,8 @@ struct Captures {
   /// The group called `name`, and the first of the others.
   std::string name;
   std::string value;
+  /// Where the value starts in the line.
+  std::size_t position = 0;
 };
 
 /// A regular expression (ECMAScript syntax). A search that would take more than a bounded number of
@@ -20,6 +24,11 @@ class Pattern {
  public:
   /// `source` says where the user wrote it, for the error when it is malformed.
   Pattern(std::string text, std::string_view source);
+
+  /// The pattern as it selects among these benchmarks. If its text is a fullname, or the part of
+  /// one after a "::", it selects that name alone. If it has brackets and is a part of any
+  /// fullname, it is plain text.
+  [[nodiscard]] Pattern among(std::span<const std::string> fullnames) const;
 
   /// Whether a name holds a match, or the pattern's own text, whose brackets mean something else.
   [[nodiscard]] bool found_in(const std::string& fullname) const;
@@ -37,8 +46,12 @@ class Pattern {
 
  private:
   struct Compiled;  // Keeps Boost out of this header.
+  enum class Meaning : std::uint8_t { expression, plain_text, name };
+
+  [[nodiscard]] bool names(const std::string& fullname) const;
 
   std::string text_;
+  Meaning meaning_ = Meaning::expression;
   std::shared_ptr<const Compiled> compiled_;
 };
 

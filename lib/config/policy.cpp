@@ -13,6 +13,29 @@ double Policy::threshold_for(const std::string& fullname) const {
   return match == thresholds.end() ? threshold_pct : match->pct;
 }
 
+Policy Policy::among(std::span<const std::string> fullnames) const {
+  auto result = *this;
+  for (auto& threshold : result.thresholds) {
+    threshold.pattern = threshold.pattern.among(fullnames);
+  }
+  return result;
+}
+
+EffectivePolicy EffectivePolicy::among(const Sides<std::vector<std::string>>& fullnames) const {
+  auto all = fullnames.base;
+  all.append_range(fullnames.head);
+  auto result = *this;
+  result.used = used.among(by_old_names ? fullnames.base : all);
+  if (written) {
+    result.written = {.base = written->base.among(fullnames.base),
+                      .head = written->head.among(all)};
+  }
+  for (auto& pattern : result.flags.accepted) {
+    pattern = pattern.among(all);
+  }
+  return result;
+}
+
 bool is_pattern_alias(const std::string& new_name) {
   return new_name.contains("$1") || new_name.contains("${1}") || new_name.contains("\\1");
 }

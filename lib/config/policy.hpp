@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct Policy {
   std::map<std::string, std::string> aliases;
 
   [[nodiscard]] double threshold_for(const std::string& fullname) const;
+  /// The policy with its patterns as they select among these benchmarks.
+  [[nodiscard]] Policy among(std::span<const std::string> fullnames) const;
 };
 
 /// Whether the new name of an alias uses the groups of its old one.
@@ -63,6 +66,10 @@ struct EffectivePolicy {
   PolicyFlags flags;
   /// What each side's own copy says, where both are known.
   std::optional<Sides<Policy>> written;
+
+  /// The policy with its patterns as they select among the sides' benchmarks. Base's patterns see
+  /// only base's names, so that head cannot narrow one by giving a benchmark that name.
+  [[nodiscard]] EffectivePolicy among(const Sides<std::vector<std::string>>& fullnames) const;
 
   /// The flags to add to those given, for head's checkout to be judged by this policy.
   [[nodiscard]] std::vector<std::string> flags_to_repeat() const;

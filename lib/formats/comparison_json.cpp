@@ -81,6 +81,7 @@ Json row_json(const model::Row& row, const model::FailOn& fail_on) {
           {"pair_changes_pct", pairs.empty() ? Json() : Json(pairs)},
           {"pairs_needed", row.pairs_needed},
           {"cut_off", row.cut_off},
+          {"looks_worse", row.looks_worse},
           {"threshold_pct", row.threshold_pct},
           {"unit", "calls/s"},
           {"head_stats", timing_json(row.head_timing)},
@@ -92,8 +93,10 @@ Json row_json(const model::Row& row, const model::FailOn& fail_on) {
           {"results_changed", row.results_changed},
           {"accepted", row.accepted},
           {"fails_gate", fails_gate(row, fail_on)},
+          {"stops_run", stops_run(row, fail_on)},
           {"base_failed", row.failed.base},
           {"head_failed", row.failed.head},
+          {"base_unexcused", row.base_unexcused},
           {"reason", row.reason},
           {"output", row.output},
           {"profile", row.profile ? profile_json(*row.profile) : Json()}};

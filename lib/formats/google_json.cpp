@@ -122,7 +122,9 @@ void GoogleRuns::add(const json::Value& entry, std::size_t position, const fs::p
   auto& saved = result.saved;
   result.threaded = json::lenient<double>(entry, "threads") > 1;
   if (const auto error = message_of(entry, "error_occurred", "error_message")) {
-    saved.stopped = {.failed = true, .reason = "reported an error: " + *error};
+    saved.stopped = {.failed = true,
+                     .reason = "reported an error: " + *error,
+                     .excusable = json::lenient<bool>(entry, "unbuilt") != true};
   } else if (const auto skip = message_of(entry, "skipped", "skip_message")) {
     saved.stopped = saved.stopped.value_or(model::FailureOrSkip{.reason = *skip});
   } else if (aggregate) {
@@ -151,6 +153,9 @@ std::vector<GoogleResult> GoogleRuns::results() && {
     if (saved.stopped && saved.stopped->failed) {
       saved.timing = {};
     } else if (!seconds.empty()) {
+      // hyperfine takes the shell's start off each run, which can leave nothing of a quick one.
+      constexpr double share_for_nothing = 1e-9;
+      std::ranges::replace(seconds, 0.0, share_for_nothing * std::ranges::max(seconds));
       saved.timing = std::ranges::all_of(seconds, stats::is_usable)
                          ? stats::timing_of(seconds, saved.timing.iterations)
                          : model::Timing{};

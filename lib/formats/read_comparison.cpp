@@ -91,6 +91,8 @@ model::Row read_row(const json::Value& object, double threshold_pct) {
   read(object, "pair_changes_pct", row.pair_changes_pct);
   read(object, "pairs_needed", row.pairs_needed);
   read(object, "cut_off", row.cut_off);
+  read(object, "looks_worse", row.looks_worse);
+  read(object, "base_unexcused", row.base_unexcused);
   read(object, "threshold_pct", row.threshold_pct);
   read_sides(object, "items", row.items);
   read(object, "item_unit", row.item_unit);

@@ -90,7 +90,7 @@ std::string annotations(const Comparison& comparison) {
   }
   for (const auto* row : rows) {
     const auto severity = report::verdict_of(*row).severity;
-    if (fails_gate(*row, comparison.fail_on)) {
+    if (fails_gate(*row, comparison.fail_on) || stops_run(*row, comparison.fail_on)) {
       errors.push_back(row_text(*row, comparison));
     } else if (severity == report::Severity::bad || severity == report::Severity::doubtful ||
                row->verdict == Verdict::removed) {

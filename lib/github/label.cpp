@@ -29,10 +29,12 @@ std::vector<std::string> current_labels(const Context& context, progress::Progre
 
 void accept_if_labelled(const Context& context, model::Comparison& comparison,
                         const std::string& label, progress::Progress& progress) {
+  const bool unjudged = why_unjudged(comparison).has_value();
   const auto is_acceptable = [&](model::Row row) {
-    const bool failed = fails_gate(row, comparison.fail_on);
+    const bool blocks = fails_gate(row, comparison.fail_on) || stops_run(row, comparison.fail_on) ||
+                        (unjudged && row.verdict == model::Verdict::inconclusive);
     row.accepted = true;
-    return failed && !fails_gate(row, comparison.fail_on);
+    return blocks && !fails_gate(row, comparison.fail_on);
   };
   if (!context.inside_actions || label.empty() || comparison.interrupted ||
       std::ranges::none_of(comparison.rows, is_acceptable)) {

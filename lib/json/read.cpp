@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 #include <rapidjson/encodedstream.h>
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
 #include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
 
 #include <algorithm>
 #include <string_view>
@@ -99,6 +102,22 @@ Value read(const fs::path& file) {
   } catch (const Value::exception& error) {
     throw syntax_error(error, text, file);
   }
+}
+
+Value parse_with_comments(std::string bytes, const fs::path& file) {
+  const auto text = decode(std::move(bytes), file);
+  rapidjson::StringStream input(text.c_str());
+  rapidjson::StringBuffer strict;
+  rapidjson::Writer writer(strict);
+  constexpr unsigned flags = rapidjson::kParseCommentsFlag | rapidjson::kParseTrailingCommasFlag |
+                             rapidjson::kParseIterativeFlag | rapidjson::kParseValidateEncodingFlag;
+  if (const auto parsed = rapidjson::Reader().Parse<flags>(input, writer); parsed.IsError()) {
+    throw Error(fmt::format("'{}' is not valid JSON: line {}: {}", file.string(),
+                            std::ranges::count(text.substr(0, parsed.Offset()), '\n') + 1,
+                            rapidjson::GetParseError_En(parsed.Code())),
+                "it may have comments and trailing commas; put keys and texts in double quotes");
+  }
+  return Value::parse(sanitize(strict.GetString(), file));
 }
 
 Error syntax_error(const Value::exception& error, const std::string& text, const fs::path& file) {

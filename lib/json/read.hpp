@@ -32,6 +32,9 @@ struct ErrorHints {
 /// The value that a file holds.
 [[nodiscard]] Value read(const std::filesystem::path& file);
 
+/// The value of a file of settings, which may have comments and trailing commas.
+[[nodiscard]] Value parse_with_comments(std::string bytes, const std::filesystem::path& file);
+
 /// Parses text from `file`, and keeps the order of its keys.
 [[nodiscard]] Ordered parse_ordered(const std::string& text, const std::filesystem::path& file);
 

@@ -154,7 +154,12 @@ void BenchmarkMeasurement::handle_stop(const SideStopped& stop, const suite::Run
 }
 
 void BenchmarkMeasurement::note_stop(const SideStopped& stop) {
-  samples_.stopped[stop.side] = stop.why;
+  auto& why = samples_.stopped[stop.side].emplace(stop.why);
+  if (const auto& [base, head] = built_; base && head) {
+    // Equal files, or two commands, leave head nothing to have repaired.
+    why.excusable = base->lacks_named_file ||
+                    (why.excusable && base->fingerprint.files != head->fingerprint.files);
+  }
   if (const auto& own = built_[stop.side];
       own && stop.why.failed && !own->note_on_failure.empty()) {
     setup_.warnings.insert(own->note_on_failure);
@@ -223,7 +228,7 @@ bool BenchmarkMeasurement::work_clashes() const {
   const auto& [base, head] = samples_.listed;
   const bool other_inputs = base && head && stats::inputs_changed(*base, *head);
   return std::ranges::any_of(samples_.pairs, [&](const model::PairSamples& pair) {
-    return stats::units_clash(pair.sides.base, pair.sides.head) ||
+    return stats::units_clash(pair.sides.base, pair.sides.head) || stats::why_figures_clash(pair) ||
            (other_inputs && !stats::work_changed(pair));
   });
 }

@@ -86,6 +86,9 @@ struct Row {
   std::optional<int> pairs_needed;
   /// Measuring ended before the row was decided.
   bool cut_off = false;
+  /// Something besides its estimate points to a loss that could not be judged: more memory, fewer
+  /// threads at work, or the pairs from before base failed.
+  bool looks_worse = false;
   double threshold_pct = 0;
   /// Items per call, and what an item is ("frames").
   Sides<std::optional<double>> items;
@@ -98,6 +101,8 @@ struct Row {
   /// --accept or the label covers the row: a regression is shown, but passes.
   bool accepted = false;
   Sides<bool> failed;
+  /// Base alone failed, and not in a way that head can be taken to have repaired.
+  bool base_unexcused = false;
   /// One line on why it is failed, incomparable, inconclusive or skipped.
   std::optional<std::string> reason;
   /// The end of a failed benchmark's output: arbitrary bytes, a few kilobytes at most.

@@ -56,35 +56,58 @@ bool passed(const Comparison& comparison) {
 
 bool left_undecided(const Row& row) {
   return row.verdict == Verdict::inconclusive || row.verdict == Verdict::incomparable ||
-         (row.verdict == Verdict::failed && !row.failed.head);
+         (row.verdict == Verdict::failed && !row.failed.head) || why_unjudged(row);
 }
 
-std::optional<std::string_view> why_unjudged(const Comparison& comparison) {
-  const auto any = [&](auto holds) { return std::ranges::any_of(comparison.rows, holds); };
-  // No verdict on such a row could fail the gate.
-  const auto waived = [&](const Row& row) { return row.accepted || comparison.fail_on.never; };
-  const auto looked_slower = [&](const Row& row) {
-    return row.cut_off && row.change_pct.value_or(0) < -row.threshold_pct && !waived(row);
-  };
+std::optional<std::string_view> why_unjudged(const Row& row) {
+  if (row.failed.head || regressed(row) || row.verdict == Verdict::added ||
+      row.verdict == Verdict::removed) {
+    return std::nullopt;
+  }
+  if (row.base_unexcused) {
+    return "fails on base, and not by a fault of the benchmark that head has repaired";
+  }
+  // Base has a rate only if it can run the benchmark.
+  if (row.verdict == Verdict::incomparable && row.ops.base) {
+    return "runs on base, but cannot be compared with head";
+  }
+  if (row.looks_worse ||
+      (row.verdict == Verdict::inconclusive && row.change_pct.value_or(0) < -row.threshold_pct)) {
+    return "looks worse, but was not decided";
+  }
+  return std::nullopt;
+}
+
+bool stops_run(const Row& row, const FailOn& fail_on) {
+  return why_unjudged(row) && !row.accepted && !fail_on.never;
+}
+
+std::optional<std::string> why_unjudged(const Comparison& comparison) {
+  const auto& rows = comparison.rows;
+  const auto stops = [&](const Row& row) { return stops_run(row, comparison.fail_on); };
+  if (const auto first = std::ranges::find_if(rows, stops); first != rows.end()) {
+    const auto more = std::ranges::count_if(rows, stops) - 1;
+    return "not every benchmark was judged: '" + first->fullname + "' " +
+           std::string(why_unjudged(*first).value_or("")) +
+           (more == 0 ? "" : " (and " + std::to_string(more) + " more)");
+  }
+  const auto any = [&](auto holds) { return std::ranges::any_of(rows, holds); };
   const auto decided = [&](const Row& row) {
+    const bool waived = row.accepted || comparison.fail_on.never;
     return row.failed.head || regressed(row) || row.verdict == Verdict::ok ||
-           row.verdict == Verdict::improvement || (row.change_pct && waived(row));
+           row.verdict == Verdict::improvement || (waived && (row.change_pct || why_unjudged(row)));
   };
   const auto new_or_mended = [](const Row& row) {
     return row.verdict == Verdict::added || row.verdict == Verdict::failed;
   };
-  if (any(looked_slower)) {
-    return "measuring ended before a benchmark that looked slower was decided";
-  }
   const bool others_may_decide =
-      comparison.shard_count > 1 && comparison.rows.size() < comparison.all_fullnames.size();
-  const bool base_had_nothing = comparison.paired &&
-                                std::ranges::all_of(comparison.rows, new_or_mended) &&
+      comparison.shard_count > 1 && rows.size() < comparison.all_fullnames.size();
+  const bool base_had_nothing = comparison.paired && std::ranges::all_of(rows, new_or_mended) &&
                                 any([](const Row& row) { return row.ops.head.has_value(); });
   if (others_may_decide || base_had_nothing || any(decided)) {
     return std::nullopt;
   }
-  return "no benchmark that both sides have was decided";
+  return "nothing could be judged: no benchmark that both sides have was decided";
 }
 
 bool succeeded(const Comparison& comparison) {

@@ -41,8 +41,15 @@ inline constexpr std::array fail_on_fields{
 /// Whether base has the benchmark and head too, yet nothing is known of head's speed against it.
 [[nodiscard]] bool left_undecided(const Row& row);
 
+/// Why this row alone keeps a comparison from passing, unless it is waived. It completes a sentence
+/// that starts with the benchmark's name.
+[[nodiscard]] std::optional<std::string_view> why_unjudged(const Row& row);
+
+/// Whether this row alone makes the comparison exit with 2, if none fails the gate.
+[[nodiscard]] bool stops_run(const Row& row, const FailOn& fail_on);
+
 /// Why a comparison in which no row fails the gate is still no pass, or nothing if it is one.
-[[nodiscard]] std::optional<std::string_view> why_unjudged(const Comparison& comparison);
+[[nodiscard]] std::optional<std::string> why_unjudged(const Comparison& comparison);
 
 /// Whether the comparison ran to its end, was judged and passed.
 [[nodiscard]] bool succeeded(const Comparison& comparison);

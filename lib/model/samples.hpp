@@ -18,6 +18,9 @@ struct FailureOrSkip {
   std::string reason;
   /// The end of what a benchmark that failed had printed.
   std::string output;
+  /// Whether head has repaired the benchmark, if only base fails so. A missing command, a figure
+  /// that cannot be read and a failed build say nothing of the benchmark.
+  bool excusable = true;
 };
 
 /// A benchmark as its suite lists it. A file or folder that the suite could not load is listed too,
@@ -36,6 +39,10 @@ struct Benchmark {
   bool forks = false;
   /// It stands for a file that needs a package which is not installed, and is skipped.
   bool lacks_dependency = false;
+  /// It is a file or a test case that skipped itself, and that may hold no benchmark at all.
+  bool is_placeholder = false;
+  /// Its position among the parameters of its function, for a worker that cannot tell by the name.
+  std::optional<std::int64_t> index;
 };
 
 /// What a benchmark says about itself once it has ended.
@@ -46,6 +53,10 @@ struct BenchmarkMetadata {
   std::optional<std::string> params;
   std::optional<std::string> extra_info;
   std::vector<std::string> warnings;
+  /// The unit that a command printed after its own figure.
+  std::string figure_unit;
+  /// The type of a result whose work is done only as it is consumed, such as "generator".
+  std::string lazy_result;
 };
 
 /// What one round took. Kinds that cannot tell CPU time and delay leave them 0, and `slept` true.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "lib/text/text.hpp"
 
@@ -66,6 +67,19 @@ std::vector<std::string_view> credentials_in(std::string_view text) {
   return found;
 }
 
+std::string percent_decoded(std::string_view text) {
+  std::string decoded;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto digits = text.substr(at + 1, 2);
+    const auto byte = text[at] == '%' && digits.size() == 2
+                          ? text::to_number<unsigned char>(digits, 16)
+                          : std::nullopt;
+    decoded += byte ? static_cast<char>(*byte) : text[at];
+    at += byte ? 2 : 0;
+  }
+  return decoded;
+}
+
 }  // namespace
 
 Environment without_secrets(Environment environment, std::span<const std::string> passed) {
@@ -102,12 +116,15 @@ std::string withheld_note(std::span<const std::string> passed) {
 
 Masker::Masker(const Environment& environment) {
   for (const auto& [name, value] : environment) {
-    for (const auto credential : credentials_in(value)) {
-      secrets_.emplace_back(credential);
-    }
+    auto found = credentials_in(value);
     if (is_secret(name, value)) {
-      // Each line of a key by itself, since output is cut and quoted by lines.
-      secrets_.append_range(text::split(text::replaced(value, "\r", ""), '\n'));
+      found.push_back(value);
+    }
+    for (const auto secret : found) {
+      for (const auto& form : {std::string(secret), percent_decoded(secret)}) {
+        // Each line of a key by itself, since output is cut and quoted by lines.
+        secrets_.append_range(text::split(text::replaced(form, "\r", ""), '\n'));
+      }
     }
   }
   std::erase_if(secrets_, [](const std::string& each) { return each.size() < shortest_secret; });
@@ -128,5 +145,22 @@ std::string Masker::operator()(std::string_view text) const {
   }
   return result;
 }
+
+std::string MaskedStream::add(std::string_view piece) {
+  // No secret spans lines. A line without end is cut at a blank, which few secrets hold.
+  constexpr std::size_t longest_line = std::size_t{1} << 20U;
+  const auto in_piece = piece.find_last_of("\r\n");
+  auto end = in_piece == std::string_view::npos ? 0 : held_.size() + in_piece + 1;
+  held_ += piece;
+  if (held_.size() - end > longest_line) {
+    const auto blank = held_.find_last_of(" \t");
+    end = blank != std::string::npos && blank >= end ? blank + 1 : held_.size();
+  }
+  auto masked = mask_(std::string_view(held_).substr(0, end));
+  held_.erase(0, end);
+  return masked;
+}
+
+std::string MaskedStream::finish() { return mask_(std::exchange(held_, {})); }
 
 }  // namespace rlbench::process

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "lib/process/command.hpp"
@@ -25,7 +26,8 @@ namespace rlbench::process {
 /// Replaces secrets in text with ***.
 class Masker {
  public:
-  /// It knows the values of the secret variables of `environment`, and the passwords in its URLs.
+  /// It knows the values of the secret variables of `environment`, and the passwords in its URLs,
+  /// both as they are and percent-decoded.
   explicit Masker(const Environment& environment = current_environment());
 
   /// `text` without those, and without the credentials of any URL.
@@ -33,6 +35,21 @@ class Masker {
 
  private:
   std::vector<std::string> secrets_;
+};
+
+/// Masks text that arrives in pieces, which may end within a secret.
+class MaskedStream {
+ public:
+  explicit MaskedStream(Masker mask = Masker()) : mask_(std::move(mask)) {}
+
+  /// The masked text that is complete with this piece. The start of a line is held back.
+  [[nodiscard]] std::string add(std::string_view piece);
+  /// What was still held back.
+  [[nodiscard]] std::string finish();
+
+ private:
+  Masker mask_;
+  std::string held_;
 };
 
 }  // namespace rlbench::process

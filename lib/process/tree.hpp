@@ -33,6 +33,8 @@ struct Exit {
   bool left_others = false;
 
   [[nodiscard]] bool ok() const { return status == 0 && signal == 0; }
+  /// Whether it ended as a shell does that cannot find or start a command.
+  [[nodiscard]] bool lacks_command() const { return status == 126 || status == 127; }
   /// Completes a sentence: "exited with status 3".
   [[nodiscard]] std::string describe() const;
 };

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <ranges>
 #include <set>
 #include <utility>
 
+#include "lib/model/names.hpp"
 #include "lib/process/secrets.hpp"
 #include "lib/suite/masked_suite.hpp"
 #include "lib/suite/prefixed_suite.hpp"
@@ -23,21 +25,14 @@ std::vector<model::Benchmark> list(suite::Suite& suite, const suite::RunOptions&
   } catch (const suite::Failure& failure) {
     const auto message = fmt::format("cannot list the benchmarks of {}: {}{}", what, failure.what(),
                                      text::quote_output(failure.output()));
-    throw Error(
+    throw suite::CannotRun(
         message,
-        "check that the suite's `run` works in a fresh checkout, and suits its `kind`" + also);
+        "check that the suite's `run` works in a fresh checkout, and suits its `kind`" + also,
+        failure.excusable());
   } catch (const suite::CannotRun& unfit) {
-    throw Error(fmt::format("cannot run {}: {}", what, unfit.what()), unfit.hint() + also);
-  } catch (const suite::Skipped&) {
-    return {};
+    throw suite::CannotRun(fmt::format("cannot run {}: {}", what, unfit.what()),
+                           unfit.hint() + also, unfit.excusable());
   }
-}
-
-/// Whether `fullname` is among those that the entry `part` of a listing stands for.
-bool stands_for(const std::string& part, const std::string& fullname) {
-  return fullname.starts_with(part + "::") || fullname.starts_with(part + '/') ||
-         (part.ends_with('*') && fullname != part &&
-          fullname.starts_with(part.substr(0, part.size() - 1)));
 }
 
 }  // namespace
@@ -54,7 +49,18 @@ void BuiltRevision::add_suite(const config::SuiteConfig& config, const suite::Bu
   common.note_on_failure = process::withheld_note(config.pass_env);
   std::set<std::string> fullnames(std::from_range,
                                   listing | std::views::transform(&model::Benchmark::fullname));
-  for (const auto& benchmark : list(*common.suite, options, what, common.note_on_failure)) {
+  std::vector<model::Benchmark> listed;
+  try {
+    listed = list(*common.suite, options, what, common.note_on_failure);
+  } catch (const suite::Skipped& skipped) {
+    stopped_parts.push_back({.suite_name = config.name, .why = {.reason = skipped.what()}});
+  }
+  for (const auto& benchmark : listed) {
+    if (benchmark.is_placeholder && benchmark.stopped) {
+      stopped_parts.push_back(
+          {.suite_name = config.name, .fullname = benchmark.fullname, .why = *benchmark.stopped});
+      continue;
+    }
     if (!fullnames.insert(benchmark.fullname).second) {
       throw Error(fmt::format("{} has a second benchmark called '{}'", what, benchmark.fullname),
                   "results are joined by that name: rename one of the two, or if they are in "
@@ -67,24 +73,42 @@ void BuiltRevision::add_suite(const config::SuiteConfig& config, const suite::Bu
   }
 }
 
-void fail_unloadable(BuiltRevision& revision, const BuiltRevision& other) {
+void list_lost_benchmarks(BuiltRevision& revision, const BuiltRevision& other) {
+  const std::set<std::string> own_names(
+      std::from_range, revision.listing | std::views::transform(&model::Benchmark::fullname));
+  // The other side's benchmarks that this side lacks, by their suites.
+  std::map<std::string, std::set<std::string>> lacking;
+  std::map<std::string, const model::Benchmark*> listed;
+  for (const auto& each : other.benchmarks) {
+    auto& of_suite = lacking[each.suite_name];
+    if (const auto& fullname = each.benchmark.fullname; !own_names.contains(fullname)) {
+      of_suite.insert(fullname);
+      listed[fullname] = &each.benchmark;
+    }
+  }
   std::vector<suite::BuiltBenchmark> benchmarks;
-  for (const auto& own : revision.benchmarks) {
+  const auto add_members = [&](const suite::BuiltBenchmark& part, model::FailureOrSkip why) {
+    why.failed = why.failed || part.benchmark.lacks_dependency;
     const auto before = benchmarks.size();
-    if (const auto& stopped = own.benchmark.stopped;
-        stopped && (stopped->failed || own.benchmark.lacks_dependency)) {
-      const model::FailureOrSkip failure{
-          .failed = true, .reason = stopped->reason, .output = stopped->output};
-      for (auto lost : other.listing) {
-        if (stands_for(own.benchmark.fullname, lost.fullname)) {
-          lost.stopped = failure;
-          benchmarks.emplace_back(own).benchmark = std::move(lost);
+    for (auto& [suite_name, fullnames] : lacking) {
+      // A suite that the other side has no benchmarks for may have been renamed.
+      if (suite_name == part.suite_name || !lacking.contains(part.suite_name)) {
+        for (const auto& fullname : model::take_members(part.benchmark.fullname, fullnames)) {
+          auto& lost = benchmarks.emplace_back(part).benchmark = *listed.at(fullname);
+          lost.stopped = why;
         }
       }
     }
-    if (benchmarks.size() == before) {
+    return benchmarks.size() > before;
+  };
+  for (const auto& own : revision.benchmarks) {
+    if (const auto& stopped = own.benchmark.stopped; !stopped || !add_members(own, *stopped)) {
       benchmarks.push_back(own);
     }
+  }
+  for (const auto& stopped : revision.stopped_parts) {
+    add_members({.suite_name = stopped.suite_name, .benchmark = {.fullname = stopped.fullname}},
+                stopped.why);
   }
   revision.listing.assign_range(benchmarks |
                                 std::views::transform(&suite::BuiltBenchmark::benchmark));

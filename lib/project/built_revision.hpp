@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,28 +12,43 @@
 
 namespace rlbench::project {
 
+/// A suite, or a part of one, whose benchmarks are unknown. It skipped itself, or is a suite that
+/// base could not build or list.
+struct StoppedPart {
+  std::string suite_name;
+  /// The name that its benchmarks' fullnames start with.
+  std::string fullname = "*";
+  model::FailureOrSkip why;
+  /// What went wrong, as it would have ended the run.
+  std::optional<Error> error;
+};
+
 /// A built revision. Its builds stay in the cache while it lives.
 struct BuiltRevision {
   model::MeasuredCommit commit;
   /// The folder that the revisions of one run have in common.
   std::shared_ptr<const cache::Scratch> scratch;
+  /// Each suite's build, which is null if it failed.
   std::vector<std::shared_ptr<const builds::Build>> builds;
   std::vector<std::unique_ptr<suite::Suite>> suites;
   /// Its benchmarks as its suites list them, no fullname twice; and the same, ready to run.
   std::vector<model::Benchmark> listing;
   std::vector<suite::BuiltBenchmark> benchmarks;
+  std::vector<StoppedPart> stopped_parts;
+  /// The warnings that count if it is head, and those that count if it is base.
   std::vector<std::string> warnings;
+  std::vector<std::string> notes_on_base;
 
   /// Opens a suite and lists its benchmarks, which get the fingerprint and the audit of `common`.
-  /// `what` names the suite in an Error.
+  /// `what` names the suite in the CannotRun that is thrown when it cannot be listed.
   void add_suite(const config::SuiteConfig& config, const suite::BuildContext& context,
                  const suite::RunOptions& options, const std::string& what,
                  suite::BuiltBenchmark common);
 };
 
-/// Where a side could not load a file of benchmarks, lists the other side's benchmarks in it as
-/// failed there. They would otherwise pass for removed or added.
-void fail_unloadable(BuiltRevision& revision, const BuiltRevision& other);
+/// Where a side could not load a file or a suite, or skipped it, lists the other side's benchmarks
+/// in it as failed or skipped there. They would otherwise pass for removed or added.
+void list_lost_benchmarks(BuiltRevision& revision, const BuiltRevision& other);
 
 /// A suite that runs in the current folder, with no revision, no build and no imports corrected.
 [[nodiscard]] BuiltRevision open_in_place(const config::SuiteConfig& config,

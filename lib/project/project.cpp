@@ -11,10 +11,12 @@
 #include "lib/files/files.hpp"
 #include "lib/process/secrets.hpp"
 #include "lib/project/audit.hpp"
+#include "lib/project/named_paths.hpp"
 #include "lib/suite/kinds/table.hpp"
 #include "lib/suite/python_hooks.hpp"
 #include "lib/suite/threads.hpp"
 #include "lib/text/paths.hpp"
+#include "lib/text/text.hpp"
 
 namespace rlbench::project {
 namespace {
@@ -52,6 +54,37 @@ config::SuiteConfig with_common_settings(config::SuiteConfig suite,
     }
   }
   return suite;
+}
+
+/// A file or folder that the suite names, and that head adds.
+std::optional<std::string> added_path(const config::SuiteConfig& suite, const git::Snapshot& base,
+                                      const git::Snapshot* head) {
+  if (head == nullptr) {
+    return std::nullopt;
+  }
+  auto paths = head->present(named_paths(suite));
+  const auto on_base = paths.empty() ? paths : base.present(paths);
+  std::erase_if(paths, [&](const auto& path) { return std::ranges::contains(on_base, path); });
+  return paths.empty() ? std::nullopt : std::optional(paths.front());
+}
+
+void note_failed_suite(const std::string& name, const Error& error, bool excusable,
+                       const std::optional<std::string>& added, BuiltRevision& built) {
+  if (added) {
+    built.notes_on_base.push_back(
+        fmt::format("suite '{}' names '{}', which head adds, so base has none of its benchmarks",
+                    name, *added));
+    return;
+  }
+  const std::string message = error.what();
+  const auto line_end = std::min(message.find('\n'), message.size());
+  const auto reason = text::trimmed(message.substr(0, line_end), ":");
+  built.stopped_parts.push_back({.suite_name = name,
+                                 .why = {.failed = true,
+                                         .reason = reason,
+                                         .output = message.substr(line_end),
+                                         .excusable = excusable},
+                                 .error = error});
 }
 
 }  // namespace
@@ -138,6 +171,17 @@ std::shared_ptr<const builds::Build> Project::open_build(const git::Snapshot& sn
 }
 
 BuiltRevision Project::build(const LoadedRevision& loaded, std::string_view role) {
+  return build(loaded, role, nullptr);
+}
+
+BuiltRevision Project::build_base(const Sides<LoadedRevision>& sides) {
+  const auto& head = sides.head.snapshot;
+  return build(sides.base, "base", head.id() == sides.base.snapshot.id() ? nullptr : &head);
+}
+
+/// Without `head`, which might have repaired it, the first suite that fails ends the run.
+BuiltRevision Project::build(const LoadedRevision& loaded, std::string_view role,
+                             const git::Snapshot* head) {
   const auto& revision = loaded.revision;
   BuiltRevision built{.commit = {.id = revision.commit,
                                  .time = revision.time,
@@ -146,20 +190,47 @@ BuiltRevision Project::build(const LoadedRevision& loaded, std::string_view role
                                  .project = repository_.root().filename(),
                                  .branch = revision.branch},
                       .scratch = scratch_};
+  std::vector<std::optional<std::string>> added;
+  const auto attempt = [&](std::size_t index, auto action) {
+    try {
+      action();
+    } catch (const Error& error) {
+      if (head == nullptr) {
+        throw;
+      }
+      const auto* unlisted = dynamic_cast<const suite::CannotRun*>(&error);
+      note_failed_suite(loaded.suites[index].config.name, error,
+                        unlisted != nullptr && unlisted->excusable(), added[index], built);
+    }
+  };
   const auto start = process::Clock::now();
   for (const auto& [config, recipe] : loaded.suites) {
-    built.builds.push_back(open_build(loaded.snapshot, recipe, stage_label(loaded, role, config)));
+    added.push_back(added_path(config, loaded.snapshot, head));
+    auto& own = built.builds.emplace_back();
+    attempt(added.size() - 1,
+            [&] { own = open_build(loaded.snapshot, recipe, stage_label(loaded, role, config)); });
   }
   seconds_building_ += process::seconds_since(start);
   const auto end_of_builds = process::Clock::now();
   for (std::size_t index = 0; index < loaded.suites.size(); ++index) {
-    add_suite(loaded, index, built);
+    const auto list = [&] { add_suite(loaded, index, added[index].has_value(), built); };
+    const auto stopped_before = built.stopped_parts.size();
+    if (built.builds[index]) {
+      attempt(index, list);
+    }
+    // Whatever head does would pass once base is excused, so one failure does not excuse it.
+    if (auto& stopped = built.stopped_parts;
+        stopped.size() > stopped_before && stopped.back().error && stopped.back().why.excusable) {
+      stopped.pop_back();
+      attempt(index, list);
+    }
   }
   seconds_listing_ += process::seconds_since(end_of_builds);
   return built;
 }
 
-void Project::add_suite(const LoadedRevision& loaded, std::size_t index, BuiltRevision& built) {
+void Project::add_suite(const LoadedRevision& loaded, std::size_t index, bool lacks_named_file,
+                        BuiltRevision& built) {
   const auto& config = loaded.suites[index].config;
   const auto& build = *built.builds[index];
   auto ignored =
@@ -170,14 +241,15 @@ void Project::add_suite(const LoadedRevision& loaded, std::size_t index, BuiltRe
     };
     return holds(cache_.root()) || std::ranges::any_of(outputs_, holds);
   });
-  Audit audit{
-      .revision = describe(loaded.revision),
-      .fingerprint = fingerprint_of(loaded.snapshot),
-      .cache_root = cache_.root(),
-      .work_tree = work_tree_,
-      .entries = {std::from_range, built.builds | std::views::transform(&builds::Build::entry)},
-      .build_directory = build.directory(),
-      .missing_inputs = missing_inputs(std::move(ignored), work_tree_, build.checkout())};
+  Audit audit{.revision = describe(loaded.revision),
+              .fingerprint = fingerprint_of(loaded.snapshot),
+              .cache_root = cache_.root(),
+              .work_tree = work_tree_,
+              .entries = {std::from_range, built.builds | std::views::filter([](const auto& each) {
+                                             return !!each;
+                                           }) | std::views::transform(&builds::Build::entry)},
+              .build_directory = build.directory(),
+              .missing_inputs = missing_inputs(std::move(ignored), work_tree_, build.checkout())};
   for (const auto& path : config.share) {
     audit.shared.push_back(fs::weakly_canonical(work_tree_ / path));
   }
@@ -203,9 +275,9 @@ void Project::add_suite(const LoadedRevision& loaded, std::size_t index, BuiltRe
   suite::add_python_hooks(context, !audit.missing_inputs.empty(), scratch_->path() / config.kind);
   const auto check = [shared = std::make_shared<Audit>(audit)](
                          const auto& files, const auto& other) { return (*shared)(files, other); };
-  built.add_suite(config, context, options_,
-                  fmt::format("suite '{}' in {}", config.name, audit.revision),
-                  {.fingerprint = audit.fingerprint, .audit = check});
+  built.add_suite(
+      config, context, options_, fmt::format("suite '{}' in {}", config.name, audit.revision),
+      {.fingerprint = audit.fingerprint, .audit = check, .lacks_named_file = lacks_named_file});
 }
 
 std::optional<config::Config> Project::config() const {

@@ -49,6 +49,10 @@ class Project {
   /// Builds and lists each suite. `role` is "base" or "head", or empty when there is one side.
   [[nodiscard]] BuiltRevision build(const LoadedRevision& loaded, std::string_view role = {});
 
+  /// As `build`, but a suite that cannot be built or listed only has no benchmarks. It is among the
+  /// stopped parts, unless it names a file that `head` adds.
+  [[nodiscard]] BuiltRevision build_base(const Sides<LoadedRevision>& sides);
+
   /// The seconds that `build` has spent so far on building, and on listing benchmarks.
   [[nodiscard]] double seconds_building() const { return seconds_building_; }
   [[nodiscard]] double seconds_listing() const { return seconds_listing_; }
@@ -73,7 +77,11 @@ class Project {
   [[nodiscard]] std::shared_ptr<const builds::Build> open_build(const git::Snapshot& snapshot,
                                                                 const builds::Recipe& recipe,
                                                                 const std::string& label);
-  void add_suite(const LoadedRevision& loaded, std::size_t index, BuiltRevision& built);
+  [[nodiscard]] BuiltRevision build(const LoadedRevision& loaded, std::string_view role,
+                                    const git::Snapshot* head);
+  void add_suite(const LoadedRevision& loaded, std::size_t index, bool lacks_named_file,
+                 BuiltRevision& built);
+
   git::Repository repository_;
   suite::RunOptions options_;
   progress::Progress* progress_;

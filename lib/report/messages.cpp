@@ -123,6 +123,9 @@ StyledText verdict_of(const Row& row) {
   } else if (row.verdict != Verdict::added && row.verdict != Verdict::removed) {
     verdict.severity = Severity::doubtful;
   }
+  if (why_unjudged(row)) {
+    verdict.severity = Severity::doubtful;
+  }
   if (row.memory && memory_regressed(row)) {
     verdict.text += row.memory->leak ? ", leak" : ", more memory";
     verdict.severity = Severity::bad;
@@ -168,11 +171,17 @@ std::vector<std::string> notes_on(const Row& row, const Comparison& comparison) 
   } else if (row.reason) {
     notes.push_back(*row.reason);
   }
+  if (const auto why = why_unjudged(row); why && !comparison.interrupted) {
+    notes.push_back(fmt::format(
+        "it {}, {}", *why,
+        stops_run(row, comparison.fail_on) ? "so the run cannot pass" : "which is waived"));
+  }
   if (row.verdict == Verdict::inconclusive && row.pairs_needed) {
     notes.push_back(fmt::format("about {} pairs in all would decide it", *row.pairs_needed));
   }
   if (row.memory && row.memory->verdict != Verdict::ok &&
-      row.memory->verdict != Verdict::inconclusive) {
+      (row.memory->verdict != Verdict::inconclusive ||
+       (row.looks_worse && row.memory->peak_bytes.head > row.memory->peak_bytes.base))) {
     notes.push_back(memory_note(*row.memory));
   }
   if (row.results_changed.value_or(false)) {

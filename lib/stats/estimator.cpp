@@ -93,6 +93,21 @@ bool work_changed(const model::PairSamples& pair) {
   return work_changed(pair.sides.base, pair.sides.head);
 }
 
+std::optional<std::string> why_figures_clash(const model::PairSamples& pair) {
+  const auto& base = pair.sides.base.metadata;
+  const auto& head = pair.sides.head.metadata;
+  if (pair.both_ran() && base.figure_unit != head.figure_unit) {
+    return "the unit of its figure changed from '" + base.figure_unit + "' to '" +
+           head.figure_unit + "'; have it print in one unit";
+  }
+  if (pair.both_ran() && base.lazy_result.empty() != head.lazy_result.empty()) {
+    return "only on " + std::string(head.lazy_result.empty() ? "base" : "head") +
+           " does its call return a lazy " + base.lazy_result + head.lazy_result +
+           ", whose work is not timed";
+  }
+  return std::nullopt;
+}
+
 bool both_calm(const model::Round& base, const model::Round& head, int cores) {
   return std::max(disturbance(base, cores), disturbance(head, cores)) < calm_disturbance;
 }

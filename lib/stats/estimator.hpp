@@ -40,6 +40,9 @@ template <typename Work>
           !is_usable(head.items.value_or(0)));
 }
 
+/// Why the sides' figures in this pair stand for different things, if they do.
+[[nodiscard]] std::optional<std::string> why_figures_clash(const model::PairSamples& pair);
+
 /// Whether other programs took next to nothing from two adjacent rounds of threads.
 [[nodiscard]] bool both_calm(const model::Round& base, const model::Round& head, int cores);
 

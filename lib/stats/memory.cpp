@@ -11,6 +11,31 @@ namespace {
 // Allocators and the kernel's counters move in steps of 128 KiB and more; a leak must outrun them.
 constexpr double least_leak_mib_per_round = 1.0 / 16;
 
+// Memory that looks worse, in too few pairs for a claim, is measured for up to this many.
+constexpr std::size_t most_memory_pairs = 20;
+
+bool leaks(const model::PairSamples& pair, const model::MemoryLimit& limit) {
+  const double base = growth_of(pair, Side::base);
+  const double head = growth_of(pair, Side::head);
+  return pair.is_long && head > base && beyond(leak_limit(limit), base, head);
+}
+
+/// The share of the pairs with a higher peak on head, or of the long ones with a leak if it is
+/// more.
+double worse_share(std::span<const model::PairSamples> pairs, const model::MemoryLimit& limit) {
+  const auto count = [&](auto holds) {
+    return static_cast<double>(std::ranges::count_if(pairs, holds));
+  };
+  const double higher = count([&](const model::PairSamples& pair) {
+    const auto base = static_cast<double>(pair.sides.base.peak_bytes);
+    const auto head = static_cast<double>(pair.sides.head.peak_bytes);
+    return base > 0 && head > base && beyond(limit, base, head);
+  });
+  return std::max(higher / std::max(1.0, static_cast<double>(pairs.size())),
+                  count([&](const auto& pair) { return leaks(pair, limit); }) /
+                      std::max(1.0, count(&model::PairSamples::is_long)));
+}
+
 }  // namespace
 
 bool beyond(const model::MemoryLimit& limit, double base, double head) {
@@ -42,12 +67,14 @@ double growth_of(const model::PairSamples& pair, Side side) {
 
 bool memory_differs(const model::PairSamples& pair, const model::MemoryLimit& limit) {
   const auto& [base, head] = pair.sides;
-  const double base_growth = growth_of(pair, Side::base);
-  const double head_growth = growth_of(pair, Side::head);
   return beyond(limit, static_cast<double>(base.peak_bytes),
                 static_cast<double>(head.peak_bytes)) ||
-         (pair.is_long && head_growth > base_growth &&
-          beyond(leak_limit(limit), base_growth, head_growth));
+         leaks(pair, limit);
+}
+
+bool memory_looks_worse(std::span<const model::PairSamples> pairs,
+                        const model::MemoryLimit& limit) {
+  return worse_share(pairs, limit) > 0.5;
 }
 
 bool memory_needs_more_pairs(std::span<const model::PairSamples> pairs,
@@ -55,7 +82,9 @@ bool memory_needs_more_pairs(std::span<const model::PairSamples> pairs,
   // A claim needs four pairs out of five.
   const auto alike =
       std::ranges::count_if(pairs, [&](const auto& pair) { return !memory_differs(pair, limit); });
-  return pairs.size() < first_look_in_passes || (pairs.size() < checkpoints.front() && alike < 2);
+  return pairs.size() < first_look_in_passes || (pairs.size() < checkpoints.front() && alike < 2) ||
+         (pairs.size() < most_memory_pairs && memory_looks_worse(pairs, limit) &&
+          worse_share(pairs, limit) < memory_agreement);
 }
 
 }  // namespace rlbench::stats

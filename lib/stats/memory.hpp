@@ -27,6 +27,13 @@ namespace rlbench::stats {
 /// leak.
 [[nodiscard]] bool memory_differs(const model::PairSamples& pair, const model::MemoryLimit& limit);
 
+/// A claim must hold in this share of the pairs, so one odd process neither makes nor hides it.
+inline constexpr double memory_agreement = 0.8;
+
+/// Whether most pairs show a higher peak on head, or most of the long ones a leak.
+[[nodiscard]] bool memory_looks_worse(std::span<const model::PairSamples> pairs,
+                                      const model::MemoryLimit& limit);
+
 /// Whether the pairs are too few to claim a change in memory, and do not rule such a claim out.
 [[nodiscard]] bool memory_needs_more_pairs(std::span<const model::PairSamples> pairs,
                                            const model::MemoryLimit& limit);

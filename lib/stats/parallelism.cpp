@@ -56,7 +56,7 @@ std::vector<double> calm_log_ratios(const model::PairSamples& pair) {
 
 }  // namespace
 
-bool hides_lost_parallelism(std::span<const model::PairSamples> pairs, double threshold_pct) {
+HiddenLoss lost_parallelism(std::span<const model::PairSamples> pairs, double threshold_pct) {
   std::vector<double> ready_ratios;
   std::vector<double> shares_given;
   std::vector<double> cores_given;
@@ -74,7 +74,10 @@ bool hides_lost_parallelism(std::span<const model::PairSamples> pairs, double th
     }
   }
   if (shares_given.empty() || median(shares_given) >= fewer_cores) {
-    return false;
+    return HiddenLoss::none;
+  }
+  if (median(ready_ratios) < fewer_threads) {
+    return HiddenLoss::likely;
   }
   const bool wants_cores = std::ranges::any_of(pairs, [](const model::PairSamples& pair) {
     return pair.threads_overlap ||
@@ -84,8 +87,9 @@ bool hides_lost_parallelism(std::span<const model::PairSamples> pairs, double th
   });
   const bool calm_rounds_pass = calm_ratios.size() >= enough_calm_rounds &&
                                 median(calm_ratios) > from_percent(-threshold_pct);
-  return median(ready_ratios) < fewer_threads ||
-         (wants_cores && median(cores_given) < cores_that_show && !calm_rounds_pass);
+  return wants_cores && median(cores_given) < cores_that_show && !calm_rounds_pass
+             ? HiddenLoss::possible
+             : HiddenLoss::none;
 }
 
 }  // namespace rlbench::stats

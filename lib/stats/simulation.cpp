@@ -23,6 +23,8 @@ VerdictRates simulate(double change_pct, const std::function<double()>& noise,
     count(rates.improvement, judgement->verdict == model::Verdict::improvement);
     count(rates.ok, judgement->verdict == model::Verdict::ok);
     count(rates.inconclusive, judgement->verdict == model::Verdict::inconclusive);
+    count(rates.looked_worse, judgement->verdict == model::Verdict::inconclusive &&
+                                  judgement->change_pct < -rule.threshold_pct);
     count(rates.covered,
           interval && interval->front() <= change_pct && change_pct <= interval->back());
     rates.mean_pairs += share * static_cast<double>(log_ratios.size());

@@ -12,6 +12,8 @@ struct VerdictRates {
   double improvement = 0;
   double ok = 0;
   double inconclusive = 0;
+  /// It was inconclusive with an estimate past the threshold, which keeps a run from passing.
+  double looked_worse = 0;
   /// The interval held the true change.
   double covered = 0;
   double mean_pairs = 0;

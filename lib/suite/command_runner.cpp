@@ -44,7 +44,8 @@ class CommandRunner final : public Runner {
         throw options_.timed_out("a run", before_each_->output());
       }
     } catch (const Failure& failure) {
-      throw Failure(std::string("its `prepare` ") + failure.what(), failure.output());
+      throw Failure(std::string("its `prepare` ") + failure.what(), failure.output(),
+                    failure.excusable());
     }
   }
 
@@ -91,7 +92,7 @@ class CommandRunner final : public Runner {
     tree_.reset();
     output_.drain();
     if (!exit.ok()) {
-      throw Failure(exit.describe(), output_.text());
+      throw Failure(exit.describe(), output_.text(), !exit.lacks_command());
     }
     peak_bytes_ = std::max(peak_bytes_, exit.peak_bytes);
     double delay = 0;

@@ -17,11 +17,11 @@ auto masking_errors(const Masker& mask, Action action) {
   try {
     return action();
   } catch (const Failure& failure) {
-    throw Failure(mask(failure.what()), mask(failure.output()));
+    throw Failure(mask(failure.what()), mask(failure.output()), failure.excusable());
   } catch (const Skipped& skipped) {
     throw Skipped(mask(skipped.what()));
   } catch (const CannotRun& error) {
-    throw CannotRun(mask(error.what()), error.hint());
+    throw CannotRun(mask(error.what()), error.hint(), error.excusable());
   }
 }
 
@@ -68,6 +68,7 @@ class MaskedRunner final : public Runner {
     auto finished = masking_errors(*mask_, [&] { return inner_->finish(); });
     auto& metadata = finished.metadata;
     metadata.group = metadata.group.transform(*mask_);
+    metadata.figure_unit = (*mask_)(metadata.figure_unit);
     for (auto* table : {&metadata.params, &metadata.extra_info}) {
       *table = table->transform([&](const std::string& text) { return masked_json(*mask_, text); });
     }

@@ -93,7 +93,9 @@ Listing listing(const json::Value& message) {
          .tags = json::optional<std::vector<std::string>>(entry, "tags")
                      .value_or(std::vector<std::string>{}),
          .inputs = name_field(entry, "inputs"),
-         .lacks_dependency = json::optional<bool>(entry, "lacks_dependency").value_or(false)});
+         .lacks_dependency = json::optional<bool>(entry, "lacks_dependency").value_or(false),
+         .is_placeholder = json::optional<bool>(entry, "placeholder").value_or(false),
+         .index = json::lenient<std::int64_t>(entry, "index")});
     for (const auto& [key, failed] : {std::pair{"skipped", false}, std::pair{"failed", true}}) {
       if (json::optional<std::string>(entry, key)) {
         result.benchmarks.back().stopped = {.failed = failed, .reason = reason_field(entry, key)};
@@ -129,7 +131,8 @@ Ready ready(const json::Value& message) {
 model::BenchmarkMetadata metadata(const json::Value& message) {
   model::BenchmarkMetadata result{.group = name_field(message, "group"),
                                   .params = table_field(message, "params"),
-                                  .extra_info = table_field(message, "extra_info")};
+                                  .extra_info = table_field(message, "extra_info"),
+                                  .lazy_result = name_field(message, "lazy_result").value_or("")};
   using Texts = std::vector<std::string>;
   for (const auto& warning : json::optional<Texts>(message, "warnings").value_or(Texts{})) {
     if (result.warnings.size() < most_warnings) {
@@ -223,7 +226,9 @@ std::string finish_request() { return to_line({{"type", "finish"}}); }
 std::string benchmarks_file(std::span<const model::Benchmark> benchmarks) {
   auto list = json::Value::array();
   for (const auto& benchmark : benchmarks) {
-    list.push_back({{"fullname", benchmark.fullname}, {"inputs", benchmark.inputs}});
+    list.push_back({{"fullname", benchmark.fullname},
+                    {"inputs", benchmark.inputs},
+                    {"index", benchmark.index}});
   }
   return to_line(list);
 }

@@ -22,7 +22,7 @@ class PythonSuite final : public Suite {
       for (const auto& line : text::printable_lines(failure.output())) {
         message += "\n  | " + line;
       }
-      throw CannotRun(message, hint_for(message));
+      throw CannotRun(message, hint_for(message), failure.excusable());
     }
   }
 

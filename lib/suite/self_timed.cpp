@@ -1,5 +1,7 @@
 #include "lib/suite/self_timed.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <deque>
@@ -27,6 +29,7 @@ struct Calibration {
   Traits traits{.round = RoundKind::self_timed_run, .sliceable = false};
   /// The benchmark has never been seen with a second thread or process.
   bool alone = true;
+  std::optional<std::string> figure_unit;
 };
 
 /// One run, as one of the benchmarks that it timed sees it.
@@ -98,6 +101,7 @@ class SelfTimedRunner final : public Runner {
         return std::nullopt;
       }
     }
+    check_figure();
     alone = alone && latest_.alone;
     peak_bytes_ = std::max(peak_bytes_, latest_.peak_bytes);
     return round_of(latest_.loop, static_cast<double>(request_.calls), latest_.whole, alone);
@@ -106,9 +110,26 @@ class SelfTimedRunner final : public Runner {
   [[nodiscard]] const process::Tree* tree() const override { return run_ ? run_->tree() : nullptr; }
   void confine(std::span<const int> cores) override { cores_.assign_range(cores); }
   std::string output() override { return run_ ? run_->output() : ""; }
-  Finished finish() override { return {.peak_bytes = peak_bytes_}; }
+  Finished finish() override {
+    return {.peak_bytes = peak_bytes_,
+            .metadata = {.figure_unit = calibration_.figure_unit.value_or("")}};
+  }
 
  private:
+  void check_figure() {
+    const auto& loop = latest_.loop;
+    if (loop.problem) {
+      throw Failure::unreadable(*loop.problem, output());
+    }
+    if (const auto earlier = std::exchange(calibration_.figure_unit, loop.figure_unit);
+        earlier && earlier != loop.figure_unit) {
+      throw Failure::unreadable(
+          fmt::format("printed its figure in '{}' and then in '{}'; have it print in one unit",
+                      *earlier, loop.figure_unit),
+          output());
+    }
+  }
+
   std::deque<Run>* spare_runs_of(const std::string& fullname) {
     const auto& revisions = options_.revisions;
     return revisions ? &(*spare_)[{fullname, *revisions, options_.seed, cores_.empty()}] : nullptr;
@@ -118,7 +139,7 @@ class SelfTimedRunner final : public Runner {
     const auto tail = output();
     const auto timings = program_->read(request_, {.whole = transcript_, .tail = tail});
     if (!timings.contains(request_.fullname)) {
-      throw Failure("is missing from the results of its own run", tail);
+      throw Failure::unreadable("is missing from the results of its own run", tail);
     }
     for (const auto& [fullname, loop] : timings) {
       Run run{.loop = loop,

@@ -61,6 +61,10 @@ struct LoopTiming {
   std::optional<std::int64_t> fixed_calls;
   std::optional<double> items;
   std::optional<std::string> item_unit;
+  /// The unit that a command printed after its figure, which is not converted.
+  std::string figure_unit;
+  /// Why its figure cannot be used, though those of the run's other benchmarks can.
+  std::optional<std::string> problem;
 };
 
 using LoopTimings = std::map<std::string, LoopTiming>;

@@ -24,17 +24,26 @@ namespace rlbench::suite {
 /// The benchmark crashed, hung or misbehaved. Other benchmarks can still be measured.
 class Failure : public std::runtime_error {
  public:
-  Failure(const std::string& reason, const std::string& output)
-      : std::runtime_error(reason), output_(output) {}
+  Failure(const std::string& reason, const std::string& output, bool excusable = true)
+      : std::runtime_error(reason), output_(output), excusable_(excusable) {}
+
+  /// The benchmark ran, but its figure cannot be read.
+  [[nodiscard]] static Failure unreadable(const std::string& reason, const std::string& output) {
+    return {reason, output, false};
+  }
+
+  /// As in model::FailureOrSkip.
+  [[nodiscard]] bool excusable() const { return excusable_; }
 
   /// The end of what the benchmark printed.
   [[nodiscard]] std::string output() const { return output_.what(); }
   [[nodiscard]] model::FailureOrSkip as_outcome() const {
-    return {.failed = true, .reason = what(), .output = output()};
+    return {.failed = true, .reason = what(), .output = output(), .excusable = excusable_};
   }
 
  private:
   std::runtime_error output_;  // Unlike a string, copies without throwing.
+  bool excusable_;
 };
 
 /// The benchmark said that it cannot run here.
@@ -46,7 +55,15 @@ class Skipped : public std::runtime_error {
 /// The whole suite cannot run as it is configured, or on the devices that it is assigned.
 class CannotRun : public Error {
  public:
-  using Error::Error;
+  explicit CannotRun(const std::string& message, const std::string& hint = {},
+                     bool excusable = true)
+      : Error(message, hint), excusable_(excusable) {}
+
+  /// As in model::FailureOrSkip.
+  [[nodiscard]] bool excusable() const { return excusable_; }
+
+ private:
+  bool excusable_;
 };
 
 /// What both sides of a pair are told.
@@ -228,6 +245,8 @@ struct BuiltBenchmark {
   std::function<std::vector<std::string>(const std::set<std::string>&, const Fingerprint&)> audit;
   /// A warning to give if it fails; may be empty.
   std::string note_on_failure;
+  /// Its suite names a file that only the other side has, which excuses any failure.
+  bool lacks_named_file = false;
 };
 
 /// One benchmark at both revisions, or at the one that has it.

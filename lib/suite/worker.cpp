@@ -123,7 +123,7 @@ std::optional<protocol::Reply> Worker::next_reply(process::Clock::time_point dea
     } else if (watched[2].revents != 0) {
       const auto exit = tree_.end();
       throw Failure(exit.ok() ? "exited without answering (" + if_silent_ + ")" : exit.describe(),
-                    output());
+                    output(), !exit.lacks_command());
     }
   }
 }

@@ -36,10 +36,11 @@ namespace rlbench::text {
 [[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
 
 /// The number that the whole of `text` spells, if it spells one.
+/// An integer may be given a base.
 template <typename Number>
-[[nodiscard]] std::optional<Number> to_number(std::string_view text) {
+[[nodiscard]] std::optional<Number> to_number(std::string_view text, auto... base) {
   Number number{};
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number, base...);
   return failure == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 

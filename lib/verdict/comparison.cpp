@@ -71,7 +71,8 @@ std::vector<std::string> unused_settings(const config::EffectivePolicy& policy,
 }  // namespace
 
 model::Comparison with_policy(model::Comparison comparison, std::span<const Match> matches,
-                              const config::Shard& shard, const config::EffectivePolicy& policy) {
+                              const config::Shard& shard, const config::EffectivePolicy& given) {
+  const auto policy = given.among(fullnames_of(matches));
   comparison.threshold_pct = policy.used.threshold_pct;
   comparison.memory_threshold_pct = policy.used.memory.threshold_pct;
   comparison.fail_on = policy.flags.fail_on;

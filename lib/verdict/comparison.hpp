@@ -19,7 +19,7 @@ namespace rlbench::verdict {
 [[nodiscard]] model::Comparison with_policy(model::Comparison comparison,
                                             std::span<const Match> matches,
                                             const config::Shard& shard,
-                                            const config::EffectivePolicy& policy);
+                                            const config::EffectivePolicy& given);
 
 /// Gathers the warnings of measured benchmarks, to give each once.
 class GroupedWarnings {

@@ -61,13 +61,30 @@ Error nothing_selected(const Listings& listings, const config::Selection& select
 
 }  // namespace
 
+Sides<std::vector<std::string>> fullnames_of(std::span<const Match> matches) {
+  Sides<std::vector<std::string>> fullnames;
+  for (const auto& match : matches) {
+    for (const Side side : both_sides) {
+      fullnames[side].insert(fullnames[side].end(), match.on(side) ? 1 : 0, match.fullname[side]);
+    }
+  }
+  return fullnames;
+}
+
 std::vector<Match> match_benchmarks(const Listings& listings, const config::Selection& selection,
                                     const config::EffectivePolicy& policy) {
   auto matches = join(listings, policy.used.aliases);
+  auto fullnames = fullnames_of(matches);
+  const auto limits = policy.among(fullnames).used;
+  fullnames.head.append_range(fullnames.base);
+  auto wanted = selection;
+  for (auto& pattern : wanted.patterns) {
+    pattern = pattern.among(fullnames.head);
+  }
   std::vector<Match*> selected;
   for (auto& match : matches) {
     match.selected = std::ranges::any_of(both_sides, [&](Side side) {
-      return match.on(side) && selection.includes(listings[side][match.position[side]]);
+      return match.on(side) && wanted.includes(listings[side][match.position[side]]);
     });
     if (match.selected) {
       selected.push_back(&match);
@@ -81,7 +98,7 @@ std::vector<Match> match_benchmarks(const Listings& listings, const config::Sele
   for (const auto [turn, match] : std::views::enumerate(selected)) {
     const auto& name =
         policy.by_old_names && match->on(Side::base) ? match->fullname.base : match->name();
-    match->rule = {.threshold_pct = policy.used.threshold_for(name), .benchmarks = compared};
+    match->rule = {.threshold_pct = limits.threshold_for(name), .benchmarks = compared};
     match->in_shard = turn % selection.shard.count == selection.shard.index - 1;
   }
   return matches;

@@ -3,6 +3,7 @@
 // Which of base's benchmarks meets which of head's, and which of them this run takes.
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,9 @@ struct Match {
             .head = on(Side::head) ? std::optional(head[position.head]) : std::nullopt};
   }
 };
+
+/// The fullnames that each side has.
+[[nodiscard]] Sides<std::vector<std::string>> fullnames_of(std::span<const Match> matches);
 
 /// Head's benchmarks in order, then those that only base has. An alias joins two names when base
 /// has only the old one and head only the new; of several such, the first in base's order does.

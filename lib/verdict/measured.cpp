@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "lib/stats/estimator.hpp"
+#include "lib/stats/memory.hpp"
 #include "lib/stats/parallelism.hpp"
 #include "lib/verdict/memory.hpp"
 #include "lib/verdict/row.hpp"
@@ -81,11 +82,16 @@ model::Row judge_samples(const model::BenchmarkSamples& samples, const stats::Ru
     match.fullname[side] = samples.listed[side].value_or(model::Benchmark{}).fullname;
     figures[side] = measured_figures(samples, side);
   }
-  auto row = classify(match, figures);
+  // A pair whose figures clash ends the measuring, so it is the last.
+  auto row = classify(
+      match, figures,
+      samples.pairs.empty() ? std::nullopt : stats::why_figures_clash(samples.pairs.back()));
+  const auto log_ratios = stats::log_ratios(samples);
   if (row.verdict != model::Verdict::inconclusive) {
+    row.looks_worse = row.failed.base && !log_ratios.empty() &&
+                      stats::to_percent(stats::mean(log_ratios)) < -rule.threshold_pct;
     return row;
   }
-  const auto log_ratios = stats::log_ratios(samples);
   const auto decided = stats::judge(samples, rule);
   if (!log_ratios.empty()) {
     const auto judgement = decided ? *decided : stats::undecided(log_ratios, rule);
@@ -98,11 +104,14 @@ model::Row judge_samples(const model::BenchmarkSamples& samples, const stats::Ru
                                        [](const auto& pair) { return stats::work_changed(pair); });
     row.ops.base = base_ops_of(row);
     row.memory = judge_memory(samples.pairs, memory);
+    row.looks_worse = row.memory->verdict != model::Verdict::regression &&
+                      stats::memory_looks_worse(samples.pairs, memory);
     row.results_changed = results_changed(samples.pairs);
   }
   row.cut_off = !decided;
-  if (row.verdict != model::Verdict::regression &&
-      stats::hides_lost_parallelism(samples.pairs, rule.threshold_pct)) {
+  if (const auto loss = stats::lost_parallelism(samples.pairs, rule.threshold_pct);
+      row.verdict != model::Verdict::regression && loss != stats::HiddenLoss::none) {
+    row.looks_worse = row.looks_worse || loss == stats::HiddenLoss::likely;
     row.verdict = model::Verdict::inconclusive;
     row.pairs_needed.reset();
     row.reason =

@@ -13,8 +13,6 @@ namespace rlbench::verdict {
 namespace {
 
 using stats::growth_of;
-// A claim must hold in this share of the pairs, so one odd process neither makes nor hides it.
-constexpr double agreement = 0.8;
 
 double peak_of(const model::PairSamples& pair, Side side) {
   return static_cast<double>(pair.sides[side].peak_bytes);
@@ -43,7 +41,7 @@ bool exceeds(std::span<const model::PairSamples> pairs, Side larger, Figure figu
     const double head = figure(pair, Side::head);
     return (head > base) == (larger == Side::head) && stats::beyond(limit, base, head);
   });
-  return static_cast<double>(count) >= agreement * static_cast<double>(pairs.size());
+  return static_cast<double>(count) >= stats::memory_agreement * static_cast<double>(pairs.size());
 }
 
 }  // namespace
@@ -91,6 +89,8 @@ model::MemoryRow judge_memory(std::span<const model::PairSamples> pairs,
     row.leak = true;
   } else if (exceeds(pairs, Side::head, peak_of, limit)) {
     row.verdict = same_work ? model::Verdict::regression : model::Verdict::incomparable;
+  } else if (stats::memory_looks_worse(pairs, limit)) {
+    row.verdict = model::Verdict::inconclusive;
   } else if (exceeds(pairs, Side::base, peak_of, limit)) {
     row.verdict = same_work ? model::Verdict::improvement : model::Verdict::incomparable;
   }

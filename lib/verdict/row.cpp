@@ -45,6 +45,8 @@ model::Row classify(const Match& match, const Sides<SideFigures>& figures,
     row.failed = {};
   } else if (row.failed.base || row.failed.head) {
     row.verdict = Verdict::failed;
+    row.base_unexcused =
+        !row.failed.head && (!head.ops || (base.stopped && !base.stopped->excusable));
   } else if (!match.on(Side::base)) {
     row.verdict = Verdict::added;
   } else if (row.reason || obstacle) {

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <set>
+#include <utility>
 
 #include "lib/error/error.hpp"
+#include "lib/model/names.hpp"
 #include "lib/stats/summary.hpp"
 #include "lib/verdict/comparison.hpp"
 #include "lib/verdict/row.hpp"
@@ -52,7 +55,8 @@ SideFigures saved_figures(const Saved& saved, Statistic statistic) {
     figures.stopped = {
         .failed = true,
         .reason = fmt::format("the saved {} is zero, negative or not a finite number",
-                              by_median ? "median" : "ops")};
+                              by_median ? "median" : "ops"),
+        .excusable = false};
   }
   return figures;
 }
@@ -106,8 +110,29 @@ model::Row judge_saved(const Match& match, const Sides<SavedFile>& files,
       judge_speed(row, *base, *head);
     }
     row.memory = judge_peaks(*base, *head, limit);
+    row.looks_worse = row.memory && row.memory->verdict == Verdict::incomparable &&
+                      row.memory->peak_bytes.head > row.memory->peak_bytes.base;
   }
   return row;
+}
+
+/// Lists the benchmarks that a failed or skipped package or parent has taken with it.
+void add_lost(SavedFile& file, const SavedFile& other) {
+  const std::set<std::string> own(std::from_range,
+                                  file.benchmarks | std::views::transform(&Saved::fullname));
+  std::set<std::string> lacking(std::from_range,
+                                other.benchmarks | std::views::transform(&Saved::fullname));
+  std::erase_if(lacking, [&](const std::string& fullname) { return own.contains(fullname); });
+  for (auto& saved : std::exchange(file.benchmarks, {})) {
+    const auto lost =
+        saved.stopped ? model::take_members(saved.fullname, lacking) : std::vector<std::string>();
+    for (const auto& fullname : lost) {
+      file.benchmarks.push_back({.name = fullname, .fullname = fullname, .stopped = saved.stopped});
+    }
+    if (lost.empty()) {
+      file.benchmarks.push_back(std::move(saved));
+    }
+  }
 }
 
 Error nothing_in_common(const Sides<SavedFile>& files, bool none_selected) {
@@ -137,6 +162,9 @@ model::Comparison compare_saved(Sides<SavedFile> files, const config::Selection&
   Listings listings;
   for (const Side side : both_sides) {
     files[side].benchmarks.append_range(files[side].unmeasured);
+  }
+  for (const Side side : both_sides) {
+    add_lost(files[side], files[other(side)]);
     for (const auto& saved : files[side].benchmarks) {
       listings[side].push_back({.fullname = saved.fullname});
     }

@@ -1,5 +1,6 @@
 """The kinds go and catch2, from `rlbench init` on, and the saved results of Go and hyperfine."""
 
+import json
 import os
 import subprocess
 import tomllib
@@ -85,6 +86,57 @@ def test_go_sub_benchmarks_that_got_slower_are_flagged(repo):
     assert "no disk" in repo.printed.stdout
 
 
+@pytest.mark.usefixtures("tools")
+def test_go_benchmarks_run_as_go_test_runs_them(repo):
+    benchmarks = """
+        package sums
+        import ("flag"; "fmt"; "sync"; "testing"; "time")
+        var size = flag.Float64("size", 0, "")
+        var once sync.Once
+        func report(ns float64) func(*testing.B) {
+            return func(b *testing.B) { Work(b.N); b.ReportMetric(ns * *size, "ns/op") }
+        }
+        func BenchmarkRoute(b *testing.B) {
+            fmt.Print("loading... ")
+            b.Run("users", report(1e6)); b.Run("users/42", report(2e6)); b.Run("left", report(1))
+        }
+        func BenchmarkLazy(b *testing.B) {
+            for b.Loop() { once.Do(func() { time.Sleep(200 * time.Millisecond) }); Work(1e6) }
+        }
+        func BenchmarkRatio(b *testing.B) { b.ReportMetric(0, "ns/op"); b.ReportMetric(2, "ratio") }
+        """
+    write_go(repo, 1)
+    write(repo, {"sums/sums_test.go": benchmarks})
+    repo.suite("go", "go test ./sums -cover -cpu 1,2 -bench 'Route/users|Lazy|Ratio' -args -size=5")
+    repo.rlbench("run", "--json", repo.path / "../out.json")
+    results = json.loads((repo.path / "../out.json").read_text())
+    means = {each["name"]: each["stats"]["mean"] for each in results["benchmarks"]}
+    assert max(means.pop("BenchmarkLazy"), means.pop("BenchmarkLazy-2")) < 0.05
+    assert means == pytest.approx(
+        {f"BenchmarkRoute/users{end}": 5e-3 for end in ("", "-2")}
+        | {f"BenchmarkRoute/users/42{end}": 10e-3 for end in ("", "-2")}
+    )
+    assert results["unmeasured"]["sums::BenchmarkRatio"]["reason"] == "it reports no time"
+
+
+@pytest.mark.usefixtures("tools")
+def test_run_parallel_gets_a_long_run_before_the_one_that_counts(repo):
+    benchmarks = """
+        package sums
+        import "testing"
+        var before int
+        func BenchmarkShared(b *testing.B) {
+            b.RunParallel(func(pb *testing.PB) { for pb.Next() {} })
+            if b.N > 100000 && before < 1000 { b.Fatal("its grain came from one call") }
+            before = b.N
+        }
+        """
+    write_go(repo, 1)
+    write(repo, {"sums/sums_test.go": benchmarks})
+    repo.suite("go", "go test ./...")
+    assert "BenchmarkShared" in repo.rlbench("run").stdout
+
+
 def test_a_go_package_that_does_not_compile_gives_the_compilers_message(repo, tools):
     write_go(repo, 1)
     tools("echo 'func Broken() { missing() }' >>sums/sums.go")
@@ -119,3 +171,19 @@ def test_a_catch2_benchmark_that_got_slower_is_flagged(repo):
         "sums, of two sizes::changed": "regression",
         "sums, of two sizes::inner/steady": "ok",
     }
+
+
+def test_catch2s_generated_values_are_not_matched_when_their_number_changes(repo):
+    source = """
+        #include <catch2/benchmark/catch_benchmark.hpp>
+        #include <catch2/catch_test_macros.hpp>
+        #include <catch2/generators/catch_generators.hpp>
+        TEST_CASE("t") { int n = GENERATE(%s); BENCHMARK("a") { return n; }; }
+        """
+    build = 'c++ -std=c++17 b.cpp -lCatch2Main -lCatch2 -o "$RLBENCH_BUILD_DIR/b"'
+    repo.suite("catch2", '"$RLBENCH_BUILD_DIR/b" -r console', build=build)
+    for values in ("1, 2", "2"):
+        write(repo, {"b.cpp": source % values})
+        repo.commit()
+    repo.compare(status=2)
+    assert repo.verdicts() == {"t::a": "incomparable", "t::a #2": "removed"}

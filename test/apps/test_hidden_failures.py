@@ -51,7 +51,7 @@ def test_a_file_that_one_side_cannot_collect_costs_only_its_own_benchmarks(repo)
 def test_the_first_line_names_what_is_left_undecided(repo):
     repo.scripted({"a": 0.01, "b": {"seconds": 0.01, "items": 1, "unit": "frames"}})
     repo.scripted({"a": 0.01, "b": {"seconds": 0.01, "items": 2, "unit": "episodes"}})
-    repo.compare()
+    repo.compare(status=2)
     first_line = (repo.output / "report.md").read_text().partition("\n")[0]
-    assert first_line == "### Passed: 1 incomparable, 1 ok · leaves undecided `b`"
+    assert first_line == "### Not decided: 1 incomparable, 1 ok · leaves undecided `b`"
     repo.compare("--fail-on", "incomparable", status=1)

@@ -1,9 +1,10 @@
 """Commands that report their own figures, and two commands that are compared without git."""
 
+import re
 import shutil
 
 import pytest
-from python_project import PYTEST, write
+from python_project import PYTEST, ROOT, write
 
 
 def commit_outputs(repo, setting, *outputs):
@@ -30,6 +31,26 @@ def test_a_group_called_name_yields_several_benchmarks(repo):
         ("a", "ok"),
         ("b", "regression"),
     ]
+
+
+def test_a_figure_in_another_unit_is_no_improvement(repo):
+    commit_outputs(repo, r"seconds = 'best: (\S+)'", "best: 500 usec\n", "best: 1.5 msec\n")
+    row = repo.compare(status=2)["work"]
+    assert row["verdict"] == "incomparable"
+    assert "'usec' to 'msec'" in row["reason"]
+
+
+def test_a_figure_that_cannot_be_read_does_not_excuse_base(repo):
+    commit_outputs(repo, r"rate = 'SPS: (\d+)'", "SPS: 1,230\n", "SPS: 410\n")
+    assert "takes only '1'" in repo.compare(status=2)["work"]["reason"]
+
+
+def test_the_manuals_pattern_reads_nanobench_in_each_layout(repo):
+    (setting,) = re.findall(r"(?m)^rate = '.*<name>.*'$", (ROOT / "docs/suites.md").read_text())
+    relative = "| 100.0% | 100.00 | 10,000,000.00 | 0.4% | 0.02 | `parse`\n"
+    unstable = "| 400.00 | 2,500,000.00 | 7.1% | 0.02 | :wavy_dash: `parse` (Increase `it`)\n"
+    commit_outputs(repo, setting, relative, unstable)
+    assert repo.compare(status=1)["work::parse"]["change_pct"] == pytest.approx(-75)
 
 
 @pytest.mark.parametrize("output", ["no figure here", "SPS: 0", "SPS: -3", "SPS: nan", "SPS: fast"])

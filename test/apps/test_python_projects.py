@@ -1,5 +1,6 @@
 """Python projects as they are, from `rlbench init` on: asv, CodSpeed, tox and packages."""
 
+import json
 import os
 import subprocess
 import sys
@@ -83,6 +84,36 @@ def test_an_asv_suite_in_a_folder_of_its_own(repo):
     assert rows["sums.time_other"]["verdict"] == "ok"
     assert rows["sums.peakmem_list"]["memory"]["verdict"] == "regression"
     assert "skipped" in repo.printed.stdout
+
+
+def test_asv_benchmarks_run_as_asv_runs_them(repo):
+    benchmarks = """
+        import functools, os, time
+        class Counted:
+            params = [functools.partial(lambda n: n, n) for n in (1, 2)]
+            now = 0.0
+            def setup(self, cost):
+                assert os.listdir() in ([], [f"input{cost()}"])
+                open(f"input{cost()}", "w").close()
+                assert os.path.exists(os.environ["ASV_CONF_DIR"] + "/asv.conf.json")
+                assert os.environ["SIZE"] == "3"
+            def timer(self): return self.now
+            def time_it(self, cost): self.now += cost()
+        nap = functools.lru_cache(lambda: time.sleep(0.02))
+        def time_cold(): nap()
+        time_cold.number, time_cold.repeat, time_cold.warmup_time = 1, 1, 0
+        def timeraw_import(): return "time.sleep(0.06)", "import time; time.sleep(0.01)"
+        """
+    conf = """{"benchmark_dir": "cases", /* "benchmark_dir": "old", */
+        "matrix": {"env_nobuild": {"SIZE": ["3"]}}}"""
+    write(repo, {"asv.conf.json": conf, "cases/__init__.py": "", "cases/a.py": benchmarks})
+    write(repo, {"rlbench.toml": '[[suite]]\nname = "asv"\nkind = "asv"\n'})
+    repo.rlbench("run", "--json", repo.path / "../out.json")
+    results = json.loads((repo.path / "../out.json").read_text())["benchmarks"]
+    means = {each["fullname"]: each["stats"]["mean"] for each in results}
+    assert means.pop("a.time_cold") > 0.01
+    assert means.pop("a.timeraw_import") >= 0.06
+    assert sorted(means.values()) == pytest.approx([1, 2])
 
 
 def test_a_codspeed_suite_without_pytest_benchmark(repo):

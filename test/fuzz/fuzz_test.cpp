@@ -52,7 +52,21 @@ TEST_CASE("damaged results of Go and of hyperfine are refused, or can be judged"
       read_results,
       {"pkg: a\nBenchmarkA/b-2\t10\t1.5 ns/op\t3 B/op\nBenchmarkC-2\t1\t9 ns/op\n--- FAIL: "
        "BenchmarkD-2\n",
-       R"({"results": [{"command": "a", "mean": 0.5, "times": [0.4, 0.6], "exit_codes": [0, 0]}]})"});
+       R"({"results": [{"command": "a", "mean": 0.5, "times": [0.4, 0.6], "exit_codes": [0, 0]}]})",
+       R"({"results": [{"command": "a", "name": "b", "parameters": {"n": "1"}, "measurements":
+           [{"time_wall_clock": {"value": 0.5, "unit": "second"}, "exit_code": 0}]}]})"});
+}
+
+TEST_CASE("damaged output of Go gives only names that it holds") {
+  fuzz(read_go_output,
+       {"pkg: a\nBenchmarkA\nBenchmarkA/b\nhiBenchmarkA/b-2 \t      10\t1.5 ns/op\n"
+        "    a_test.go:1: no\n--- SKIP: BenchmarkC\nPASS\nok  \ta\t1s\n",
+        "BenchmarkA-2 \tlog\n       1\t9 ns/op\nBenchmarkB-2 \tpanic: no\nFAIL\ta\t1s\n"
+        "FAIL\tb [build failed]\n"});
+}
+
+TEST_CASE("damaged output of a command gives figures that can be used, or their problems") {
+  fuzz(read_figures, {"parse took 1,230.5 ms\nload took 2 s\n", "\rtook 2.1it/s\rtook 3it/s\n"});
 }
 
 TEST_CASE("damaged Google Benchmark results are refused, or can be judged") {

@@ -11,10 +11,12 @@
 #include "lib/error/error.hpp"
 #include "lib/files/descriptor.hpp"
 #include "lib/formats/comparison_json.hpp"
+#include "lib/formats/go_output.hpp"
 #include "lib/formats/result_file.hpp"
 #include "lib/history/data.hpp"
 #include "lib/report/markdown.hpp"
 #include "lib/report/terminal.hpp"
+#include "lib/suite/printed_figures.hpp"
 #include "lib/suite/protocol.hpp"
 #include "lib/verdict/saved.hpp"
 
@@ -93,6 +95,31 @@ bool read_results(const std::string& bytes) {
     promise(history::add(added->text, "data.js", entry).replaced, "its history reads back");
   }
   return true;
+}
+
+bool read_go_output(const std::string& bytes) {
+  const auto runs = formats::read_go_output(bytes);
+  for (const auto& run : runs) {
+    promise(run.name == "*" || (run.name.starts_with("Benchmark") && bytes.contains(run.name)),
+            "no name is made up");
+    promise(run.name.ends_with(run.threads_suffix), "the threads end the name");
+    promise(!run.stopped || !run.seconds_per_call, "a run that stopped has no time");
+  }
+  return std::ranges::any_of(runs,
+                             [](const auto& run) { return run.seconds_per_call.has_value(); });
+}
+
+bool read_figures(const std::string& bytes) {
+  static const config::Pattern pattern(R"((?:(?<name>\w+) )?took ([\d,.]+))", "a test");
+  bool accepted = false;
+  for (const auto& [name, figure] : suite::read_figures(pattern, bytes)) {
+    promise(figure.problem || (std::isnormal(figure.value) && figure.value > 0),
+            "a figure can be divided by");
+    promise(bytes.contains(name) && bytes.contains(figure.unit), "no name or unit is made up");
+    promise(figure.problem.value_or("").size() < 500, "a problem is brief");
+    accepted = accepted || !figure.problem;
+  }
+  return accepted;
 }
 
 bool read_history(const std::string& bytes) {

@@ -8,6 +8,8 @@
 namespace rlbench::fuzz {
 
 bool read_results(const std::string& bytes);
+bool read_go_output(const std::string& bytes);
+bool read_figures(const std::string& bytes);
 bool read_history(const std::string& bytes);
 bool read_reply(const std::string& bytes);
 bool read_comparison(const std::string& bytes);

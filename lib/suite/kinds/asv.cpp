@@ -5,10 +5,11 @@
 #include <ranges>
 
 #include "lib/files/files.hpp"
+#include "lib/json/read.hpp"
 #include "lib/suite/detection/python.hpp"
 #include "lib/suite/kinds/table.hpp"
 #include "lib/suite/python_suite.hpp"
-#include "lib/text/text.hpp"
+#include "lib/suite/threads.hpp"
 
 namespace rlbench::suite {
 namespace {
@@ -19,14 +20,30 @@ bool is_asv_conf(const std::filesystem::path& file) {
   return file.filename() == "asv.conf.json" || file.filename() == "asv.conf.jsonc";
 }
 
-/// The file is JSON5, of which only this key is needed.
-std::filesystem::path benchmark_dir(const std::filesystem::path& conf, const std::string& content) {
-  const config::Pattern key(R"(^(?!\s*//).*\bbenchmark_dir["']?\s*:\s*["']([^"']+))", "rlbench");
-  std::string folder = "benchmarks";
-  for (const auto& line : text::split(content, '\n')) {
-    folder = key.captures_in(line).value_or(config::Captures{.value = folder}).value;
-  }
+std::filesystem::path benchmark_dir(const std::filesystem::path& conf,
+                                    const json::Value& settings) {
+  const auto folder = json::lenient<std::string>(settings, "benchmark_dir").value_or("benchmarks");
   return (conf.parent_path() / folder / "").lexically_normal().parent_path();
+}
+
+/// What asv gives a benchmark in the environments that it makes. Of a matrix's values, that is the
+/// first. asv.py adds the variables that depend on the Python.
+void add_asv_variables(const std::filesystem::path& conf, const json::Value& settings,
+                       bool threads_are_set, process::Command& command) {
+  auto& variables = command.environment;
+  variables["ASV"] = "true";
+  variables["ASV_PROJECT"] = json::text_at(settings, "project");
+  variables["ASV_CONF_DIR"] = conf.parent_path().lexically_normal().string();
+  variables["ASV_BUILD_DIR"] = command.directory.string();
+  for (const char* table : {"matrix/env", "matrix/env_nobuild"}) {
+    for (const auto& [name, values] : json::at(settings, table).items()) {
+      const auto& value = values.is_array() && !values.empty() ? values.front() : values;
+      if (value.is_string() &&
+          !(threads_are_set && std::ranges::contains(thread_variables, name))) {
+        variables[name] = value.get<std::string>();
+      }
+    }
+  }
 }
 
 /// The asv.conf.json that is nearest to the root.
@@ -54,10 +71,15 @@ std::unique_ptr<Suite> open_asv(const config::SuiteConfig& config, const BuildCo
                                                 : find_asv_conf(build.checkout);
   // A revision from before the benchmarks were written has none.
   const auto content = files::try_read(conf);
-  const auto folder = content ? benchmark_dir(conf, *content).string() : "";
+  const auto settings =
+      content ? json::parse_with_comments(*content, conf.lexically_relative(build.checkout))
+              : json::Value();
+  auto command = with_arguments(
+      build.shell_command(config.run),
+      {"-m", "rlbench_python.asv", content ? benchmark_dir(conf, settings).string() : ""});
+  add_asv_variables(conf, settings, config.threads.has_value(), command);
   return python_suite(
-      {.command =
-           with_arguments(build.shell_command(config.run), {"-m", "rlbench_python.asv", folder}),
+      {.command = std::move(command),
        .name = "Python",
        .if_silent = "`run` must be a Python, and a benchmark must not end its process",
        .if_missing = "leave `run` out, or let it be a Python that has asv_runner",
@@ -72,8 +94,9 @@ void detect_asv(const Files& files, DetectedConfig& detected) {
   }
   const auto conf =
       std::ranges::min(confs, {}, [](const auto& path) { return std::ranges::count(path, '/'); });
+  const auto settings = json::parse_with_comments(files.at(conf), conf);
   DetectedSuite suite{
-      .name = "asv", .kind = "asv", .benchmarks = {benchmark_dir(conf, files.at(conf)).string()}};
+      .name = "asv", .kind = "asv", .benchmarks = {benchmark_dir(conf, settings).string()}};
   add_python_needs(files, {asv_runner}, suite, detected);
   std::erase(suite.benchmarks, "");
   detected.suites.push_back(std::move(suite));

@@ -34,6 +34,14 @@ struct CatchResult {
   double seconds_per_call = 0;
   double seconds_per_sample = 0;
   double samples = 1;
+  /// How many results of the test case have its name.
+  std::size_t namesakes = 1;
+};
+
+struct CatchTestResults {
+  std::vector<CatchResult> benchmarks;
+  /// The message of a SKIP.
+  std::optional<std::string> skip;
 };
 
 Xml read_report(const std::filesystem::path& file, const Printed& printed) {
@@ -42,31 +50,37 @@ Xml read_report(const std::filesystem::path& file, const Printed& printed) {
     boost::property_tree::read_xml(file.string(), report);
     return report;
   } catch (const boost::property_tree::ptree_error&) {
-    throw Failure("exited without writing its report; `run` must pass its arguments on to Catch2 3",
-                  printed.tail);
+    throw Failure::unreadable(
+        "exited without writing its report; `run` must pass its arguments on to Catch2 3",
+        printed.tail);
   }
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): sections nest
-void gather(const Xml& parent, const std::string& prefix, std::vector<CatchResult>& results) {
+void gather(const Xml& parent, const std::string& prefix, CatchTestResults& results) {
   for (const auto& [tag, child] : parent) {
     const auto name = prefix + child.get("<xmlattr>.name", "");
     if (tag == "Section") {
       gather(child, name + '/', results);
+    } else if (tag == "Skip") {
+      const auto& message = child.data();
+      results.skip = text::first_line(
+          message.substr(std::min(message.find_first_not_of(" \n"), message.size())), 500);
     } else if (tag == "BenchmarkResults") {
       const double seconds =
           std::max(1e-9 * child.get("mean.<xmlattr>.value", 0.0), shortest_call_seconds);
-      results.push_back({.name = name,
-                         .seconds_per_call = seconds,
-                         .seconds_per_sample = seconds * child.get("<xmlattr>.iterations", 1.0),
-                         .samples = child.get("<xmlattr>.samples", 1.0)});
+      results.benchmarks.push_back(
+          {.name = name,
+           .seconds_per_call = seconds,
+           .seconds_per_sample = seconds * child.get("<xmlattr>.iterations", 1.0),
+           .samples = child.get("<xmlattr>.samples", 1.0)});
     }
   }
 }
 
 /// The results of one test case. Generators and sections can repeat a name, which then counts up.
-std::vector<CatchResult> results_of(const Xml& report, const std::string& test) {
-  std::vector<CatchResult> results;
+CatchTestResults results_of(const Xml& report, const std::string& test) {
+  CatchTestResults results;
   for (const auto& [tag, run] : report) {
     for (const auto& [inner_tag, each] : run) {
       if (inner_tag == "TestCase" && each.get("<xmlattr>.name", "") == text::trimmed(test, " ")) {
@@ -74,8 +88,13 @@ std::vector<CatchResult> results_of(const Xml& report, const std::string& test) 
       }
     }
   }
+  std::map<std::string, std::size_t> totals;
+  for (const auto& result : results.benchmarks) {
+    ++totals[result.name];
+  }
   std::map<std::string, int> uses;
-  for (auto& result : results) {
+  for (auto& result : results.benchmarks) {
+    result.namesakes = totals[result.name];
     const int count = ++uses[result.name];
     result.name += count == 1 ? "" : fmt::format(" #{}", count);
   }
@@ -94,7 +113,11 @@ class CatchProgram {
     for (const auto& test : test_cases(file, options)) {
       try {
         const auto printed = run_once(run_test({.name = test}, file, options), options);
-        const auto results = results_of(read_report(file, printed), test);
+        const auto [results, skip] = results_of(read_report(file, printed), test);
+        if (skip) {
+          benchmarks.push_back(
+              {.fullname = test, .stopped = {{.reason = *skip}}, .is_placeholder = true});
+        }
         double slowest = 0;
         double all = 0;
         for (const auto& result : results) {
@@ -108,7 +131,9 @@ class CatchProgram {
                                     fewest_samples, most_samples)};
           benchmarks.push_back({.fullname = result.name,
                                 .name = result.name.substr(test.size() + 2),
-                                .group = test});
+                                .group = test,
+                                // A generator's values are known only by their positions.
+                                .inputs = text::counted(result.namesakes, "generated value")});
         }
       } catch (const Failure& failure) {
         benchmarks.push_back({.fullname = test, .name = test, .stopped = failure.as_outcome()});
@@ -125,8 +150,9 @@ class CatchProgram {
     LoopTimings timings;
     const auto text = files::try_read(loop.results).value_or("");
     std::size_t position = 0;
-    for (const auto& result :
-         results_of(read_report(loop.results, printed), tests_.at(loop.fullname).name)) {
+    const auto results =
+        results_of(read_report(loop.results, printed), tests_.at(loop.fullname).name);
+    for (const auto& result : results.benchmarks) {
       position = text.find("<mean", position + 1);
       timings[result.name] = {.seconds_per_call = result.seconds_per_call,
                               .span = {{.result_bytes = position + 1,
@@ -171,7 +197,7 @@ class CatchProgram {
          {fmt::format("--benchmark-samples={:.0f}", test.samples),
           fmt::format("--rng-seed={}", options.seed), std::string("--benchmark-warmup-time=5"),
           std::string("--benchmark-no-analysis"), std::string("--allow-running-no-tests"),
-          std::string("--reporter=compact")}) {
+          std::string("--reporter=compact::out=%stderr")}) {
       if (!run_.contains(flag.substr(0, flag.find('=')))) {
         arguments.push_back(flag);
       }

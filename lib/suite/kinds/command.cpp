@@ -6,11 +6,10 @@
 #include <optional>
 #include <ranges>
 
-#include "lib/stats/summary.hpp"
 #include "lib/suite/command_runner.hpp"
 #include "lib/suite/kinds/table.hpp"
+#include "lib/suite/printed_figures.hpp"
 #include "lib/suite/self_timed.hpp"
-#include "lib/text/text.hpp"
 
 namespace rlbench::suite {
 namespace {
@@ -45,45 +44,27 @@ class FigureReader {
 
   [[nodiscard]] const config::Pattern& pattern() const { return pattern_; }
 
-  /// Each benchmark's figure is that of its last match.
   [[nodiscard]] LoopTimings operator()(const LoopRequest& /*request*/,
                                        const Printed& printed) const {
-    std::map<std::string, std::string> figures;
-    for (const auto& line : text::split(text::replaced(printed.whole, "\r", "\n"), '\n')) {
-      if (const auto found = pattern_.captures_in(line)) {
-        const auto name = text::first_line(found->name, 1000);
-        figures[name.empty() ? suite_ : suite_ + "::" + name] = found->value;
-      }
-    }
-    if (figures.empty()) {
-      throw Failure(fmt::format("printed no line in which its `{}` finds a match", key_),
-                    printed.tail);
-    }
     LoopTimings timings;
-    for (const auto& [name, figure] : figures) {
-      const double value = number_in(figure);
-      if (!stats::is_usable(value) || !stats::is_usable(1 / value)) {
-        throw Failure(fmt::format("printed '{}' as its `{}`, which is not a positive number",
-                                  text::first_line(figure, 100), key_),
-                      printed.tail);
-      }
-      timings[name] = {.seconds_per_call = key_ == "rate" ? 1 / value : value, .fixed_calls = 1};
+    for (const auto& [name, figure] : read_figures(pattern_, printed.whole)) {
+      timings[name.empty() ? suite_ : suite_ + "::" + name] = {
+          .seconds_per_call = key_ == "rate" ? 1 / figure.value : figure.value,
+          .fixed_calls = 1,
+          .figure_unit = figure.unit,
+          .problem = figure.problem};
+    }
+    if (timings.empty()) {
+      throw Failure::unreadable(
+          fmt::format("printed no line in which its `{}` finds a match", key_), printed.tail);
     }
     return timings;
   }
 
  private:
-  /// The number, which may have commas between its thousands; 0 if it is none.
-  [[nodiscard]] double number_in(const std::string& figure) const {
-    return text::to_number<double>(grouped_.found_in(figure) ? text::replaced(figure, ",", "")
-                                                             : figure)
-        .value_or(0);
-  }
-
   std::string suite_;
   std::string key_;
   config::Pattern pattern_;
-  config::Pattern grouped_{R"(^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$)", "rlbench"};
 };
 
 bool prints_figures(const config::SuiteConfig& config) {

@@ -77,7 +77,8 @@ std::vector<model::Benchmark> list_google(const process::Command& command,
   if (!listing.exit.ok()) {
     throw CannotRun(fmt::format("asked for its names, it {}{}", listing.exit.describe(),
                                 text::quote_output(tail_of(listing))),
-                    fmt::format("check that `run` works in a fresh checkout; {}", usual_causes));
+                    fmt::format("check that `run` works in a fresh checkout; {}", usual_causes),
+                    !listing.exit.lacks_command());
   }
   const auto bare = run_listing(command, {{"filter", "^$"}}, options).output;
   const auto again = bare.empty() ? listing.output : run_listing(command, {}, options).output;
@@ -139,15 +140,15 @@ LoopTimings read_loop(const LoopRequest& loop, const Printed& printed) {
   try {
     all = formats::read_google_results(loop.results);
   } catch (const Error& error) {
-    throw Failure(
+    throw Failure::unreadable(
         fmt::format("exited without writing its results: {}; {}", error.what(), usual_causes),
         output);
   }
   const auto own =
       std::ranges::find(all, loop.fullname, [](const auto& each) { return each.saved.fullname; });
   if (own == all.end()) {
-    throw Failure(fmt::format("is missing from the results of its own run; {}", usual_causes),
-                  output);
+    throw Failure::unreadable(
+        fmt::format("is missing from the results of its own run; {}", usual_causes), output);
   }
   const auto& saved = own->saved;
   if (saved.stopped && !saved.stopped->failed) {
@@ -156,7 +157,7 @@ LoopTimings read_loop(const LoopRequest& loop, const Printed& printed) {
   if (saved.stopped || !stats::is_usable(saved.ops)) {
     throw Failure(saved.stopped ? saved.stopped->reason
                                 : "reported a time that is zero, negative or not finite",
-                  output);
+                  output, saved.stopped.has_value());
   }
   if (1 / saved.ops < shortest_call_seconds) {
     throw Skipped("its loop takes no time; pass its result to benchmark::DoNotOptimize");

@@ -27,6 +27,26 @@ TEST_CASE("credentials in URLs and the values of secret variables are masked") {
   CHECK(mask("name: made-up, second line, in/the@url") == "name: ***, ***, ***");
 }
 
+TEST_CASE("a secret is masked in its percent-decoded form too") {
+  const Masker mask(
+      {{"DATABASE_URL", "postgres://app:made%40up-222@db/x"}, {"A_KEY", "100%25sure%"}});
+  CHECK(mask("made@up-222 made%40up-222 100%sure%") == "*** *** ***");
+}
+
+TEST_CASE("a stream is masked wherever its pieces end") {
+  CHECK(rc::check([] {
+    std::string_view rest = "+ login made-up\nhttps://a:other@host\rlast made-up";
+    MaskedStream stream(Masker(Environment{{"DB_PASS", "made-up"}}));
+    std::string masked;
+    while (!rest.empty()) {
+      const auto piece = rest.substr(0, *rc::gen::inRange<std::size_t>(1, 12));
+      masked += stream.add(piece);
+      rest.remove_prefix(piece.size());
+    }
+    RC_ASSERT(masked + stream.finish() == "+ login ***\nhttps://a:***@host\rlast ***");
+  }));
+}
+
 TEST_CASE("no text around a secret keeps it from being masked") {
   CHECK(rc::check([] {
     const auto around =

@@ -88,6 +88,33 @@ TEST_CASE("heavy noise makes unchanged code inconclusive rather than alarming") 
   CHECK(outcomes.inconclusive > 0.3);
 }
 
+TEST_CASE("unchanged code is seldom left undecided with an estimate past the threshold") {
+  // docs/measuring.md states these bounds.
+  const std::string shape = GENERATE("normal", "skewed", "two modes");
+  const auto [size, bound] =
+      GENERATE(table<double, double>({{0.04, 0.00005}, {0.1, 0.003}, {0.2, 0.07}}));
+  const bool in_passes = GENERATE(false, true);
+  CAPTURE(shape, size, in_passes);
+  CHECK(simulate(0, noise(shape, size), {.benchmarks = 50, .in_passes = in_passes}, trials)
+            .looked_worse < bound);
+}
+
+TEST_CASE("a large loss that noise leaves undecided still looks worse") {
+  const auto outcomes = simulate(-15, noise("normal", 0.3), {.benchmarks = 50}, trials);
+  CHECK(outcomes.looked_worse > 0.2);
+  CHECK(outcomes.regression + outcomes.looked_worse > 0.9);
+}
+
+TEST_CASE("a 1% gate keeps the rule's error rates") {
+  const auto rates = [](double change_pct) {
+    return simulate(change_pct, noise("normal", 0.02),
+                    {.threshold_pct = 1, .benchmarks = 20, .in_passes = true}, trials / 10);
+  };
+  CHECK(rates(0).ok > 0.99);
+  CHECK(rates(-1).ok < 0.07);
+  CHECK(rates(-2).regression > 0.95);
+}
+
 TEST_CASE("losses of 7% and 10% are flagged, and the interval covers them") {
   const std::string shape = GENERATE("normal", "skewed", "two modes");
   const double size = GENERATE(0.005, 0.02);

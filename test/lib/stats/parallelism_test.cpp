@@ -22,7 +22,7 @@ bool hidden(const model::Round& base, const model::Round& head, std::size_t calm
                                          .cores = 2}};
   pairs[0].sides.base.rounds.resize(40 + calm, round_with(2, 2));
   pairs[0].sides.head.rounds.resize(40 + calm, calm_head);
-  return hides_lost_parallelism(pairs, 5);
+  return lost_parallelism(pairs, 5) != HiddenLoss::none;
 }
 
 }  // namespace

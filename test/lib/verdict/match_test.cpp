@@ -39,6 +39,39 @@ TEST_CASE("an alias joins a removed name to an added one, and never takes a name
         Names{"kept>kept", "old>new", "gone>"});
 }
 
+TEST_CASE("an exact name selects itself alone") {
+  const auto all =
+      listed({"a.py::step[small]", "a.py::steps[large]", "a.py::sum", "a.py::sum_all"});
+  const auto selected = [&](const char* typed) {
+    Names names;
+    for (const auto& match : match_benchmarks({.head = all}, {.patterns = {{typed, "-k"}}}, {})) {
+      names.insert(names.end(), match.selected ? 1 : 0, match.name());
+    }
+    return names;
+  };
+  CHECK(selected("step[small]") == Names{"a.py::step[small]"});
+  CHECK(selected("tep[small]") == Names{"a.py::step[small]"});
+  CHECK(selected("a.py::sum") == Names{"a.py::sum"});
+  CHECK(selected("sum") == Names{"a.py::sum"});
+  CHECK(selected("su[m]") == Names{"a.py::sum", "a.py::sum_all"});
+}
+
+TEST_CASE("an exact name has a threshold of its own, and head cannot narrow base's pattern") {
+  const auto thresholds = [](const Listings& listings, bool inside_actions) {
+    std::vector<double> found;
+    for (const auto& match :
+         match_benchmarks(listings, {},
+                          {.used = {.thresholds = {{.pattern = {"sum", "a test"}, .pct = 1}}},
+                           .by_old_names = inside_actions})) {
+      found.push_back(match.rule.threshold_pct);
+    }
+    return found;
+  };
+  const auto both = listed({"sum_all", "sum"});
+  CHECK(thresholds({.base = both, .head = both}, false) == std::vector{5.0, 1.0});
+  CHECK(thresholds({.base = listed({"sum_all"}), .head = both}, true) == std::vector{1.0, 1.0});
+}
+
 TEST_CASE("of two aliases to one name, the first in base's order counts") {
   const auto matches = match_benchmarks({.base = listed({"z", "a"}), .head = listed({"new"})}, {},
                                         {.used = {.aliases = {{"a", "new"}, {"z", "new"}}}});

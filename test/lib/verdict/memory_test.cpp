@@ -42,6 +42,17 @@ TEST_CASE("one odd process neither makes nor hides a memory regression") {
   CHECK(judge_memory(larger, {}).verdict == model::Verdict::regression);
 }
 
+TEST_CASE("a higher peak in most pairs, but too few for a claim, is measured on and is not ok") {
+  auto pairs = five_pairs(side(100 * mib), side(130 * mib));
+  pairs[0].sides.head = pairs[1].sides.head = side(100 * mib);
+  CHECK(stats::memory_needs_more_pairs(pairs, {}));
+  for (const auto five = pairs; pairs.size() < 20;) {
+    pairs.append_range(five);
+  }
+  CHECK_FALSE(stats::memory_needs_more_pairs(pairs, {}));
+  CHECK(judge_memory(pairs, {}).verdict == model::Verdict::inconclusive);
+}
+
 TEST_CASE(
     "a leak is flagged while the peak is still within the threshold, unless base has it too") {
   const auto row = judge_memory(five_pairs(side(4000 * mib), side(4000 * mib, mib)), {});

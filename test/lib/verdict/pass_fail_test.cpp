@@ -33,14 +33,28 @@ TEST_CASE("a base with no suite yet passes, as does one that head repairs") {
   CHECK(passes_with({repaired, row_with(Verdict::added)}));
 }
 
-TEST_CASE("a row that was cut off while it looked slower is no pass, unless it is accepted") {
-  auto cut = row_with(Verdict::inconclusive, -4);
-  cut.cut_off = true;
-  CHECK(passes_with({row_with(Verdict::ok, 0), cut}));
-  cut.change_pct = -6;
-  CHECK_FALSE(passes_with({row_with(Verdict::ok, 0), cut}));
-  cut.accepted = true;
-  CHECK(passes_with({row_with(Verdict::ok, 0), cut}));
+TEST_CASE("one ok row does not carry a row that was left unjudged, unless that is waived") {
+  auto skipped_by_head = row_with(Verdict::incomparable);
+  skipped_by_head.ops = {.base = 1};
+  auto more_memory = row_with(Verdict::ok, 0);
+  more_memory.looks_worse = true;
+  auto lacks_command = row_with(Verdict::failed);
+  lacks_command.failed.base = lacks_command.base_unexcused = true;
+  const auto ok = row_with(Verdict::ok, 0);
+  for (auto row :
+       {row_with(Verdict::inconclusive, -6), skipped_by_head, more_memory, lacks_command}) {
+    CAPTURE(name_of(row.verdict));
+    CHECK_FALSE(fails_gate(row, {}));
+    CHECK_FALSE(passes_with({ok, row}));
+    CHECK(passes_with({ok, row}, {.never = true}));
+    row.accepted = true;
+    CHECK(passes_with({row}));
+  }
+}
+
+TEST_CASE("a row that base cannot run, or that looks no worse, keeps no run from passing") {
+  CHECK(passes_with({row_with(Verdict::ok, 0), row_with(Verdict::incomparable),
+                     row_with(Verdict::inconclusive, -4)}));
 }
 
 TEST_CASE("failing on incomparable rows leaves inconclusive rows alone") {

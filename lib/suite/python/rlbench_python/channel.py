@@ -8,6 +8,7 @@ import re
 import socket
 import sys
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Dict
 
@@ -18,11 +19,12 @@ Message = Dict[str, Any]
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
-def expected_benchmarks() -> dict[str, str | None]:
-    """Returns the names that the driver may ask for, and the inputs that were listed."""
+@lru_cache(maxsize=None)
+def expected_benchmarks() -> dict[str, Message]:
+    """Returns the names that the driver may ask for, each with its listed `inputs` and `index`."""
     file = os.environ.pop("RLBENCH_BENCHMARKS_FILE", None)
     listed = json.loads(Path(file).read_bytes()) if file else []
-    return {each["fullname"]: each["inputs"] for each in listed}
+    return {each["fullname"]: each for each in listed}
 
 
 def unloadable(name: str, reason: str, paths: Paths) -> Message:

@@ -51,7 +51,7 @@ class Fixtures:
         """Returns the group, params and `extra_info`, which the test may add to until it ends."""
         group, params, extra_info = self._describe()
         return {
-            "warnings": sorted(self.server.warnings if self.server else ()),
+            **(self.server.remarks if self.server else {}),
             "group": limits.optional_name(group),
             "params": limits.table(params),
             "extra_info": limits.table(extra_info),

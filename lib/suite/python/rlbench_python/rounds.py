@@ -82,7 +82,8 @@ class RoundServer:
         self._result: object = None
         self._needs_teardown = False
         self._timer = settings.timer if is_own_clock(settings.timer) else None
-        self.warnings: set[str] = set()
+        #: The fields of the `finished` message that the rounds have found.
+        self.remarks: Message = {}
         self.calls = 0
         self.complete = False
 
@@ -175,15 +176,16 @@ class RoundServer:
                 "runs it, as with asyncio.run"
             )
         if kind in _LAZY_TYPES or kind.__module__ == "itertools":
-            self.warnings.add(
+            self.remarks["lazy_result"] = kind.__name__
+            self.remarks["warnings"] = [
                 f"its call returns a lazy {kind.__name__}, whose work is not timed; consume it in "
                 "the call, as with list()"
-            )
+            ]
 
     def _time(self, iterations: int) -> Message:
         __tracebackhide__ = True
         if before := self._settings.before_each_call:
-            return time_calls(before, partial(self._repeat, 1), iterations)
+            return time_calls(before, partial(self._repeat, 1), iterations, self._timer)
         work = partial(self._repeat, iterations)
         return time_round_on(self._timer, work) if self._timer else time_round(work)
 

@@ -28,12 +28,12 @@ def describe(error: BaseException) -> str:
 
 
 def _outcome(channel: Channel, run: Run, request: Message) -> Message:
-    warnings: set[str] = set()
+    remarks: Message = {}
 
     def measure(call: Call, settings: Settings) -> None:
         server = RoundServer(channel, call, settings)
         server.serve()
-        warnings.update(server.warnings)
+        remarks.update(server.remarks)
 
     try:
         run(request["fullname"], request["seed"], measure)
@@ -42,7 +42,7 @@ def _outcome(channel: Channel, run: Run, request: Message) -> Message:
     except Exception as error:
         traceback.print_exc()
         return {"type": "error", "message": describe(error)}
-    return {"type": "finished", "warnings": sorted(warnings)}
+    return {"type": "finished", **remarks}
 
 
 def serve(

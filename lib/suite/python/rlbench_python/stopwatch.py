@@ -80,26 +80,34 @@ def time_round_on(timer: Callable[[], float], work: Callable[[], None]) -> Messa
     }
 
 
-def time_calls(before: Callable[[], object], call: Callable[[], None], count: int) -> Message:
-    """Times a round in which each call has an untimed set-up."""
+def time_calls(
+    before: Callable[[], object],
+    call: Callable[[], None],
+    count: int,
+    timer: Callable[[], float] | None = None,
+) -> Message:
+    """Times a round in which each call has an untimed set-up, on the test's own clock if any."""
     seconds = cpu_seconds = 0.0
+    clock = timer or wall_clock
 
     def work() -> None:
         nonlocal seconds, cpu_seconds
         for _ in range(count):
             before()
-            cpu_start, start = _cpu_clock(), wall_clock()
+            cpu_start, start = _cpu_clock(), clock()
             call()
-            seconds += wall_clock() - start
+            seconds += clock() - start
             cpu_seconds += _cpu_clock() - cpu_start
 
     whole = time_round(work)
+    timed = {"wall_seconds": whole["seconds"], "seconds": max(seconds, _SHORTEST_SECONDS)}
+    if timer:
+        return {"type": "result", **timed}
     # Reading the CPU's clock takes time, which must not look like a second thread's work.
     threads = max(1.0, whole["cpu_seconds"] / whole["seconds"])
     return {
         **whole,
-        "wall_seconds": whole["seconds"],
-        "seconds": max(seconds, _SHORTEST_SECONDS),
+        **timed,
         "cpu_seconds": min(cpu_seconds, threads * seconds),
         "delay_seconds": min(whole["delay_seconds"], max(0.0, seconds - cpu_seconds)),
     }

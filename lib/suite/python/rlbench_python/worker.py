@@ -199,6 +199,11 @@ class Worker:
     def _list(self, items: dict[str, pytest.Item]) -> Message:
         described = [self._names.describe(item) for item in items.values()]
         described += [unloadable(name, why, self._paths) for name, why in self._broken.items()]
+        described += [
+            {"fullname": name, "skipped": why, "placeholder": True}
+            for name, why in self._skipped.items()
+            if name
+        ]
         audit.cache_bytecode(self._paths)
         return {"type": "benchmarks", "benchmarks": described}
 
@@ -219,7 +224,7 @@ class Worker:
 
     def _differs_from_listing(self, name: str, item: pytest.Item | None) -> bool:
         if item:
-            return self._names.inputs_of(item) != self._expected[name]
+            return bool(self._names.inputs_of(item) != self._expected[name]["inputs"])
         return not self._broken and not _reason_for(name, self._skipped)
 
     def _restart_as_listed(self) -> None:
