@@ -95,7 +95,8 @@ std::optional<std::string> why_unjudged(const Comparison& comparison) {
   const auto decided = [&](const Row& row) {
     const bool waived = row.accepted || comparison.fail_on.never;
     return row.failed.head || regressed(row) || row.verdict == Verdict::ok ||
-           row.verdict == Verdict::improvement || (waived && (row.change_pct || why_unjudged(row)));
+           row.verdict == Verdict::improvement || (waived && row.change_pct) ||
+           (row.accepted && why_unjudged(row));
   };
   const auto new_or_mended = [](const Row& row) {
     return row.verdict == Verdict::added || row.verdict == Verdict::failed;

@@ -119,6 +119,14 @@ def test_a_push_and_a_merge_group_give_their_revisions(repo, github, server, com
     compare("merge_group", group, "--accept-label", "slower")
 
 
+def test_a_label_waives_a_row_that_was_not_judged(repo, server, compare):
+    repo.scripted({"a": 0.01, "b": {"seconds": 0.01, "items": 1, "unit": "frames"}})
+    repo.git("switch", "--create", "topic")
+    repo.scripted({"a": 0.01, "b": {"seconds": 0.01, "items": 2, "unit": "episodes"}})
+    compare("pull_request", server.pull_request(labels=["accept-slowdown"])[0])
+    assert repo.rows()["b"]["accepted"]
+
+
 def test_a_label_accepts_no_failure(repo, server, compare):
     slow_topic(repo, b=FAST)
     repo.scripted({"a": SLOW, "b": 0})

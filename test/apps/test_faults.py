@@ -91,9 +91,9 @@ def test_prints_that_look_like_results_are_not_results(repo):
 def test_a_skip_is_shown_and_a_run_of_nothing_but_skips_judges_nothing(repo):
     repo.native()
     repo.native("skip")
-    row = repo.compare(*FLAGS)["fault::maybe"]
+    row = repo.compare(*FLAGS, status=2)["fault::maybe"]
     assert (row["verdict"], row["reason"]) == ("incomparable", "skipped on head: no such device")
-    repo.compare("-k", "fault", status=2)
+    repo.compare("-k", "fault", revisions=("HEAD", "HEAD"), status=2)
 
 
 def test_a_timeout_ends_grandchildren_and_daemons(repo):

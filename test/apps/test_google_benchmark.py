@@ -132,7 +132,8 @@ def test_waiting_counts_and_threads_keep_all_the_cores(repo, commit, tmp_path):
 def test_a_fault_costs_only_its_own_benchmark(repo, commit, knob, verdict, reason):
     commit()
     commit(knob)
-    rows = repo.compare("-k", "faulty|stated/s/", "--timeout", "2", status=int(verdict == "failed"))
+    status = 1 if verdict == "failed" else 2
+    rows = repo.compare("-k", "faulty|stated/s/", "--timeout", "2", status=status)
     assert repo.verdicts() == {"stated/s/manual_time": "ok", FAULTY: verdict}
     assert reason in rows[FAULTY]["reason"]
     assert ("last words" in (rows[FAULTY]["output"] or "")) == (knob == "crashes")
@@ -185,7 +186,10 @@ def test_saved_files_give_a_row_for_each_benchmark(repo, save, program):
 def test_a_saved_skip_is_incomparable_and_stays_out_of_the_history(repo, save, tmp_path):
     only = "--benchmark_filter=faulty|stated/ms"
     files = save("a.json", "", only), save("b.json", "skips", only)
-    assert repo.compare(revisions=files)[FAULTY]["reason"] == "skipped on head: needs AVX-1024"
+    assert (
+        repo.compare(revisions=files, status=2)[FAULTY]["reason"]
+        == "skipped on head: needs AVX-1024"
+    )
 
     # As github-action-benchmark keeps them.
     bench = {"name": "stated/ms/manual_time", "value": 500, "unit": "us/iter"}

@@ -14,12 +14,13 @@ void check_capabilities(const protocol::Hello& hello, const devices::Assignment&
   if (assignment.gpu && !hello.has("cuda")) {
     throw CannotRun("a GPU was asked for, but its worker was built without CUDA kernels",
                     "use --device cpu; or build it with nvcc on PATH, and let its main() return "
-                    "rlbench::serve({.cuda = true})");
+                    "rlbench::serve({.cuda = true})",
+                    false);
   }
   if (const auto placement = assignment.placement(); placement && !hello.has("placement")) {
     throw CannotRun(
         "its worker is too old for the placement '" + *placement + "'",
-        "leave out --local, --num-gpus and --num-gpus-per-worker, or use a later revision");
+        "leave out --local, --num-gpus and --num-gpus-per-worker, or use a later revision", false);
   }
 }
 
@@ -32,8 +33,8 @@ class NativeSuite final : public Suite {
   std::vector<model::Benchmark> list(const RunOptions& options) override {
     auto listing = list_benchmarks(program_, options, check_capabilities);
     if (const auto& reason = listing.unfit) {
-      throw CannotRun("its worker cannot use the GPU: " + *reason,
-                      "mend that, or use --device cpu");
+      throw CannotRun("its worker cannot use the GPU: " + *reason, "mend that, or use --device cpu",
+                      false);
     }
     if (options.assignment.gpu) {
       // main() may have started CUDA, which does not work in a fork.
