@@ -19,8 +19,8 @@ LIB = {
     "harness": "",
     "text": "",
     "json": "",
-    "progress": "",
     "process": "",
+    "progress": "process",
     "model": "",
     "devices": "model process",
     "cache": "process",
@@ -28,9 +28,12 @@ LIB = {
     "stats": "model",
     "formats": "json model stats",
     "git": "cache process progress",
-    "builds": "cache git process progress",
-    "suite": "config devices formats json model process stats",
-    "project": "builds cache config git model process progress suite",
+    "suite": "devices json model process",
+    "runners": "json model process stats suite",
+    "python": "cache config json model process progress runners suite",
+    "suite/kinds": "config formats json model process python runners stats suite",
+    "builds": "cache git model process progress python",
+    "project": "builds cache config git model process progress python suite suite/kinds",
     "measure": "model process progress stats suite",
     "verdict": "config model stats",
     "report": "json model stats",
@@ -38,8 +41,8 @@ LIB = {
     "bisect": "config git measure model process progress project report stats suite verdict",
     "history": "formats git json model process progress report stats",
     "github": "formats git json model process progress report",
-    "init": "suite",
-    "doctor": "cache devices measure model process progress project stats suite",
+    "init": "config json python suite",
+    "doctor": "cache devices measure model process progress project stats suite suite/kinds",
 }
 # These are installed for other projects, without the rest.
 STANDALONE = {"error", "files", "harness"}
@@ -59,7 +62,9 @@ GITHUB_VARIABLE = re.compile(r'"\$?GITHUB_\w*"')
 
 
 def folder_of(path: str) -> str:
-    return "workloads" if path.startswith("workloads/") else "/".join(path.split("/")[:2])
+    if path.startswith("workloads/"):
+        return "workloads"
+    return "/".join(path.split("/")[: 3 if path.startswith("lib/suite/kinds/") else 2])
 
 
 def faults_in(path: str) -> Iterator[str]:

@@ -9,13 +9,13 @@
 #include <utility>
 
 #include "lib/builds/conda.hpp"
-#include "lib/builds/log.hpp"
 #include "lib/builds/toolchain.hpp"
 #include "lib/cache/manifest.hpp"
 #include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
 #include "lib/git/git.hpp"
 #include "lib/process/secrets.hpp"
+#include "lib/progress/logged_run.hpp"
 #include "lib/text/digest.hpp"
 #include "lib/text/printable.hpp"
 
@@ -71,7 +71,7 @@ void run_command(const cache::Cache& cache, const fs::path& entry, const Recipe&
   auto ccache = cache::CacheLease::lock(ccache_folder(cache));
   ccache.unlock();
   const auto log = entry / "build.log";
-  const auto ran = run_logged(
+  const auto ran = progress::run_logged(
       {.arguments = arguments, .directory = entry / checkout_name, .environment = environment}, log,
       progress);
   files::write_atomically(entry / end_mark, "");

@@ -5,10 +5,10 @@
 
 #include <optional>
 
-#include "lib/builds/log.hpp"
 #include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
 #include "lib/process/run.hpp"
+#include "lib/progress/logged_run.hpp"
 #include "lib/text/embedded.hpp"
 #include "lib/text/printable.hpp"
 #include "lib/text/text.hpp"
@@ -56,7 +56,8 @@ void create(const cache::Cache& cache, const fs::path& file, std::string_view la
   const auto environment =
       process::with_installer_secrets(process::without_secrets(process::current_environment()));
   // The script keeps its own log.
-  const auto ran = run_logged(script_command(cache, environment, {file.string()}), {}, progress);
+  const auto ran =
+      progress::run_logged(script_command(cache, environment, {file.string()}), {}, progress);
   if (ran.exit.ok()) {
     progress.finish("done");
     return;
@@ -67,7 +68,7 @@ void create(const cache::Cache& cache, const fs::path& file, std::string_view la
   for (const auto& line : text::split(ran.tail, '\n')) {
     if (constexpr std::string_view mark = "  hint: "; line.starts_with(mark)) {
       hint = line.substr(mark.size());
-    } else if (!share_done(line)) {
+    } else if (!progress::share_done(line)) {
       said += (line.starts_with("  | ") ? line.substr(4) : line) + '\n';
     }
   }

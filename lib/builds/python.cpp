@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "lib/builds/log.hpp"
 #include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
 #include "lib/process/run.hpp"
 #include "lib/process/secrets.hpp"
+#include "lib/progress/logged_run.hpp"
 #include "lib/text/digest.hpp"
 #include "lib/text/embedded.hpp"
 #include "lib/text/printable.hpp"
@@ -78,10 +78,10 @@ PythonPackages::PythonPackages(cache::Cache& cache, const git::Snapshot& snapsho
         arguments.push_back(word.value);
       }
     }
-    const auto ran = run_logged({.arguments = installer(arguments),
-                                 .directory = checkout.path(),
-                                 .environment = process::with_installer_secrets(outer)},
-                                {}, progress);
+    const auto ran = progress::run_logged({.arguments = installer(arguments),
+                                           .directory = checkout.path(),
+                                           .environment = process::with_installer_secrets(outer)},
+                                          {}, progress);
     progress.finish(ran.exit.ok() ? "done" : "failed");
     if (!ran.exit.ok()) {
       throw Error(fmt::format("cannot install the dependencies of {}:{}", label,

@@ -7,8 +7,7 @@
 #include "lib/commands/commands.hpp"
 #include "lib/files/files.hpp"
 #include "lib/git/repository.hpp"
-#include "lib/suite/kinds/table.hpp"
-#include "lib/suite/threads.hpp"
+#include "lib/init/detect.hpp"
 #include "lib/text/text.hpp"
 
 namespace rlbench::commands {
@@ -42,7 +41,7 @@ bool create(const fs::path& root, std::string_view name, const std::string& cont
 }
 
 /// A workflow that has the action as a step; empty if none has.
-std::string workflow_among(const suite::Files& files) {
+std::string workflow_among(const init::Files& files) {
   for (const auto& [path, content] : files) {
     if (path.starts_with(".github/workflows/") &&
         std::ranges::any_of(text::split(content, '\n'), [](const std::string& line) {
@@ -54,7 +53,7 @@ std::string workflow_among(const suite::Files& files) {
   return {};
 }
 
-void say_what_was_found(const suite::ProjectScan& scan, const suite::DetectedConfig& detected,
+void say_what_was_found(const init::ProjectScan& scan, const init::DetectedConfig& detected,
                         const Context& context) {
   for (const auto& suite : detected.suites) {
     context.say(fmt::format("Found the suite '{}', of kind {}{}{}.", suite.name, suite.kind,
@@ -77,14 +76,8 @@ int init(const InitOptions& options, const Context& context) {
   const auto repository = git::Repository::discover(fs::current_path());
   const auto listed =
       repository.git().output({"ls-files", "-z", "--cached", "--others", "--exclude-standard"});
-  const auto scan = suite::scan_project(repository.root(), text::split(listed, '\0'));
-  suite::DetectedConfig detected;
-  for (const auto* kind : suite::kinds) {
-    if (kind->detect != nullptr) {
-      kind->detect(scan.files, detected);
-    }
-  }
-  suite::detect_threads(scan.files, detected);
+  const auto scan = init::scan_project(repository.root(), text::split(listed, '\0'));
+  const auto detected = init::detect(scan.files);
   const auto config = init::config_text(detected);
   const auto workflow = init::workflow_text(detected, action);
   say_what_was_found(scan, detected, context);

@@ -72,8 +72,8 @@ void check_action(const std::string& action) {
 
 }  // namespace
 
-std::string config_text(const suite::DetectedConfig& detected) {
-  const auto programs = std::ranges::count(detected.suites, true, &suite::DetectedSuite::compiled);
+std::string config_text(const DetectedConfig& detected) {
+  const auto programs = std::ranges::count(detected.suites, true, &DetectedSuite::compiled);
   std::string text(config_start);
   for (const auto& suite : detected.suites) {
     // Separate programs are free to give their benchmarks equal names.
@@ -101,7 +101,7 @@ std::string config_text(const suite::DetectedConfig& detected) {
   return text.append(detected.suites.empty() ? command_template : "");
 }
 
-std::string workflow_text(const suite::DetectedConfig& detected, const std::string& action) {
+std::string workflow_text(const DetectedConfig& detected, const std::string& action) {
   check_action(action);
   std::string text(workflow_start);
   for (const auto& [uses, input] : detected.toolchains) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "lib/suite/detection/scan.hpp"
+#include "lib/init/scan.hpp"
 
 namespace rlbench::init {
 
@@ -14,10 +14,9 @@ namespace rlbench::init {
 inline constexpr std::string_view placeholder_action = "OWNER/rlbench@main";
 
 /// An rlbench.toml. Without suites, it has one of kind `command` in comments.
-[[nodiscard]] std::string config_text(const suite::DetectedConfig& detected);
+[[nodiscard]] std::string config_text(const DetectedConfig& detected);
 
 /// Throws an Error unless `action` has the form OWNER/NAME@REF.
-[[nodiscard]] std::string workflow_text(const suite::DetectedConfig& detected,
-                                        const std::string& action);
+[[nodiscard]] std::string workflow_text(const DetectedConfig& detected, const std::string& action);
 
 }  // namespace rlbench::init

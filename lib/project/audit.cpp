@@ -8,7 +8,7 @@
 #include <system_error>
 
 #include "lib/builds/build.hpp"
-#include "lib/suite/python_hooks.hpp"
+#include "lib/python/hooks.hpp"
 #include "lib/text/paths.hpp"
 #include "lib/text/text.hpp"
 
@@ -112,7 +112,7 @@ std::vector<std::string> missing_inputs(std::vector<std::string> ignored, const 
 
 std::vector<std::string> Audit::operator()(const std::set<std::string>& loaded,
                                            const suite::Fingerprint& other) {
-  auto [foreign, missed_paths] = suite::take_python_log(build_directory);
+  auto [foreign, missed_paths] = python::take_python_log(build_directory);
   check_inputs(*this, missed_paths);
   for (const auto& name : loaded) {
     if (harmless.contains(name)) {

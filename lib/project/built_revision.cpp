@@ -9,9 +9,9 @@
 
 #include "lib/model/names.hpp"
 #include "lib/process/secrets.hpp"
+#include "lib/python/hooks.hpp"
 #include "lib/suite/masked_suite.hpp"
 #include "lib/suite/prefixed_suite.hpp"
-#include "lib/suite/python_hooks.hpp"
 #include "lib/text/printable.hpp"
 
 namespace rlbench::project {
@@ -130,7 +130,7 @@ BuiltRevision open_in_place(const config::SuiteConfig& config, const cache::Cach
   context.environment["RLBENCH_CACHE_DIR"] = cache.root().string();
   context.environment["RLBENCH_DEVICE"] = options.assignment.kind();
   context.environment["RLBENCH_IN_PLACE"] = "1";
-  suite::add_python_hooks(context, false, context.build_directory / "needed");
+  python::add_python_hooks(context, false, context.build_directory / "needed");
   built.add_suite(config, context, options, fmt::format("--{}-run", name_of(side)), {});
   return built;
 }

@@ -12,9 +12,8 @@
 #include "lib/process/secrets.hpp"
 #include "lib/project/audit.hpp"
 #include "lib/project/named_paths.hpp"
+#include "lib/python/hooks.hpp"
 #include "lib/suite/kinds/table.hpp"
-#include "lib/suite/python_hooks.hpp"
-#include "lib/suite/threads.hpp"
 #include "lib/text/paths.hpp"
 #include "lib/text/text.hpp"
 
@@ -272,7 +271,7 @@ void Project::add_suite(const LoadedRevision& loaded, std::size_t index, bool la
       context.environment[variable] = std::to_string(*threads);
     }
   }
-  suite::add_python_hooks(context, !audit.missing_inputs.empty(), scratch_->path() / config.kind);
+  python::add_python_hooks(context, !audit.missing_inputs.empty(), scratch_->path() / config.kind);
   const auto check = [shared = std::make_shared<Audit>(audit)](
                          const auto& files, const auto& other) { return (*shared)(files, other); };
   built.add_suite(

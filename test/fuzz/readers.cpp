@@ -16,8 +16,8 @@
 #include "lib/history/data.hpp"
 #include "lib/report/markdown.hpp"
 #include "lib/report/terminal.hpp"
-#include "lib/suite/printed_figures.hpp"
-#include "lib/suite/protocol.hpp"
+#include "lib/runners/protocol.hpp"
+#include "lib/suite/kinds/printed_figures.hpp"
 #include "lib/verdict/saved.hpp"
 
 namespace rlbench::fuzz {
@@ -137,7 +137,7 @@ bool read_history(const std::string& bytes) {
 }
 
 bool read_reply(const std::string& bytes) {
-  namespace protocol = suite::protocol;
+  namespace protocol = runners::protocol;
   const auto reply = protocol::parse_reply(bytes);
   if (const auto* round = std::get_if<model::Round>(&reply)) {
     promise(std::isnormal(round->seconds) && round->seconds > 0, "a round has a time");

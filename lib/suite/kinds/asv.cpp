@@ -1,30 +1,16 @@
-// kind = "asv": the benchmarks that an asv.conf.json leads to. python/rlbench_python/asv.py serves
-// them.
+// kind = "asv": the benchmarks that an asv.conf.json leads to. asv.py, in lib/python/worker/,
+// serves them.
 
 #include <algorithm>
-#include <ranges>
 
 #include "lib/files/files.hpp"
 #include "lib/json/read.hpp"
-#include "lib/suite/detection/python.hpp"
+#include "lib/python/asv_conf.hpp"
+#include "lib/python/python_suite.hpp"
 #include "lib/suite/kinds/table.hpp"
-#include "lib/suite/python_suite.hpp"
-#include "lib/suite/threads.hpp"
 
 namespace rlbench::suite {
 namespace {
-
-constexpr const char* asv_runner = "asv_runner>=0.3.2";
-
-bool is_asv_conf(const std::filesystem::path& file) {
-  return file.filename() == "asv.conf.json" || file.filename() == "asv.conf.jsonc";
-}
-
-std::filesystem::path benchmark_dir(const std::filesystem::path& conf,
-                                    const json::Value& settings) {
-  const auto folder = json::lenient<std::string>(settings, "benchmark_dir").value_or("benchmarks");
-  return (conf.parent_path() / folder / "").lexically_normal().parent_path();
-}
 
 /// What asv gives a benchmark in the environments that it makes. Of a matrix's values, that is the
 /// first. asv.py adds the variables that depend on the Python.
@@ -55,7 +41,7 @@ std::filesystem::path find_asv_conf(const std::filesystem::path& checkout) {
           folder, std::filesystem::directory_options::skip_permission_denied));
     }
     std::ranges::sort(items);
-    if (const auto found = std::ranges::find_if(items, is_asv_conf); found != items.end()) {
+    if (const auto found = std::ranges::find_if(items, python::is_asv_conf); found != items.end()) {
       return *found;
     }
     std::erase_if(items, [](const auto& item) {
@@ -76,9 +62,9 @@ std::unique_ptr<Suite> open_asv(const config::SuiteConfig& config, const BuildCo
               : json::Value();
   auto command = with_arguments(
       build.shell_command(config.run),
-      {"-m", "rlbench_python.asv", content ? benchmark_dir(conf, settings).string() : ""});
+      {"-m", "rlbench_python.asv", content ? python::benchmark_dir(conf, settings).string() : ""});
   add_asv_variables(conf, settings, config.threads.has_value(), command);
-  return python_suite(
+  return python::python_suite(
       {.command = std::move(command),
        .name = "Python",
        .if_silent = "`run` must be a Python, and a benchmark must not end its process",
@@ -86,28 +72,11 @@ std::unique_ptr<Suite> open_asv(const config::SuiteConfig& config, const BuildCo
        .otherwise = "for an asv suite, `run` is the Python to use, such as .venv/bin/python"});
 }
 
-void detect_asv(const Files& files, DetectedConfig& detected) {
-  auto confs =
-      std::ranges::to<std::vector>(std::views::keys(files) | std::views::filter(is_asv_conf));
-  if (confs.empty()) {
-    return;
-  }
-  const auto conf =
-      std::ranges::min(confs, {}, [](const auto& path) { return std::ranges::count(path, '/'); });
-  const auto settings = json::parse_with_comments(files.at(conf), conf);
-  DetectedSuite suite{
-      .name = "asv", .kind = "asv", .benchmarks = {benchmark_dir(conf, settings).string()}};
-  add_python_needs(files, {asv_runner}, suite, detected);
-  std::erase(suite.benchmarks, "");
-  detected.suites.push_back(std::move(suite));
-}
-
 }  // namespace
 
 const Kind asv_kind{
     .name = "asv",
     .keys = {.texts = "conf", .default_run = "python3", .default_install = "'asv_runner>=0.3.2'"},
-    .open = open_asv,
-    .detect = detect_asv};
+    .open = open_asv};
 
 }  // namespace rlbench::suite

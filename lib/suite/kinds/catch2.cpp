@@ -11,9 +11,8 @@
 #include <set>
 
 #include "lib/files/files.hpp"
-#include "lib/suite/detection/cmake.hpp"
+#include "lib/runners/self_timed.hpp"
 #include "lib/suite/kinds/table.hpp"
-#include "lib/suite/self_timed.hpp"
 #include "lib/text/printable.hpp"
 #include "lib/text/text.hpp"
 
@@ -44,7 +43,7 @@ struct CatchTestResults {
   std::optional<std::string> skip;
 };
 
-Xml read_report(const std::filesystem::path& file, const Printed& printed) {
+Xml read_report(const std::filesystem::path& file, const runners::Printed& printed) {
   try {
     Xml report;
     boost::property_tree::read_xml(file.string(), report);
@@ -68,7 +67,7 @@ void gather(const Xml& parent, const std::string& prefix, CatchTestResults& resu
           message.substr(std::min(message.find_first_not_of(" \n"), message.size())), 500);
     } else if (tag == "BenchmarkResults") {
       const double seconds =
-          std::max(1e-9 * child.get("mean.<xmlattr>.value", 0.0), shortest_call_seconds);
+          std::max(1e-9 * child.get("mean.<xmlattr>.value", 0.0), runners::shortest_call_seconds);
       results.benchmarks.push_back(
           {.name = name,
            .seconds_per_call = seconds,
@@ -112,7 +111,7 @@ class CatchProgram {
     std::vector<model::Benchmark> benchmarks;
     for (const auto& test : test_cases(file, options)) {
       try {
-        const auto printed = run_once(run_test({.name = test}, file, options), options);
+        const auto printed = runners::run_once(run_test({.name = test}, file, options), options);
         const auto [results, skip] = results_of(read_report(file, printed), test);
         if (skip) {
           benchmarks.push_back(
@@ -142,12 +141,14 @@ class CatchProgram {
     return benchmarks;
   }
 
-  [[nodiscard]] process::Command command(const LoopRequest& loop, const RunOptions& options) const {
+  [[nodiscard]] process::Command command(const runners::LoopRequest& loop,
+                                         const RunOptions& options) const {
     return run_test(tests_.at(loop.fullname), loop.results, options);
   }
 
-  [[nodiscard]] LoopTimings read(const LoopRequest& loop, const Printed& printed) const {
-    LoopTimings timings;
+  [[nodiscard]] runners::LoopTimings read(const runners::LoopRequest& loop,
+                                          const runners::Printed& printed) const {
+    runners::LoopTimings timings;
     const auto text = files::try_read(loop.results).value_or("");
     std::size_t position = 0;
     const auto results =
@@ -176,7 +177,8 @@ class CatchProgram {
     for (const char* tag : {"", "[!benchmark]", "[benchmark]"}) {
       std::vector<std::string> arguments{"--list-tests", "-r", "xml::out=" + file.string(), tag};
       std::erase(arguments, "");
-      const auto report = read_report(file, run_once(with_arguments(program_, arguments), options));
+      const auto report =
+          read_report(file, runners::run_once(with_arguments(program_, arguments), options));
       for (const auto& [outer_tag, matching] : report) {
         for (const auto& [inner_tag, test] : matching) {
           if (const auto name = test.get("Name", ""); !name.empty() && seen.insert(name).second) {
@@ -213,26 +215,13 @@ class CatchProgram {
 
 std::unique_ptr<Suite> open_catch2(const config::SuiteConfig& config, const BuildContext& build) {
   const auto program = std::make_shared<CatchProgram>(config, build);
-  return self_timed_suite({.list = std::bind_front(&CatchProgram::list, program),
-                           .command = std::bind_front(&CatchProgram::command, program),
-                           .read = std::bind_front(&CatchProgram::read, program)});
-}
-
-void detect_catch2(const Files& files, DetectedConfig& detected) {
-  const auto before = detected.suites.size();
-  detect_cmake_programs({.kind = "catch2",
-                         .header = "catch2/benchmark/catch_benchmark.hpp",
-                         .targets = {"Catch2::Catch2", "Catch2::Catch2WithMain"},
-                         .wider_header = "catch2/catch_all.hpp",
-                         .macro = "BENCHMARK"},
-                        files, detected);
-  if (detected.suites.size() > before && finds_cmake_package(files, "Catch2")) {
-    detected.install_from_apt("catch2");
-  }
+  return runners::self_timed_suite({.list = std::bind_front(&CatchProgram::list, program),
+                                    .command = std::bind_front(&CatchProgram::command, program),
+                                    .read = std::bind_front(&CatchProgram::read, program)});
 }
 
 }  // namespace
 
-const Kind catch2_kind{.name = "catch2", .open = open_catch2, .detect = detect_catch2};
+const Kind catch2_kind{.name = "catch2", .open = open_catch2};
 
 }  // namespace rlbench::suite

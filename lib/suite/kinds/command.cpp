@@ -6,10 +6,10 @@
 #include <optional>
 #include <ranges>
 
-#include "lib/suite/command_runner.hpp"
+#include "lib/runners/command_runner.hpp"
+#include "lib/runners/self_timed.hpp"
+#include "lib/suite/kinds/printed_figures.hpp"
 #include "lib/suite/kinds/table.hpp"
-#include "lib/suite/printed_figures.hpp"
-#include "lib/suite/self_timed.hpp"
 
 namespace rlbench::suite {
 namespace {
@@ -25,7 +25,7 @@ class CommandSuite final : public Suite {
 
   std::unique_ptr<Runner> start(std::span<const model::Benchmark> /*benchmarks*/,
                                 const RunOptions& options) override {
-    return command_runner(command_, options, prepare_);
+    return runners::command_runner(command_, options, prepare_);
   }
 
  private:
@@ -44,9 +44,9 @@ class FigureReader {
 
   [[nodiscard]] const config::Pattern& pattern() const { return pattern_; }
 
-  [[nodiscard]] LoopTimings operator()(const LoopRequest& /*request*/,
-                                       const Printed& printed) const {
-    LoopTimings timings;
+  [[nodiscard]] runners::LoopTimings operator()(const runners::LoopRequest& /*request*/,
+                                                const runners::Printed& printed) const {
+    runners::LoopTimings timings;
     for (const auto& [name, figure] : read_figures(pattern_, printed.whole)) {
       timings[name.empty() ? suite_ : suite_ + "::" + name] = {
           .seconds_per_call = key_ == "rate" ? 1 / figure.value : figure.value,
@@ -93,7 +93,7 @@ std::vector<model::Benchmark> list_figures(const std::string& suite,
     return benchmarks;
   }
   try {
-    const auto timings = reader({}, run_once(command, options, prepare));
+    const auto timings = reader({}, runners::run_once(command, options, prepare));
     benchmarks.clear();
     for (const auto& fullname : std::views::keys(timings)) {
       benchmarks.push_back({.fullname = fullname,
@@ -115,7 +115,7 @@ std::unique_ptr<Suite> open_command(const config::SuiteConfig& config, const Bui
     return std::make_unique<CommandSuite>(config.name, command, prepare);
   }
   const FigureReader reader(config, "suite '" + config.name + "'");
-  return self_timed_suite(
+  return runners::self_timed_suite(
       {.list = std::bind_front(list_figures, config.name, command, prepare, reader),
        .command = [command](const auto& /*request*/,
                             const auto& /*options*/) { return process::Command(command); },

@@ -9,8 +9,8 @@
 
 #include "lib/files/files.hpp"
 #include "lib/formats/go_output.hpp"
+#include "lib/runners/self_timed.hpp"
 #include "lib/suite/kinds/table.hpp"
-#include "lib/suite/self_timed.hpp"
 #include "lib/text/paths.hpp"
 #include "lib/text/printable.hpp"
 #include "lib/text/shell.hpp"
@@ -127,7 +127,7 @@ class GoPrograms {
       for (const auto& choice : split_filter(test_flag(program, "bench").value_or("."), '|')) {
         const auto first = split_filter(choice, '/').front();
         const auto listing = with_test_flags(program, {"-test.list=(" + first + ")"});
-        for (const auto& top : text::split(run_once(listing, options).whole, '\n')) {
+        for (const auto& top : text::split(runners::run_once(listing, options).whole, '\n')) {
           if (top.starts_with("Benchmark")) {
             tops.insert(tops.end(), filters.contains(top) ? 0 : 1, top);
             filters[top].push_back(go_filter(top) + choice.substr(first.size()));
@@ -142,7 +142,7 @@ class GoPrograms {
   }
 
   /// Only the second of two loops counts, since the first pays for what is done on first use.
-  [[nodiscard]] process::Command command(const LoopRequest& loop,
+  [[nodiscard]] process::Command command(const runners::LoopRequest& loop,
                                          const RunOptions& /*options*/) const {
     const auto& benchmark = by_fullname_.at(loop.fullname);
     // RunParallel sizes its batches by the run before, and only a time gives it a long one.
@@ -156,7 +156,8 @@ class GoPrograms {
     return go_run(*benchmark.program, go_filter(benchmark.name), flags);
   }
 
-  [[nodiscard]] LoopTimings read(const LoopRequest& loop, const Printed& printed) const {
+  [[nodiscard]] runners::LoopTimings read(const runners::LoopRequest& loop,
+                                          const runners::Printed& printed) const {
     const auto& name = by_fullname_.at(loop.fullname).name;
     const auto runs = formats::read_go_output(printed.whole);
     for (const auto& run : std::views::reverse(runs)) {
@@ -169,7 +170,7 @@ class GoPrograms {
       if (!run.seconds_per_call) {
         throw Skipped("it reports no time");
       }
-      if (!(*run.seconds_per_call >= shortest_call_seconds)) {
+      if (!(*run.seconds_per_call >= runners::shortest_call_seconds)) {
         throw Skipped("its loop takes no time; it must run b.N times, or use b.Loop");
       }
       return {{loop.fullname, {.seconds_per_call = *run.seconds_per_call}}};
@@ -200,7 +201,7 @@ class GoPrograms {
     auto command = with_arguments(go_test_, flags);
     command.environment["RLBENCH_GO_PROGRAMS"] = folder_.path().string();
     try {
-      static_cast<void>(run_once(command, options));
+      static_cast<void>(runners::run_once(command, options));
     } catch (const Failure& failure) {
       throw CannotRun(
           fmt::format("its `go test` {}{}", failure.what(), text::quote_output(failure.output())),
@@ -223,10 +224,10 @@ class GoPrograms {
     const bool several_counts = test_flag(program, "cpu").value_or("").contains(',');
     const auto trace = folder_.path() / "trace";
     try {
-      const auto printed =
-          run_once(go_run(program, filter,
-                          {"-test.count=1", "-test.benchtime=1x", "-test.trace=" + trace.string()}),
-                   options);
+      const auto printed = runners::run_once(
+          go_run(program, filter,
+                 {"-test.count=1", "-test.benchtime=1x", "-test.trace=" + trace.string()}),
+          options);
       const bool runs_parallel = files::try_read(trace).value_or("").contains("(*B).RunParallel");
       for (const auto& run : formats::read_go_output(printed.whole)) {
         GoBenchmark benchmark{
@@ -258,43 +259,14 @@ class GoPrograms {
 std::unique_ptr<Suite> open_go(const config::SuiteConfig& config, const BuildContext& build) {
   const auto programs = std::make_shared<GoPrograms>(config, build);
   // A shorter loop would often end before its first garbage collection.
-  return self_timed_suite({.list = std::bind_front(&GoPrograms::list, programs),
-                           .command = std::bind_front(&GoPrograms::command, programs),
-                           .read = std::bind_front(&GoPrograms::read, programs),
-                           .loop_seconds = 0.02});
-}
-
-void detect_go(const Files& files, DetectedConfig& detected) {
-  std::map<std::filesystem::path, std::vector<std::string>> by_module;
-  for (const auto& [path, content] : files) {
-    if (path.ends_with("_test.go") && content.contains("func Benchmark")) {
-      auto module = std::filesystem::path(path).parent_path();
-      while (!module.empty() && !files.contains(module / "go.mod")) {
-        module = module.parent_path();
-      }
-      by_module[module].push_back(path);
-    }
-  }
-  for (const auto& [module, sources] : by_module) {
-    const auto go_mod = (module / "go.mod").string();
-    if (!files.contains(go_mod)) {
-      continue;
-    }
-    const auto enter =
-        module.empty() ? "" : "cd " + text::shell_word("./" + module.string()) + " && ";
-    detected.suites.push_back({.name = module.empty() ? "go" : module.string(),
-                               .kind = "go",
-                               .run = enter + "go test ./...",
-                               .benchmarks = benchmark_folders_of(sources)});
-    detected.toolchains.try_emplace(
-        "actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0", "go-version-file",
-        go_mod);
-  }
+  return runners::self_timed_suite({.list = std::bind_front(&GoPrograms::list, programs),
+                                    .command = std::bind_front(&GoPrograms::command, programs),
+                                    .read = std::bind_front(&GoPrograms::read, programs),
+                                    .loop_seconds = 0.02});
 }
 
 }  // namespace
 
-const Kind go_kind{
-    .name = "go", .keys = {.default_run = "go test ./..."}, .open = open_go, .detect = detect_go};
+const Kind go_kind{.name = "go", .keys = {.default_run = "go test ./..."}, .open = open_go};
 
 }  // namespace rlbench::suite

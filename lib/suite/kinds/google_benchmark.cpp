@@ -9,11 +9,10 @@
 
 #include "lib/formats/google_json.hpp"
 #include "lib/process/run.hpp"
+#include "lib/runners/self_timed.hpp"
 #include "lib/stats/summary.hpp"
-#include "lib/suite/detection/cmake.hpp"
 #include "lib/suite/kinds/google_listing.hpp"
 #include "lib/suite/kinds/table.hpp"
-#include "lib/suite/self_timed.hpp"
 #include "lib/text/printable.hpp"
 #include "lib/text/shell.hpp"
 #include "lib/text/text.hpp"
@@ -120,7 +119,8 @@ std::optional<std::int64_t> named_iterations(std::string_view name) {
   return calls > 0 ? calls : std::nullopt;
 }
 
-process::Command loop_command(process::Command command, const LoopRequest& loop, bool by_count) {
+process::Command loop_command(process::Command command, const runners::LoopRequest& loop,
+                              bool by_count) {
   if (!named_iterations(loop.fullname)) {
     // One untimed pass of the loop. As a variable, it yields to the user's flag, and versions
     // that lack it pass over it.
@@ -134,7 +134,7 @@ process::Command loop_command(process::Command command, const LoopRequest& loop,
                                          {"out_format", "json"}});
 }
 
-LoopTimings read_loop(const LoopRequest& loop, const Printed& printed) {
+runners::LoopTimings read_loop(const runners::LoopRequest& loop, const runners::Printed& printed) {
   const auto& output = printed.tail;
   std::vector<formats::GoogleResult> all;
   try {
@@ -159,7 +159,7 @@ LoopTimings read_loop(const LoopRequest& loop, const Printed& printed) {
                                 : "reported a time that is zero, negative or not finite",
                   output, saved.stopped.has_value());
   }
-  if (1 / saved.ops < shortest_call_seconds) {
+  if (1 / saved.ops < runners::shortest_call_seconds) {
     throw Skipped("its loop takes no time; pass its result to benchmark::DoNotOptimize");
   }
   const auto named = named_iterations(loop.fullname);
@@ -178,31 +178,18 @@ LoopTimings read_loop(const LoopRequest& loop, const Printed& printed) {
 
 std::unique_ptr<Suite> open_google(const config::SuiteConfig& config, const BuildContext& build) {
   const auto program = build.shell_command(config.run);
-  auto command = [program, by_count = std::optional<bool>()](const LoopRequest& loop,
+  auto command = [program, by_count = std::optional<bool>()](const runners::LoopRequest& loop,
                                                              const RunOptions& options) mutable {
     by_count = by_count ? *by_count : takes_counts(program, options);
     return loop_command(program, loop, *by_count);
   };
-  return self_timed_suite({.list = std::bind_front(list_google, program),
-                           .command = std::move(command),
-                           .read = read_loop});
-}
-
-void detect_google(const Files& files, DetectedConfig& detected) {
-  const auto before = detected.suites.size();
-  detect_cmake_programs({.kind = "google-benchmark",
-                         .header = "benchmark/benchmark.h",
-                         .targets = {"benchmark::benchmark", "benchmark::benchmark_main",
-                                     "benchmark", "benchmark_main"}},
-                        files, detected);
-  if (detected.suites.size() > before && finds_cmake_package(files, "benchmark")) {
-    detected.install_from_apt("libbenchmark-dev");
-  }
+  return runners::self_timed_suite({.list = std::bind_front(list_google, program),
+                                    .command = std::move(command),
+                                    .read = read_loop});
 }
 
 }  // namespace
 
-const Kind google_benchmark_kind{
-    .name = "google-benchmark", .open = open_google, .detect = detect_google};
+const Kind google_benchmark_kind{.name = "google-benchmark", .open = open_google};
 
 }  // namespace rlbench::suite

@@ -2,15 +2,15 @@
 
 #include <utility>
 
-#include "lib/suite/detection/cmake.hpp"
+#include "lib/runners/protocol.hpp"
+#include "lib/runners/worker_suite.hpp"
 #include "lib/suite/kinds/table.hpp"
-#include "lib/suite/protocol.hpp"
-#include "lib/suite/worker_suite.hpp"
 
 namespace rlbench::suite {
 namespace {
 
-void check_capabilities(const protocol::Hello& hello, const devices::Assignment& assignment) {
+void check_capabilities(const runners::protocol::Hello& hello,
+                        const devices::Assignment& assignment) {
   if (assignment.gpu && !hello.has("cuda")) {
     throw CannotRun("a GPU was asked for, but its worker was built without CUDA kernels",
                     "use --device cpu; or build it with nvcc on PATH, and let its main() return "
@@ -31,7 +31,7 @@ class NativeSuite final : public Suite {
                  .if_silent = "a native suite's main() must return rlbench::serve()"} {}
 
   std::vector<model::Benchmark> list(const RunOptions& options) override {
-    auto listing = list_benchmarks(program_, options, check_capabilities);
+    auto listing = runners::list_benchmarks(program_, options, check_capabilities);
     if (const auto& reason = listing.unfit) {
       throw CannotRun("its worker cannot use the GPU: " + *reason, "mend that, or use --device cpu",
                       false);
@@ -47,30 +47,19 @@ class NativeSuite final : public Suite {
 
   std::unique_ptr<Runner> start(std::span<const model::Benchmark> benchmarks,
                                 const RunOptions& options) override {
-    return worker_runner(program_, benchmarks, options);
+    return runners::worker_runner(program_, benchmarks, options);
   }
 
  private:
-  WorkerProgram program_;
+  runners::WorkerProgram program_;
 };
 
 std::unique_ptr<Suite> open_native(const config::SuiteConfig& config, const BuildContext& build) {
   return std::make_unique<NativeSuite>(build.shell_command(config.run));
 }
 
-void detect_native(const Files& files, DetectedConfig& detected) {
-  detect_cmake_programs(
-      {.kind = "native", .header = "rlbench/harness.hpp", .targets = {"rlbench::harness"}}, files,
-      detected);
-  if (finds_cmake_package(files, "rlbench")) {
-    detected.notes.emplace_back(
-        "find_package(rlbench) needs an installed rlbench on CMAKE_PREFIX_PATH, in the workflow "
-        "too; FetchContent does not.");
-  }
-}
-
 }  // namespace
 
-const Kind native_kind{.name = "native", .open = open_native, .detect = detect_native};
+const Kind native_kind{.name = "native", .open = open_native};
 
 }  // namespace rlbench::suite

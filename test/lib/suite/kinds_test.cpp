@@ -1,6 +1,5 @@
 #include <catch2/catch_test_macros.hpp>
 
-#include "lib/suite/detection/python.hpp"
 #include "lib/suite/kinds/table.hpp"
 
 namespace rlbench::suite {
@@ -13,20 +12,6 @@ TEST_CASE("every kind in the table can be named in rlbench.toml, and opened") {
                                              "", kind_keys());
     CHECK(&kind_of(config.suites.at(0)) == kind);
     CHECK(kind->open != nullptr);
-  }
-}
-
-TEST_CASE("a workflow's Python is one that requires-python allows") {
-  for (const auto& [requirement, version] : {std::pair{"", "3.13"},
-                                             {">=3.9", "3.13"},
-                                             {">= 3.14", "3.14"},
-                                             {">=3.8,<3.12", "3.11"},
-                                             {"==3.10.*", "3.10"},
-                                             {"~=3.11.2", "3.11"},
-                                             {"~=3.9", "3.13"},
-                                             {">=3.9, !=3.13.*", "3.14"}}) {
-    CAPTURE(requirement);
-    CHECK(python_version_for(requirement) == version);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "lib/suite/printed_figures.hpp"
+#include "lib/suite/kinds/printed_figures.hpp"
 
 #include <fmt/format.h>
 #include <rapidcheck.h>

@@ -3,7 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "lib/files/files.hpp"
-#include "lib/suite/kinds/pytest_command.hpp"
+#include "lib/python/pytest_command.hpp"
 #include "lib/suite/kinds/table.hpp"
 
 namespace rlbench::suite {
@@ -17,28 +17,30 @@ struct Folders {
   }
 
   files::TemporaryDirectory root;
-  PytestFolders places{.checkout = root.path() / "checkout", .work_tree = root.path() / "work"};
+  python::PytestFolders places{.checkout = root.path() / "checkout",
+                               .work_tree = root.path() / "work"};
 };
 
 }  // namespace
 
 TEST_CASE_METHOD(Folders, "an environment that only the work tree has is taken from there") {
-  CHECK(adapt_script(".venv/bin/pytest a", places) == R"("$RLBENCH_WORK_TREE"/.venv/bin/pytest a)");
-  CHECK(adapt_script(R"(cd a&&"../.venv/bin/pytest")", places) ==
+  CHECK(python::adapt_script(".venv/bin/pytest a", places) ==
+        R"("$RLBENCH_WORK_TREE"/.venv/bin/pytest a)");
+  CHECK(python::adapt_script(R"(cd a&&"../.venv/bin/pytest")", places) ==
         R"(cd a&&"$RLBENCH_WORK_TREE/.venv/bin/pytest")");
-  CHECK(adapt_script("other/bin/pytest", places) == "other/bin/pytest");
+  CHECK(python::adapt_script("other/bin/pytest", places) == "other/bin/pytest");
 
   files::make_directories(places.checkout / ".venv");
   files::write_atomically(places.checkout / ".venv/pyvenv.cfg", "");
-  CHECK(adapt_script(".venv/bin/pytest", places) == ".venv/bin/pytest");
+  CHECK(python::adapt_script(".venv/bin/pytest", places) == ".venv/bin/pytest");
 }
 
 TEST_CASE_METHOD(Folders, "a PYTHONPATH that the command sets keeps the plugin") {
-  CHECK(adapt_script("PYTHONPATH=src pytest", places) ==
+  CHECK(python::adapt_script("PYTHONPATH=src pytest", places) ==
         R"(PYTHONPATH="$RLBENCH_PYTHON_HOOKS":src pytest)");
-  CHECK(adapt_script("bash -c 'PYTHONPATH=src pytest'", places) ==
+  CHECK(python::adapt_script("bash -c 'PYTHONPATH=src pytest'", places) ==
         R"(bash -c 'PYTHONPATH="$RLBENCH_PYTHON_HOOKS":src pytest')");
-  CHECK(adapt_script("MY_PYTHONPATH=src pytest", places) == "MY_PYTHONPATH=src pytest");
+  CHECK(python::adapt_script("MY_PYTHONPATH=src pytest", places) == "MY_PYTHONPATH=src pytest");
 }
 
 TEST_CASE_METHOD(Folders, "a .venv that is not activated serves when PATH has no pytest") {
@@ -69,7 +71,7 @@ TEST_CASE_METHOD(Folders, "any other command is left as it is") {
   const bool holds = rc::check([&] {
     const auto run =
         *rc::gen::container<std::string>(rc::gen::elementOf(std::string("./bin \"=;")));
-    RC_ASSERT(adapt_script(run, places) == run);
+    RC_ASSERT(python::adapt_script(run, places) == run);
   });
   CHECK(holds);
 }

@@ -1,0 +1,16 @@
+#include "lib/init/detect.hpp"
+
+#include "lib/init/threads.hpp"
+
+namespace rlbench::init {
+
+DetectedConfig detect(const Files& files) {
+  DetectedConfig detected;
+  for (const auto add : {detect_pytest, detect_asv, detect_go, detect_google, detect_catch2,
+                         detect_native, detect_mujoco, detect_threads}) {
+    add(files, detected);
+  }
+  return detected;
+}
+
+}  // namespace rlbench::init

@@ -1,0 +1,24 @@
+// For `rlbench init`: what a Python project says that it needs.
+
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lib/init/scan.hpp"
+
+namespace rlbench::init {
+
+/// The version of Python for a workflow, among those that `requires_python` allows.
+[[nodiscard]] std::string python_version_for(std::string_view requires_python);
+
+/// Has the workflow set Python up.
+void set_up_python(const Files& files, DetectedConfig& detected);
+
+/// Gives `suite` its `install` and the workflow its steps: the project, its dependencies for tests
+/// or benchmarks, and the packages `tools`.
+void add_python_needs(const Files& files, const std::vector<std::string>& tools,
+                      DetectedSuite& suite, DetectedConfig& detected);
+
+}  // namespace rlbench::init

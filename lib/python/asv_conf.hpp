@@ -1,0 +1,16 @@
+#pragma once
+
+// What rlbench reads of an asv.conf.json.
+
+#include <filesystem>
+
+#include "lib/json/fields.hpp"
+
+namespace rlbench::python {
+
+[[nodiscard]] bool is_asv_conf(const std::filesystem::path& file);
+
+[[nodiscard]] std::filesystem::path benchmark_dir(const std::filesystem::path& conf,
+                                                  const json::Value& settings);
+
+}  // namespace rlbench::python

@@ -1,0 +1,66 @@
+#include "lib/python/python_suite.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "lib/runners/worker_suite.hpp"
+#include "lib/text/printable.hpp"
+
+namespace rlbench::python {
+namespace {
+
+class PythonSuite final : public suite::Suite {
+ public:
+  explicit PythonSuite(PythonWorker worker) : worker_(std::move(worker)) {}
+
+  std::vector<model::Benchmark> list(const suite::RunOptions& options) override {
+    try {
+      return runners::list_benchmarks(program_for(options), options).benchmarks;
+    } catch (const suite::Failure& failure) {
+      auto message = fmt::format("its {} {}", worker_.name, failure.what());
+      for (const auto& line : text::printable_lines(failure.output())) {
+        message += "\n  | " + line;
+      }
+      throw suite::CannotRun(message, hint_for(message), failure.excusable());
+    }
+  }
+
+  std::unique_ptr<suite::Runner> start(std::span<const model::Benchmark> benchmarks,
+                                       const suite::RunOptions& options) override {
+    return runners::worker_runner(program_for(options), benchmarks, options);
+  }
+
+ private:
+  [[nodiscard]] std::string hint_for(const std::string& said) const {
+    if (said.contains("No module named 'rlbench_python'")) {
+      return "rlbench's plugin is on PYTHONPATH: add to that variable rather than replace it, and "
+             "leave out Python's -I and -E";
+    }
+    const bool missing = said.contains("status 127") || said.contains("No module named") ||
+                         said.contains("is not installed");
+    return missing ? worker_.if_missing : worker_.otherwise;
+  }
+
+  [[nodiscard]] runners::WorkerProgram program_for(const suite::RunOptions& options) const {
+    auto command = worker_.command;
+    command.environment["RLBENCH_SEED"] = std::to_string(options.seed);
+    // torch.cuda.is_available() would otherwise start CUDA, after which no fork can use it.
+    command.environment.try_emplace("PYTORCH_NVML_BASED_CUDA_CHECK", "1");
+    // The layout of dictionaries and sets biases a process as its addresses do.
+    if (command.environment.try_emplace("PYTHONHASHSEED", std::to_string(options.seed)).second) {
+      command.environment["RLBENCH_LISTED_HASH_SEED"] = std::to_string(suite::RunOptions().seed);
+    }
+    return {.command = std::move(command), .if_silent = worker_.if_silent, .is_python = true};
+  }
+
+  PythonWorker worker_;
+};
+
+}  // namespace
+
+std::unique_ptr<suite::Suite> python_suite(PythonWorker worker) {
+  return std::make_unique<PythonSuite>(std::move(worker));
+}
+
+}  // namespace rlbench::python

@@ -1,0 +1,143 @@
+#include "lib/runners/worker_suite.hpp"
+
+#include <optional>
+#include <utility>
+
+#include "lib/files/files.hpp"
+#include "lib/process/tasks.hpp"
+#include "lib/runners/forks.hpp"
+#include "lib/runners/worker.hpp"
+
+namespace rlbench::runners {
+namespace {
+
+class WorkerRunner final : public suite::Runner {
+ public:
+  WorkerRunner(WorkerProgram program, std::span<const model::Benchmark> benchmarks,
+               suite::RunOptions options)
+      : benchmarks_(std::from_range, benchmarks), options_(std::move(options)) {
+    if (program.is_python) {
+      const auto file = folder_.emplace().path() / "benchmarks.json";
+      files::write_atomically(file, protocol::benchmarks_file(benchmarks));
+      program.command.environment["RLBENCH_BENCHMARKS_FILE"] = file.string();
+    }
+    worker_ = std::make_unique<Worker>(program.command, program.if_silent, program.is_python);
+  }
+
+  void await_start() override {
+    if (!hello_) {
+      hello_ = worker_->expect<protocol::Hello>(options_);
+      options_.forks = options_.forks && hello_->has("fork");
+      if (options_.forks) {
+        forking_.emplace(worker_->tree().id());
+      }
+    }
+  }
+
+  void begin_set_up(std::size_t position) override {
+    await_start();
+    setting_up_ = true;
+    worker_->send(protocol::setup_request(benchmarks_.at(position).fullname, options_));
+  }
+
+  suite::Traits set_up() override {
+    if (!setting_up_) {
+      begin_set_up(0);
+    }
+    setting_up_ = false;
+    ready_ = worker_->expect<protocol::Ready>(options_);
+    ready_.traits.fork = forking_ ? forking_->take_over(ready_.traits.fork) : suite::Fork();
+    return ready_.traits;
+  }
+
+  void prepare() override {
+    if (ready_.wants_prepare) {
+      worker_->send(protocol::prepare_request());
+      worker_->expect<protocol::Prepared>(options_);
+    }
+  }
+
+  void begin(const suite::RoundRequest& request) override {
+    worker_->send(protocol::round_request(request));
+  }
+
+  std::optional<model::Round> await(process::Clock::time_point deadline) override {
+    return worker_->receive<model::Round>(deadline);
+  }
+
+  [[nodiscard]] const process::Tree* tree() const override { return &worker_->tree(); }
+
+  void confine(std::span<const int> cores) override {
+    const pid_t fork = ready_.traits.fork.process;
+    for (const auto& task : process::tasks_under(fork != 0 ? fork : worker_->tree().id())) {
+      process::confine(task.thread, cores);
+    }
+  }
+
+  std::string output() override { return worker_->output(); }
+
+  suite::Finished finish() override {
+    suite::Finished finished;
+    if (forking_ || (hello_ && hello_->has("finish"))) {
+      finished.metadata = ask_to_finish();
+    }
+    if (!forking_) {
+      worker_->hang_up();
+    }
+    return finished;
+  }
+
+  void dismiss() override {
+    if (forking_) {
+      ask_to_finish();
+    }
+    worker_->dismiss();
+  }
+
+ private:
+  model::BenchmarkMetadata ask_to_finish() {
+    worker_->send(protocol::finish_request());
+    return worker_->expect<model::BenchmarkMetadata>(options_, "cleaning up");
+  }
+
+  std::vector<model::Benchmark> benchmarks_;
+  suite::RunOptions options_;
+  std::optional<files::TemporaryDirectory> folder_;
+  std::unique_ptr<Worker> worker_;
+  std::optional<protocol::Hello> hello_;
+  std::optional<ForkingWorker> forking_;
+  bool setting_up_ = false;
+  protocol::Ready ready_;
+};
+
+}  // namespace
+
+protocol::Listing list_benchmarks(const WorkerProgram& program, const suite::RunOptions& options,
+                                  void (*check)(const protocol::Hello&,
+                                                const devices::Assignment&)) {
+  Worker worker(program.command, program.if_silent, program.is_python);
+  const auto hello = worker.expect<protocol::Hello>(options);
+  if (check != nullptr) {
+    check(hello, options.assignment);
+  }
+  worker.send(protocol::list_request(options));
+  auto listing = worker.expect<protocol::Listing>(options);
+  worker.dismiss();
+  for (auto& benchmark : listing.benchmarks) {
+    if (benchmark.stopped && benchmark.stopped->failed) {
+      benchmark.stopped->output = worker.output();
+    }
+    benchmark.forks = hello.has("fork");
+  }
+  return listing;
+}
+
+std::unique_ptr<suite::Runner> worker_runner(WorkerProgram program,
+                                             std::span<const model::Benchmark> benchmarks,
+                                             const suite::RunOptions& options) {
+  program.command.environment.insert_range(options.variables);
+  program.command.layout_seed = options.seed;
+  return std::make_unique<WorkerRunner>(std::move(program), benchmarks, options);
+}
+
+}  // namespace rlbench::runners
