@@ -30,4 +30,4 @@ target_link_libraries(rlbench_tool PUBLIC rlbench::files nlohmann_json::nlohmann
 include("${PROJECT_SOURCE_DIR}/cmake/Embed.cmake")
 rlbench_embed(rlbench_tool scripts/environment apps/rlbench/completion/complete.*
               lib/history/dashboard.* lib/report/html/*.css lib/report/html/*.html
-              lib/report/html/*.js lib/builds/python/*.py lib/python/*.py)
+              lib/report/html/*.js lib/python/*.py)

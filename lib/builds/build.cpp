@@ -31,6 +31,8 @@ constexpr std::array built_folders{checkout_name, directory_name};
 // Empty files, whose times say when the build ran.
 constexpr std::string_view start_mark = "build.started";
 constexpr std::string_view end_mark = "build.ended";
+// The result of resolving `install` that the build was made with.
+constexpr std::string_view resolution_name = "resolution";
 constexpr std::uintmax_t ccache_share_of_limit = 4;
 
 fs::path ccache_folder(const cache::Cache& cache) {
@@ -66,14 +68,12 @@ process::Environment environment_in(const cache::Cache& cache, const fs::path& e
 
 /// Gives a command that fails an Error, and leaves its files for the user to look at.
 void run_command(const cache::Cache& cache, const fs::path& entry, const Recipe& recipe,
-                 const std::vector<std::string>& arguments, const process::Environment& environment,
-                 std::string_view label, progress::Progress& progress) {
+                 const process::Command& command, std::string_view label,
+                 progress::Progress& progress) {
   auto ccache = cache::CacheLease::lock(ccache_folder(cache));
   ccache.unlock();
   const auto log = entry / "build.log";
-  const auto ran = progress::run_logged(
-      {.arguments = arguments, .directory = entry / checkout_name, .environment = environment}, log,
-      progress);
+  const auto ran = progress::run_logged(command, log, progress);
   files::write_atomically(entry / end_mark, "");
   if (ran.exit.ok()) {
     return;
@@ -113,29 +113,35 @@ void connect(const fs::path& checkout, const git::Snapshot& snapshot, const Reci
 }
 
 void fill(const cache::Cache& cache, cache::CacheLease& lease, const git::Snapshot& snapshot,
-          const Recipe& recipe, const std::optional<PythonPackages>& python,
-          const process::Environment& environment, std::string_view label,
-          progress::Progress& progress) {
+          const Recipe& recipe, std::optional<python::RevisionEnvironment>& python,
+          process::Environment environment, std::string_view label, progress::Progress& progress) {
   const auto& entry = lease.path();
-  std::vector<std::vector<std::string>> steps;
-  if (python) {
-    steps.push_back(python->project_installer());
-  }
-  if (!recipe.command.empty()) {
-    steps.push_back(process::shell_arguments(recipe.command));
-  }
+  const auto checkout = entry / checkout_name;
   try {
     files::make_directories(entry / directory_name);
     files::write_atomically(entry / start_mark, "");
-    snapshot.extract(entry / checkout_name);
-    if (!steps.empty()) {
-      connect(entry / checkout_name, snapshot, recipe);
-      const auto own =
-          recipe.align ? with_aligning_compilers(environment, entry / "compilers") : environment;
-      for (const auto& step : steps) {
-        run_command(cache, entry, recipe, step, own, label, progress);
+    snapshot.extract(checkout);
+    if (python || !recipe.command.empty()) {
+      connect(checkout, snapshot, recipe);
+      if (recipe.align) {
+        environment = with_aligning_compilers(environment, entry / "compilers");
       }
-      snapshot.remove_git_folders(entry / checkout_name);
+      std::vector<process::Command> steps;
+      if (python) {
+        files::write_atomically(entry / resolution_name,
+                                python->prepare(checkout, label, progress));
+        steps = python->commands(environment);
+        environment = python->added_to(environment);
+      }
+      if (!recipe.command.empty()) {
+        steps.push_back({.arguments = process::shell_arguments(recipe.command),
+                         .directory = checkout,
+                         .environment = environment});
+      }
+      for (const auto& step : steps) {
+        run_command(cache, entry, recipe, step, label, progress);
+      }
+      snapshot.remove_git_folders(checkout);
     }
     cache::write_manifest(entry, built_folders);
   } catch (...) {
@@ -150,7 +156,7 @@ void fill(const cache::Cache& cache, cache::CacheLease& lease, const git::Snapsh
 }  // namespace
 
 Build::Build(cache::CacheLease lease, std::optional<cache::CacheLease> conda,
-             std::optional<PythonPackages> python, git::Snapshot snapshot,
+             std::optional<python::RevisionEnvironment> python, git::Snapshot snapshot,
              process::Environment environment)
     : lease_(std::move(lease)),
       conda_(std::move(conda)),
@@ -175,17 +181,17 @@ Build build(cache::Cache& cache, const git::Snapshot& snapshot, const Recipe& re
     outer = std::move(made.activated);
   }
   outer["RLBENCH_DEVICE"] = recipe.device;
-  std::optional<PythonPackages> python;
+  std::optional<python::RevisionEnvironment> python;
   if (!recipe.install.empty()) {
-    python.emplace(cache, snapshot, recipe.install, conda ? fs::path() : recipe.work_tree, outer,
-                   label, progress);
+    outer = conda ? outer : python::with_user_environment(outer, recipe.work_tree);
+    python.emplace(cache, recipe.install, outer);
   }
-  const auto key =
-      fmt::format("{}", std::tuple(snapshot.id(), snapshot.conversions(), recipe.command,
-                                   recipe.environment_yaml, recipe.device, recipe.align,
-                                   recipe.links, python ? python->folder() : fs::path(),
-                                   describe_toolchain(recipe.command + recipe.install, outer,
-                                                      conda ? conda->path() : fs::path())));
+  const auto key = fmt::format(
+      "{}", std::tuple(snapshot.id(), snapshot.conversions(), recipe.command,
+                       recipe.environment_yaml, recipe.device, recipe.align, recipe.links,
+                       python ? recipe.install + python->base_description() : "",
+                       describe_toolchain(recipe.command + recipe.install, outer,
+                                          conda ? conda->path() : fs::path())));
 
   progress.begin(fmt::format("Building {}", label));
   // Benchmarks write in their checkout, so a copy that another run has is left to it.
@@ -197,19 +203,29 @@ Build build(cache::Cache& cache, const git::Snapshot& snapshot, const Recipe& re
       continue;
     }
     auto environment = environment_in(cache, folder, outer);
-    if (python) {
-      environment = python->added_to(std::move(environment));
-    }
     std::string_view outcome = "cached";
     if (!cache::restore_manifest(folder, built_folders)) {
       outcome = fs::exists(folder / cache::completion_mark) ? "rebuilt, as its files had changed"
                                                             : "done";
+    } else {
+      connect(folder / checkout_name, snapshot, recipe);
+      // Resolving only new builds would give a cached side older versions than the other.
+      if (python && python->prepare(folder / checkout_name, label, progress) !=
+                        files::try_read(folder / resolution_name)) {
+        outcome = "rebuilt, as its packages had changed";
+      }
+    }
+    if (outcome != "cached") {
       if (!cache::remove_folder(folder)) {
         continue;
       }
       fill(cache, *lease, snapshot, recipe, python, environment, label, progress);
+      connect(folder / checkout_name, snapshot, recipe);
     }
-    connect(folder / checkout_name, snapshot, recipe);
+    if (python) {
+      python->end_installing();
+      environment = python->added_to(std::move(environment));
+    }
     progress.finish(outcome);
     return Build(*std::move(lease), std::move(conda), std::move(python), snapshot,
                  std::move(environment));

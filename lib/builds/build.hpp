@@ -11,12 +11,12 @@
 #include <string_view>
 #include <vector>
 
-#include "lib/builds/python.hpp"
 #include "lib/cache/cache.hpp"
 #include "lib/cache/lease.hpp"
 #include "lib/git/snapshot.hpp"
 #include "lib/process/command.hpp"
 #include "lib/progress/progress.hpp"
+#include "lib/python/environment.hpp"
 
 namespace rlbench::builds {
 
@@ -46,7 +46,7 @@ struct Recipe {
 class Build {
  public:
   Build(cache::CacheLease lease, std::optional<cache::CacheLease> conda,
-        std::optional<PythonPackages> python, git::Snapshot snapshot,
+        std::optional<python::RevisionEnvironment> python, git::Snapshot snapshot,
         process::Environment environment);
 
   /// Its folder in the cache, which holds the two below.
@@ -58,13 +58,18 @@ class Build {
   /// The folder that $RLBENCH_BUILD_DIR names.
   [[nodiscard]] std::filesystem::path directory() const;
 
+  /// What `install` gave it; nothing without that key.
+  [[nodiscard]] std::optional<model::Packages> packages() const {
+    return python_ ? std::optional(python_->packages()) : std::nullopt;
+  }
+
   /// The environment in which to run the build's programs.
   [[nodiscard]] const process::Environment& environment() const { return environment_; }
 
  private:
   cache::CacheLease lease_;
   std::optional<cache::CacheLease> conda_;
-  std::optional<PythonPackages> python_;
+  std::optional<python::RevisionEnvironment> python_;
   git::Snapshot snapshot_;
   process::Environment environment_;
 };

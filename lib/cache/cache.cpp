@@ -20,9 +20,6 @@ namespace fs = std::filesystem;
 constexpr std::uintmax_t default_limit = std::uintmax_t{20} << 30U;
 // Results cannot be made again, so they go last and keep this part of the limit in any case.
 constexpr std::uintmax_t results_share = 10;
-// Conda's folders hold some 100,000 files, so their sizes are noted in this file. Adding or
-// deleting one changes the others' shares of hard links, and whoever does so deletes the notes.
-constexpr std::string_view size_note = ".rlbench-size";
 
 struct Item {
   std::string_view part;

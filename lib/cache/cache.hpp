@@ -31,6 +31,10 @@ inline constexpr std::array all{builds,     environments, packages, ccache, down
                                 submodules, launcher,     runs,     scratch};
 }  // namespace part
 
+/// The folders of environments and packages hold some 100,000 files, so their sizes are noted in
+/// this file. Whoever changes such a folder, or the others' shares of its hard links, deletes it.
+inline constexpr std::string_view size_note = ".rlbench-size";
+
 struct Usage {
   struct Part {
     /// The folder's name, one of part::all.

@@ -194,6 +194,26 @@ int measure_and_report(ReadySides& ready, const suite::RunOptions& run, cache::C
   return status_of(comparison);
 }
 
+void note_packages(const Sides<project::BuiltRevision>& built, model::Comparison& comparison) {
+  for (const auto& [suite, on_head] : built.head.packages) {
+    const auto on_base = built.base.packages.find(suite);
+    if (on_base == built.base.packages.end()) {
+      continue;
+    }
+    const Sides<model::Packages> packages{.base = on_base->second, .head = on_head};
+    for (auto& change : changes_between(packages)) {
+      if (!std::ranges::contains(comparison.packages, change)) {
+        comparison.packages.push_back(std::move(change));
+      }
+    }
+    for (const Side side : both_sides) {
+      if (const auto& warning = packages[side].warning) {
+        comparison.warnings.push_back(fmt::format("on {}, {}", name_of(side), *warning));
+      }
+    }
+  }
+}
+
 int compare_revisions(const CompareOptions& options, const Context& context) {
   const auto run = options.benchmarks.run_options();
   const auto outputs = prepare_outputs(options);
@@ -218,6 +238,7 @@ int compare_revisions(const CompareOptions& options, const Context& context) {
     }
   }
   project.cache().trim();
+  note_packages(ready.built, ready.heading);
   ready.heading.warnings.append_range(ready.built.base.notes_on_base);
   ready.heading.warnings.append_range(ready.built.head.warnings);
   ready.spent = {.builds = project.seconds_building(), .start_ups = project.seconds_listing()};

@@ -300,20 +300,13 @@ std::vector<SuiteConfig> suites_of(const toml::table& root, const Kinds& kinds) 
 }  // namespace
 
 Config parse_config(std::string_view text, const std::string& source, const Kinds& kinds) {
-  if (text.contains('\0')) {
-    throw Error(fmt::format("{} is not UTF-8 text", source), "save it as UTF-8, as TOML requires");
-  }
-  try {
-    const auto root = toml::parse(text, source);
-    check_keys(root,
-               {"threshold", "thresholds", "memory_threshold", "memory_floor_mib", "aliases",
-                "environment", "cuda_environment", "suite"},
-               "; a suite's keys go below a line [[suite]]");
-    return {.policy = policy_of(root), .suites = suites_of(root, kinds)};
-  } catch (const toml::parse_error& error) {
-    throw Error(fmt::format("{}:{}: {}", source, error.source().begin.line, error.description()),
-                "mend that line; text, and a number with a % sign, goes in quotes");
-  }
+  const auto root =
+      parse_toml(text, source, "mend that line; text, and a number with a % sign, goes in quotes");
+  check_keys(root,
+             {"threshold", "thresholds", "memory_threshold", "memory_floor_mib", "aliases",
+              "environment", "cuda_environment", "suite"},
+             "; a suite's keys go below a line [[suite]]");
+  return {.policy = policy_of(root), .suites = suites_of(root, kinds)};
 }
 
 std::optional<Config> read_config(const std::optional<std::filesystem::path>& root,

@@ -43,6 +43,18 @@ Json loosened_json(const std::vector<model::Loosening>& loosened) {
   return list;
 }
 
+Json packages_json(const std::vector<model::PackageChange>& packages) {
+  auto list = Json::array();
+  for (const auto& each : packages) {
+    list.push_back({{"name", each.name},
+                    {"base_version", each.version.base},
+                    {"head_version", each.version.head},
+                    {"base_declared", each.declared.base},
+                    {"head_declared", each.declared.head}});
+  }
+  return list;
+}
+
 Json profile_json(const model::Profile& profile) {
   auto functions = Json::array();
   for (const auto& function : profile.functions) {
@@ -127,6 +139,7 @@ std::string comparison_json(const model::Comparison& comparison) {
                     {"all_fullnames", comparison.all_fullnames}}},
                   {"warnings", comparison.warnings},
                   {"loosened", loosened_json(comparison.loosened)},
+                  {"packages", packages_json(comparison.packages)},
                   {"also_removed", comparison.also_removed},
                   {"arguments", comparison.arguments},
                   {"benchmarks", Json::array()}};

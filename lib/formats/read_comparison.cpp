@@ -140,6 +140,11 @@ model::Comparison read_root(const json::Value& root) {
   for (const auto& object : list_in(root, "loosened")) {
     comparison.loosened.push_back(read_loosening(object));
   }
+  for (const auto& object : list_in(root, "packages")) {
+    auto& package = comparison.packages.emplace_back(required<std::string>(object, "name"));
+    read_sides(object, "version", package.version);
+    read_sides(object, "declared", package.declared);
+  }
   if (const auto names = json::optional<std::vector<std::string>>(root, "fail_on")) {
     comparison.fail_on = model::fail_on_from(*names);
   }

@@ -19,7 +19,11 @@ void detect_asv(const Files& files, DetectedConfig& detected) {
   const auto settings = json::parse_with_comments(files.at(conf), conf);
   DetectedSuite suite{
       .name = "asv", .kind = "asv", .benchmarks = {python::benchmark_dir(conf, settings).string()}};
-  add_python_needs(files, {"asv_runner>=0.3.2"}, suite, detected);
+  std::vector<std::string> tools{"asv_runner>=0.3.2"};
+  if (!python::matrix_requirements(settings).empty()) {
+    tools.insert(tools.begin(), {"-r", as_argument(conf)});
+  }
+  add_python_needs(files, tools, suite, detected);
   std::erase(suite.benchmarks, "");
   detected.suites.push_back(std::move(suite));
 }

@@ -16,20 +16,28 @@ std::map<std::string, std::string> requirement_lists(const toml::table* table) {
   return lists;
 }
 
+std::vector<std::string> texts_in(const toml::array* list) {
+  std::vector<std::string> texts;
+  for (const auto& each : list == nullptr ? toml::array() : *list) {
+    texts.push_back(each.value_or(std::string()));
+  }
+  return texts;
+}
+
 }  // namespace
 
-PyProject parse_pyproject(std::string_view text) {
-  try {
-    const auto root = toml::parse(text);
-    return {.is_package = (root.contains("project") || root.contains("build-system")) &&
-                          root["tool"]["uv"]["package"].value_or(true) &&
-                          root["tool"]["poetry"]["package-mode"].value_or(true),
-            .requires_python = root["project"]["requires-python"].value_or(std::string()),
-            .extras = requirement_lists(root["project"]["optional-dependencies"].as_table()),
-            .groups = requirement_lists(root["dependency-groups"].as_table())};
-  } catch (const toml::parse_error&) {
-    return {};
-  }
+PyProject parse_pyproject(std::string_view text, const std::string& path) {
+  const auto root = config::parse_toml(text, path);
+  const auto uv = root["tool"]["uv"];
+  const auto to_uv = uv["package"].value<bool>();
+  return {.has_project = root.contains("project"),
+          .has_build_system = root.contains("build-system"),
+          .is_package = to_uv ? to_uv : root["tool"]["poetry"]["package-mode"].value<bool>(),
+          .members = texts_in(uv["workspace"]["members"].as_array()),
+          .excluded = texts_in(uv["workspace"]["exclude"].as_array()),
+          .requires_python = root["project"]["requires-python"].value_or(std::string()),
+          .extras = requirement_lists(root["project"]["optional-dependencies"].as_table()),
+          .groups = requirement_lists(root["dependency-groups"].as_table())};
 }
 
 }  // namespace rlbench::init

@@ -2,20 +2,25 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <fnmatch.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <ranges>
+#include <set>
 
 #include "lib/init/pyproject.hpp"
+#include "lib/text/paths.hpp"
 #include "lib/text/shell.hpp"
 #include "lib/text/text.hpp"
 
 namespace rlbench::init {
 namespace {
 
-PyProject pyproject_of(const Files& files) {
-  const auto file = files.find("pyproject.toml");
-  return file == files.end() ? PyProject() : parse_pyproject(file->second);
+/// `folder` is empty, or ends with a slash.
+PyProject pyproject_of(const Files& files, const std::string& folder = "") {
+  const auto file = files.find(folder + "pyproject.toml");
+  return file == files.end() ? PyProject() : parse_pyproject(file->second, file->first);
 }
 
 /// Whether the latest release of Python 3.`minor` meets a clause such as ">=3.9".
@@ -48,26 +53,67 @@ int fitness(const std::string& name, const std::string& requirements) {
          (name == "dev" && !has_plugin && requirements.contains("pytest") ? 1 : 0);
 }
 
-/// The arguments of pip for the project, and for the extra or the group that suits best.
-std::vector<std::string> project_arguments(const Files& files) {
+/// The words of `install` for a project, and for the extra or the group that suits best.
+std::vector<std::string> project_arguments(const Files& files, const std::string& folder) {
+  const auto project = pyproject_of(files, folder);
+  // Without a build system, uv installs only a project's dependencies. pip builds it all the same.
+  const bool is_package =
+      project.is_package.value_or(project.has_build_system || files.contains(folder + "setup.py") ||
+                                  (project.has_project && !files.contains(folder + "uv.lock") &&
+                                   (folder.empty() || !files.contains("uv.lock"))));
+  const auto path = text::trimmed("./" + folder, "/");
+  std::vector<std::string> plain;
+  if (is_package) {
+    plain = {path};
+  } else if (project.has_project) {
+    plain = {"-r", as_argument(folder + "pyproject.toml")};
+  }
+  auto best = plain;
   int least_fitness = 1;
-  const auto project = pyproject_of(files);
-  const bool is_package = project.is_package || files.contains("setup.py");
-  std::vector<std::string> best(is_package ? 1 : 0, ".");
   for (const auto& [name, requirements] : project.extras) {
     if (is_package && fitness(name, requirements) >= least_fitness) {
       least_fitness = fitness(name, requirements) + 1;
-      best = {fmt::format(".[{}]", name)};
+      best = {fmt::format("{}[{}]", path, name)};
     }
   }
   for (const auto& [name, requirements] : project.groups) {
     if (fitness(name, requirements) >= least_fitness) {
       least_fitness = fitness(name, requirements) + 1;
-      best.assign(is_package ? 1 : 0, ".");
-      best.insert(best.end(), {"--group", name});
+      best = plain;
+      best.insert(best.end(),
+                  {"--group", folder.empty() ? name : path + "/pyproject.toml:" + name});
     }
   }
   return best;
+}
+
+/// The folders of the projects that the benchmarks need: the root, and any project that holds them.
+/// A workspace whose root is no project needs all its members.
+std::set<std::string> project_folders(const Files& files,
+                                      const std::vector<std::string>& benchmarks) {
+  const auto root = pyproject_of(files);
+  const bool root_is_project =
+      root.has_project || root.has_build_system || files.contains("setup.py");
+  std::set<std::string> folders{""};
+  for (const auto& path : std::views::keys(files)) {
+    if (!path.ends_with("/pyproject.toml")) {
+      continue;
+    }
+    const auto folder = path.substr(0, path.rfind('/'));
+    const auto matches = [&](const std::string& pattern) {
+      const auto plain =
+          text::trimmed(std::filesystem::path(pattern).lexically_normal().string(), "/");
+      return ::fnmatch(plain.c_str(), folder.c_str(), plain.contains("**") ? 0 : FNM_PATHNAME) == 0;
+    };
+    const bool is_member =
+        std::ranges::any_of(root.members, matches) && std::ranges::none_of(root.excluded, matches);
+    const bool holds_benchmarks = std::ranges::any_of(
+        benchmarks, [&](const std::string& each) { return text::is_within(each, folder); });
+    if (root_is_project ? is_member && holds_benchmarks : is_member || holds_benchmarks) {
+      folders.insert(folder + '/');
+    }
+  }
+  return folders;
 }
 
 }  // namespace
@@ -90,7 +136,10 @@ void set_up_python(const Files& files, DetectedConfig& detected) {
 
 void add_python_needs(const Files& files, const std::vector<std::string>& tools,
                       DetectedSuite& suite, DetectedConfig& detected) {
-  auto words = project_arguments(files);
+  std::vector<std::string> words;
+  for (const auto& folder : project_folders(files, suite.benchmarks)) {
+    words.append_range(project_arguments(files, folder));
+  }
   std::vector<std::string> lists{"requirements.txt"};
   for (const auto& folder : suite.benchmarks) {
     lists.push_back(folder + "/requirements.txt");
@@ -104,7 +153,7 @@ void add_python_needs(const Files& files, const std::vector<std::string>& tools,
       words.insert(words.end(), {"-r", as_argument(list)});
     }
   }
-  const bool declares_anything = !words.empty();
+  const bool declares_anything = !words.empty() || std::ranges::contains(tools, "-r");
   words.append_range(tools);
   if (declares_anything) {
     suite.install = fmt::to_string(fmt::join(words | std::views::transform(text::shell_word), " "));
@@ -115,9 +164,9 @@ void add_python_needs(const Files& files, const std::vector<std::string>& tools,
   } else if (!suite.run.empty()) {
     detected.notes.push_back(fmt::format("The suite '{}' needs these on PATH's Python: {}.",
                                          suite.name, fmt::join(tools, ", ")));
+    words.insert(words.begin(), {"python3", "-m", "pip", "install"});
+    detected.installs.push_back(std::move(words));
   }
-  words.insert(words.begin(), {"python3", "-m", "pip", "install"});
-  detected.installs.push_back(std::move(words));
   set_up_python(files, detected);
 }
 

@@ -19,7 +19,7 @@ constexpr std::uintmax_t most_bytes = 1U << 20U;
 
 constexpr auto relevant_endings = std::to_array<std::string_view>(
     {".py", ".cc", ".cpp", ".cxx", ".cu", ".cmake", "CMakeLists.txt", "pyproject.toml", ".yml",
-     ".yaml", "_test.go", "go.mod", "asv.conf.json", "asv.conf.jsonc", ".xml"});
+     ".yaml", "_test.go", "go.mod", "uv.lock", "asv.conf.json", "asv.conf.jsonc", ".xml"});
 constexpr auto third_party_folders = std::to_array<std::string_view>(
     {"3rdparty", "_deps", "extern", "external", "node_modules", "site-packages", "third-party",
      "third_party", "thirdparty", "vendor"});
@@ -73,12 +73,13 @@ ProjectScan scan_project(const fs::path& root, const std::vector<std::string>& p
   for (const auto& path : paths) {
     const auto file = root / path;
     // The size of what is no regular file is the largest number.
+    const bool is_lock = path.ends_with("uv.lock");
     if (std::error_code unreadable; !shows_project_kind(path) || is_third_party(path, copies) ||
-                                    fs::file_size(file, unreadable) > most_bytes) {
+                                    (!is_lock && fs::file_size(file, unreadable) > most_bytes)) {
       continue;
     }
     if (text::printable(path) == path) {
-      found.files[path] = files::try_read(file).value_or("");
+      found.files[path] = is_lock ? "" : files::try_read(file).value_or("");
     } else {
       ++found.unnameable;
     }

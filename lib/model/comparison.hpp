@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "lib/model/packages.hpp"
 #include "lib/model/results.hpp"
 
 namespace rlbench::model {
@@ -154,6 +155,7 @@ struct Comparison {
   std::vector<Row> rows;
   std::vector<std::string> warnings;
   std::vector<Loosening> loosened;
+  std::vector<PackageChange> packages;
   /// Benchmarks that only base has, and that have no row because they were not selected.
   std::vector<std::string> also_removed;
   /// What to give `rlbench compare` to repeat the run, all its shards included.

@@ -67,19 +67,6 @@ std::vector<std::string_view> credentials_in(std::string_view text) {
   return found;
 }
 
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto digits = text.substr(at + 1, 2);
-    const auto byte = text[at] == '%' && digits.size() == 2
-                          ? text::to_number<unsigned char>(digits, 16)
-                          : std::nullopt;
-    decoded += byte ? static_cast<char>(*byte) : text[at];
-    at += byte ? 2 : 0;
-  }
-  return decoded;
-}
-
 }  // namespace
 
 Environment without_secrets(Environment environment, std::span<const std::string> passed) {
@@ -121,7 +108,7 @@ Masker::Masker(const Environment& environment) {
       found.push_back(value);
     }
     for (const auto secret : found) {
-      for (const auto& form : {std::string(secret), percent_decoded(secret)}) {
+      for (const auto& form : {std::string(secret), text::percent_decoded(secret)}) {
         // Each line of a key by itself, since output is cut and quoted by lines.
         secrets_.append_range(text::split(text::replaced(form, "\r", ""), '\n'));
       }

@@ -87,7 +87,7 @@ std::optional<double> share_done(std::string_view line) {
 
 LoggedRun run_logged(const process::Command& command, const std::filesystem::path& log,
                      Progress& progress) {
-  std::ofstream file(log.empty() ? "/dev/null" : log);
+  std::ofstream file(log.empty() ? "/dev/null" : log, std::ios::app);
   const auto action = fmt::format("write '{}'", log.string());
   const auto write = [&](std::string_view text) {
     if (!(file << text << std::flush)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -35,6 +36,8 @@ struct BuiltRevision {
   std::vector<model::Benchmark> listing;
   std::vector<suite::BuiltBenchmark> benchmarks;
   std::vector<StoppedPart> stopped_parts;
+  /// What `install` gave each suite that has it, by the suite's name.
+  std::map<std::string, model::Packages> packages;
   /// The warnings that count if it is head, and those that count if it is base.
   std::vector<std::string> warnings;
   std::vector<std::string> notes_on_base;

@@ -232,6 +232,9 @@ void Project::add_suite(const LoadedRevision& loaded, std::size_t index, bool la
                         BuiltRevision& built) {
   const auto& config = loaded.suites[index].config;
   const auto& build = *built.builds[index];
+  if (const auto packages = build.packages()) {
+    built.packages[config.name] = *packages;
+  }
   auto ignored =
       repository_.root() == work_tree_ ? repository_.ignored_paths() : std::vector<std::string>();
   std::erase_if(ignored, [&](const std::string& path) {

@@ -1,5 +1,7 @@
 #include "lib/python/asv_conf.hpp"
 
+#include <algorithm>
+
 namespace rlbench::python {
 
 bool is_asv_conf(const std::filesystem::path& file) {
@@ -10,6 +12,33 @@ std::filesystem::path benchmark_dir(const std::filesystem::path& conf,
                                     const json::Value& settings) {
   const auto folder = json::lenient<std::string>(settings, "benchmark_dir").value_or("benchmarks");
   return (conf.parent_path() / folder / "").lexically_normal().parent_path();
+}
+
+std::vector<std::string> matrix_requirements(const json::Value& settings) {
+  const auto& matrix = json::at(settings, "matrix");
+  const auto type = json::text_at(settings, "environment_type");
+  const bool is_conda = type == "conda" || type == "mamba" || type == "rattler";
+  std::vector<std::string> requirements;
+  for (const auto& [key, given] : (matrix.contains("req") ? matrix["req"] : matrix).items()) {
+    // An empty list asks for any version, and null for none.
+    const auto versions = !given.is_array() ? json::Value::array({given})
+                          : given.empty()   ? json::Value::array({""})
+                                            : given;
+    const auto first = std::ranges::find_if(versions, &json::Value::is_string);
+    if (first == versions.end() || key == "python") {
+      continue;
+    }
+    const auto version = first->get<std::string>();
+    const bool for_pip = key.starts_with("pip+");
+    const bool of_conda = is_conda && !for_pip;
+    // PyPI may know one of conda's packages by another name, so only a pin is worth the risk.
+    if (!of_conda || !version.empty()) {
+      const bool is_number = !version.empty() && version.find_first_of("0123456789") == 0;
+      requirements.push_back(key.substr(for_pip ? 4 : 0) + (is_number ? "==" : "") + version +
+                             (is_number && of_conda && !version.ends_with('*') ? ".*" : ""));
+    }
+  }
+  return requirements;
 }
 
 }  // namespace rlbench::python

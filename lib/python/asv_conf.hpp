@@ -3,6 +3,8 @@
 // What rlbench reads of an asv.conf.json.
 
 #include <filesystem>
+#include <string>
+#include <vector>
 
 #include "lib/json/fields.hpp"
 
@@ -12,5 +14,8 @@ namespace rlbench::python {
 
 [[nodiscard]] std::filesystem::path benchmark_dir(const std::filesystem::path& conf,
                                                   const json::Value& settings);
+
+/// The packages of its `matrix`, as pip's requirements. Of several versions, that is the first.
+[[nodiscard]] std::vector<std::string> matrix_requirements(const json::Value& settings);
 
 }  // namespace rlbench::python

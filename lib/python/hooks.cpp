@@ -12,7 +12,6 @@
 namespace rlbench::python {
 namespace {
 
-constexpr std::string_view hooks_folder = ".rlbench-python";
 constexpr std::string_view hooks_log = ".rlbench-python/log";
 
 }  // namespace
@@ -37,9 +36,7 @@ void add_python_hooks(suite::BuildContext& build, bool watch_reads,
   search_path = folder.string() + (search_path.empty() ? "" : ':' + search_path);
   environment["RLBENCH_CHECKOUT"] = build.checkout.string();
   environment["RLBENCH_WORK_TREE"] = build.work_tree.string();
-  const auto installed = process::variable("RLBENCH_PYTHON_INSTALLED", environment);
-  environment["RLBENCH_PYTHON_HOOKS"] =
-      folder.string() + (installed.empty() ? "" : ':' + installed);
+  environment["RLBENCH_PYTHON_HOOKS"] = folder.string();
   environment["RLBENCH_PYTHON_LOG"] = (build.build_directory / hooks_log).string();
   environment["RLBENCH_PYTHON_NEEDED"] = needed_mark.string();
   environment["RLBENCH_WATCH_READS"] = watch_reads ? "1" : "";

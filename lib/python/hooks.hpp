@@ -7,10 +7,14 @@
 #include <map>
 #include <set>
 #include <string>
+#include <string_view>
 
 #include "lib/suite/build_context.hpp"
 
 namespace rlbench::python {
+
+/// The folder of the hooks, inside a build folder.
+inline constexpr std::string_view hooks_folder = ".rlbench-python";
 
 struct PythonLog {
   /// The project's modules that did not come from the revision: each one's file, and its name.

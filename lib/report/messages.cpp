@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "lib/model/pass_fail.hpp"
 #include "lib/report/quantities.hpp"
@@ -39,6 +40,37 @@ std::string failure_note(const Row& row) {
     where = "both sides";
   }
   return fmt::format("failed on {}{}", where, row.reason ? ": " + *row.reason : "");
+}
+
+/// One sentence on the packages whose versions differ, and one on those that did not follow their
+/// declarations.
+std::vector<std::string> package_notes(const std::vector<model::PackageChange>& packages) {
+  std::vector<std::string> changed;
+  std::vector<std::string> same;
+  for (const auto& [name, version, declared] : packages) {
+    if (version.base != version.head) {
+      changed.push_back(fmt::format("{} {} → {}", name, version.base.value_or("none"),
+                                    version.head.value_or("none")));
+    } else {
+      same.push_back(fmt::format("{} {} (declared {} → {})", name, version.head.value_or("none"),
+                                 declared.base.value_or("nowhere"),
+                                 declared.head.value_or("nowhere")));
+    }
+  }
+  constexpr std::size_t most_named = 15;
+  std::vector<std::string> notes;
+  for (auto& [start, list] :
+       {std::pair{"Packages that differ", changed},
+        {"Both sides have the same version, though its declaration changed", same}}) {
+    if (!list.empty()) {
+      notes.push_back(fmt::format(
+          "{}: {}{}.", start, fmt::join(list | std::views::take(most_named), ", "),
+          list.size() > most_named
+              ? fmt::format(", and {} more in comparison.json", list.size() - most_named)
+              : ""));
+    }
+  }
+  return notes;
 }
 
 }  // namespace
@@ -225,6 +257,7 @@ std::vector<std::string> notes_on(const Comparison& comparison) {
                                 comparison.shard_index, comparison.shard_count,
                                 comparison.rows.size(), comparison.all_fullnames.size()));
   }
+  notes.append_range(package_notes(comparison.packages));
   for (const auto& warning : comparison.warnings) {
     notes.push_back("Warning: " + warning);
   }

@@ -57,6 +57,18 @@ std::string counted(std::size_t count, std::string_view noun) {
   return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
 }
 
+std::string percent_decoded(std::string_view text) {
+  std::string decoded;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto digits = text.substr(at + 1, 2);
+    const auto byte =
+        text[at] == '%' && digits.size() == 2 ? to_number<unsigned char>(digits, 16) : std::nullopt;
+    decoded += byte ? static_cast<char>(*byte) : text[at];
+    at += byte ? 2 : 0;
+  }
+  return decoded;
+}
+
 std::string first_line(std::string_view text, std::size_t bytes) {
   const auto line = text.substr(0, text.find('\n', 1));
   return std::string(

@@ -47,6 +47,9 @@ template <typename Number>
 /// `text` less the user names, passwords and queries of the URLs in it.
 [[nodiscard]] std::string without_credentials(std::string_view text);
 
+/// `text` with the byte that each %XX stands for.
+[[nodiscard]] std::string percent_decoded(std::string_view text);
+
 /// The first line, in at most `bytes`. It is cut between words where it can be, since the start of
 /// a secret could no longer be masked.
 [[nodiscard]] std::string first_line(std::string_view text, std::size_t bytes);

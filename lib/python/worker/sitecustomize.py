@@ -45,17 +45,21 @@ def _run_shadowed() -> None:
         spec.loader.exec_module(module)
 
 
-def _read_path_files() -> None:
-    """Acts on the .pth files among the packages of `install`, which PYTHONPATH alone would not."""
-    for folder in filter(None, os.environ.get("RLBENCH_PYTHON_INSTALLED", "").split(":")):
-        site.addsitedir(folder)
+def _put_installed_first() -> None:
+    """Keeps PYTHONPATH, or a Python that `run` names, from hiding what `install` made."""
+    listed = os.environ.get("RLBENCH_PYTHON_INSTALLED", "").split(":")
+    folders = [os.path.realpath(folder) for folder in listed if folder]
+    for folder in folders:
+        if folder not in sys.path:
+            site.addsitedir(folder)
+    sys.path[:] = dict.fromkeys(folders + sys.path)
 
 
 try:
     if "RLBENCH_PADDING" in os.environ:
         # A shadowed sitecustomize takes this module's place, so another has to keep them alive.
         vars(site)["_rlbench_padding"] = _shift_addresses()
-    _read_path_files()
+    _put_installed_first()
     _run_shadowed()
 finally:
     if sys.hexversion >= 0x03080000 and _is_wanted():

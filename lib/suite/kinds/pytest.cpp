@@ -1,17 +1,15 @@
 // kind = "pytest": the benchmarks of pytest-benchmark and pytest-codspeed. The plugin in
 // lib/python/worker/ makes the user's pytest a worker.
 
-#include <system_error>
 #include <utility>
 
 #include "lib/python/pytest_command.hpp"
 #include "lib/python/python_suite.hpp"
+#include "lib/python/user_python.hpp"
 #include "lib/suite/kinds/table.hpp"
 
 namespace rlbench::suite {
 namespace {
-
-namespace fs = std::filesystem;
 
 std::unique_ptr<Suite> open_pytest(const config::SuiteConfig& config, const BuildContext& build) {
   const auto& work_tree = build.work_tree;
@@ -27,11 +25,8 @@ std::unique_ptr<Suite> open_pytest(const config::SuiteConfig& config, const Buil
   // tox gives its commands only the variables that it is told to.
   prepend("TOX_OVERRIDE", "testenv.pass_env+=PYTHONPATH,PYTEST_PLUGINS,RLBENCH_*", ';');
   // The user may not have activated the project's environment.
-  for (const auto& bin : {work_tree / ".venv/bin", work_tree / "venv/bin"}) {
-    if (std::error_code unreadable; !config.environment && fs::exists(bin / "pytest", unreadable) &&
-                                    process::find_program("pytest", environment).empty()) {
-      prepend("PATH", bin.string(), ':');
-    }
+  if (!config.environment && config.install.empty()) {
+    environment = python::with_user_environment(environment, work_tree);
   }
   return python::python_suite(
       {.command = std::move(command),
