@@ -20,7 +20,7 @@ void detect_asv(const Files& files, DetectedConfig& detected) {
   DetectedSuite suite{
       .name = "asv", .kind = "asv", .benchmarks = {python::benchmark_dir(conf, settings).string()}};
   std::vector<std::string> tools{"asv_runner>=0.3.2"};
-  if (!python::matrix_requirements(settings).empty()) {
+  if (!python::matrix_requirements(settings, files.at(conf)).empty()) {
     tools.insert(tools.begin(), {"-r", as_argument(conf)});
   }
   add_python_needs(files, tools, suite, detected);

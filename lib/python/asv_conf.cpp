@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "lib/config/pattern.hpp"
+#include "lib/text/text.hpp"
+
 namespace rlbench::python {
 
 bool is_asv_conf(const std::filesystem::path& file) {
@@ -14,7 +17,8 @@ std::filesystem::path benchmark_dir(const std::filesystem::path& conf,
   return (conf.parent_path() / folder / "").lexically_normal().parent_path();
 }
 
-std::vector<std::string> matrix_requirements(const json::Value& settings) {
+std::vector<std::string> matrix_requirements(const json::Value& settings,
+                                             const std::string& declarations) {
   const auto& matrix = json::at(settings, "matrix");
   const auto type = json::text_at(settings, "environment_type");
   const bool is_conda = type == "conda" || type == "mamba" || type == "rattler";
@@ -31,8 +35,10 @@ std::vector<std::string> matrix_requirements(const json::Value& settings) {
     const auto version = first->get<std::string>();
     const bool for_pip = key.starts_with("pip+");
     const bool of_conda = is_conda && !for_pip;
-    // PyPI may know one of conda's packages by another name, so only a pin is worth the risk.
-    if (!of_conda || !version.empty()) {
+    const config::Pattern declared(
+        R"((^|[\s"']))" + text::escaped(key, R"(.[]\()*+?{}|^$)") + R"( *([<>=~!;\["'\r\n]|$))",
+        "rlbench");
+    if (!of_conda || !version.empty() || declared.captures_in(declarations)) {
       const bool is_number = !version.empty() && version.find_first_of("0123456789") == 0;
       requirements.push_back(key.substr(for_pip ? 4 : 0) + (is_number ? "==" : "") + version +
                              (is_number && of_conda && !version.ends_with('*') ? ".*" : ""));

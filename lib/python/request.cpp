@@ -43,6 +43,9 @@ class RequestReader {
     if (!option_.empty()) {
       throw Error("`install` ends with " + option_, "give it a value");
     }
+    for (const auto& settings : asv_settings_) {
+      request_.requirements.append_range(matrix_requirements(settings, request_.declarations));
+    }
     request_.declarations += fmt::to_string(fmt::join(request_.requirements, "\n"));
     return std::move(request_);
   }
@@ -58,8 +61,7 @@ class RequestReader {
       project_at(settings.parent_path()).groups.push_back(value);
       request_.options.emplace_back(option, settings.string() + ':' + value);
     } else if (is_asv_conf(file)) {
-      request_.requirements.append_range(
-          matrix_requirements(json::parse_with_comments(files::read(file), value)));
+      asv_settings_.push_back(json::parse_with_comments(files::read(file), value));
     } else {
       request_.options.emplace_back(option, file);
       if (file.filename() == "pyproject.toml") {
@@ -125,6 +127,7 @@ class RequestReader {
   Request request_;
   /// The option whose value is the next word.
   std::string option_;
+  std::vector<json::Value> asv_settings_;
   std::set<std::filesystem::path> seen_;
 };
 

@@ -61,13 +61,13 @@ TEST_CASE_METHOD(Checkout, "the locks at and above a project give versions and c
 
 TEST_CASE("asv's matrix gives the first version of each package") {
   const auto requirements = [](const char* text) {
-    return matrix_requirements(json::Value::parse(text));
+    return matrix_requirements(json::Value::parse(text), "extra = ['e>=1', 'aa']");
   };
   CHECK(requirements(R"({"matrix": {"a": [], "b": [null, "1.2", "2"], "c": null, "pip+d": "",
                                     "env": {"E": "1"}}})") == Words{"a", "b==1.2", "d"});
   CHECK(requirements(R"({"environment_type": "conda",
-                         "matrix": {"req": {"a": [], "b": ["1.2"], "pip+d": []}}})") ==
-        Words{"b==1.2.*", "d"});
+                         "matrix": {"req": {"a": [], "b": ["1.2"], "e": [], "pip+d": []}}})") ==
+        Words{"b==1.2.*", "e", "d"});
 }
 
 }  // namespace rlbench::python
