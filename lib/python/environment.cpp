@@ -143,6 +143,7 @@ std::vector<process::Command> RevisionEnvironment::commands(
     const bool is_wheel = path.extension() == ".whl";
     if (!is_wheel) {
       add({uv, "build", "--wheel", "--build-constraints", bounds, "--out-dir", wheels, path});
+      all.back().arguments.append_range(installer_->uv_flags());
     }
     add({uv, "pip", "install", "--no-config", "--no-cache", "--no-deps", "--no-index",
          "--compile-bytecode", "--find-links", is_wheel ? path.parent_path() : wheels,

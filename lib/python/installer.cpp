@@ -71,6 +71,13 @@ process::Environment Installer::added_to(process::Environment environment) const
   return environment;
 }
 
+std::vector<std::string> Installer::uv_flags() const {
+  const auto value = text::lower(process::variable("PIP_NO_INDEX", defaults_));
+  const bool no_index =
+      value == "1" || value == "on" || value.starts_with('y') || value.starts_with('t');
+  return no_index ? std::vector<std::string>{"--no-index"} : std::vector<std::string>();
+}
+
 progress::LoggedRun Installer::run(std::vector<std::string> arguments) {
   auto ran = progress::run_logged(
       {.arguments = std::move(arguments), .directory = checkout_, .environment = added_to(outer_)},

@@ -30,6 +30,9 @@ class Installer {
   [[nodiscard]] progress::LoggedRun uv(std::vector<std::string> arguments);
   [[nodiscard]] progress::LoggedRun pip(std::vector<std::string> arguments);
 
+  /// The flags for what pip is configured to do, where uv reads no variable for it.
+  [[nodiscard]] std::vector<std::string> uv_flags() const;
+
   /// Writes a file of lines into the temporary folder, and returns its path.
   [[nodiscard]] std::string write(const std::string& name,
                                   const std::vector<std::string>& lines) const;

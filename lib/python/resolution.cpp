@@ -97,6 +97,7 @@ progress::LoggedRun compile(const Request& request, const Locks& locks, Lines pi
                   "--output-file",
                   installer.write("pylock.toml", preferences(locks, installer.python())),
                   installer.write("requirements.in", pins)};
+  arguments.append_range(installer.uv_flags());
   if (!overrides.empty()) {
     arguments.push_back("--overrides=" + installer.write("overrides.txt", overrides));
   }

@@ -28,7 +28,7 @@ constexpr std::array pip_settings{
     PipSetting{.key = "index-url", .variable = "UV_INDEX_URL"},
     PipSetting{.key = "extra-index-url", .variable = "UV_EXTRA_INDEX_URL"},
     PipSetting{.key = "find-links", .variable = "UV_FIND_LINKS", .separator = ","},
-    PipSetting{.key = "no-index", .variable = "UV_NO_INDEX"},
+    PipSetting{.key = "no-index", .variable = "PIP_NO_INDEX"},
     PipSetting{.key = "trusted-host", .variable = "UV_INSECURE_HOST"},
     PipSetting{.key = "constraint", .variable = "UV_CONSTRAINT"},
     PipSetting{.key = "keyring-provider", .variable = "UV_KEYRING_PROVIDER"},

@@ -80,13 +80,16 @@ def test_dependencies_that_lost_a_file_are_installed_again(repo, index):
     assert repo.compare(status=1)["work"]["verdict"] == "regression"
 
 
-def test_pips_index_is_used_and_home_is_not_written(repo, index):
+@pytest.mark.parametrize("setting", ["index-url = %s", "no-index = yes\nfind-links = %s/engine"])
+def test_pips_index_is_used_and_home_is_not_written(repo, index, setting):
     pin(repo, index, "engine")
     repo.rlbench("list")  # Fetches uv, which the index below lacks.
     settings = repo.path.parent / "pip.conf"
-    settings.write_text(f"[global]\nindex-url = {index.as_uri()}\n")
+    settings.write_text(f"[global]\n{setting % index.as_uri()}\n")
     repo.env = {k: v for k, v in repo.env.items() if not k.startswith(("PIP_", "UV_", "XDG_"))}
     repo.env |= {"PIP_CONFIG_FILE": str(settings), "HOME": "/dev/null"}
+    commit(repo, "termcolor==1.1.0", {})
+    assert "termcolor" in repo.rlbench("list", status=2).stderr
     for version in (1, 2):
         commit(repo, f"engine=={version}", {})
     assert repo.compare(status=1)["work"]["verdict"] == "regression"

@@ -141,15 +141,17 @@ class GoPrograms {
     return benchmarks;
   }
 
-  /// Only the second of two loops counts, since the first pays for what is done on first use.
   [[nodiscard]] process::Command command(const runners::LoopRequest& loop,
                                          const RunOptions& /*options*/) const {
     const auto& benchmark = by_fullname_.at(loop.fullname);
+    // The first call pays for what is loaded on first use. Go makes it apart, but not under b.Loop,
+    // nor where one call may be the whole loop. Then only the second of two loops counts.
+    const bool twice = benchmark.uses_loop || benchmark.runs_parallel || loop.calls == 1;
     // RunParallel sizes its batches by the run before, and only a time gives it a long one.
     std::vector<std::string> flags{
-        "-test.count=2", benchmark.runs_parallel
-                             ? fmt::format("-test.benchtime={:.0f}ns", 1 + (loop.seconds * 1e9))
-                             : fmt::format("-test.benchtime={}x", loop.calls)};
+        twice ? "-test.count=2" : "-test.count=1",
+        benchmark.runs_parallel ? fmt::format("-test.benchtime={:.0f}ns", 1 + (loop.seconds * 1e9))
+                                : fmt::format("-test.benchtime={}x", loop.calls)};
     if (benchmark.threads) {
       flags.push_back("-test.cpu=" + *benchmark.threads);
     }
@@ -185,6 +187,7 @@ class GoPrograms {
     /// Its count, where the user's -cpu gives several.
     std::optional<std::string> threads;
     bool runs_parallel = false;
+    bool uses_loop = false;
   };
 
   const std::vector<process::Command>& build_programs(const RunOptions& options) {
@@ -216,7 +219,7 @@ class GoPrograms {
     return programs_;
   }
 
-  /// Only a run shows a benchmark's sub-benchmarks, and its trace whether they use RunParallel.
+  /// Only a run shows a benchmark's sub-benchmarks, and its trace which loops they use.
   void add(const process::Command& program, const std::string& top, const std::string& filter,
            const RunOptions& options, std::vector<model::Benchmark>& benchmarks) {
     const auto package = program.directory.lexically_relative(go_test_.directory).string();
@@ -228,10 +231,12 @@ class GoPrograms {
           go_run(program, filter,
                  {"-test.count=1", "-test.benchtime=1x", "-test.trace=" + trace.string()}),
           options);
-      const bool runs_parallel = files::try_read(trace).value_or("").contains("(*B).RunParallel");
+      const auto traced = files::try_read(trace).value_or("");
       for (const auto& run : formats::read_go_output(printed.whole)) {
-        GoBenchmark benchmark{
-            .program = &program, .name = run.plain_name(), .runs_parallel = runs_parallel};
+        GoBenchmark benchmark{.program = &program,
+                              .name = run.plain_name(),
+                              .runs_parallel = traced.contains("(*B).RunParallel"),
+                              .uses_loop = traced.contains("(*B).Loop")};
         const auto name = several_counts ? run.name : benchmark.name;
         if (several_counts) {
           benchmark.threads = run.threads_suffix.empty() ? "1" : run.threads_suffix.substr(1);
