@@ -112,6 +112,24 @@ void connect(const fs::path& checkout, const git::Snapshot& snapshot, const Reci
   }
 }
 
+/// Makes a cached build ready for use. If it has to be made instead, returns the outcome to show.
+std::optional<std::string_view> reuse(const fs::path& entry, const git::Snapshot& snapshot,
+                                      const Recipe& recipe,
+                                      std::optional<python::RevisionEnvironment>& python,
+                                      std::string_view label, progress::Progress& progress) {
+  if (!cache::restore_manifest(entry, built_folders)) {
+    return fs::exists(entry / cache::completion_mark) ? "rebuilt, as its files had changed"
+                                                      : "done";
+  }
+  connect(entry / checkout_name, snapshot, recipe);
+  // Resolving only new builds would give a cached side older versions than the other.
+  if (python && python->prepare(entry / checkout_name, label, progress) !=
+                    files::try_read(entry / resolution_name)) {
+    return "rebuilt, as its packages had changed";
+  }
+  return std::nullopt;
+}
+
 void fill(const cache::Cache& cache, cache::CacheLease& lease, const git::Snapshot& snapshot,
           const Recipe& recipe, std::optional<python::RevisionEnvironment>& python,
           process::Environment environment, std::string_view label, progress::Progress& progress) {
@@ -203,19 +221,8 @@ Build build(cache::Cache& cache, const git::Snapshot& snapshot, const Recipe& re
       continue;
     }
     auto environment = environment_in(cache, folder, outer);
-    std::string_view outcome = "cached";
-    if (!cache::restore_manifest(folder, built_folders)) {
-      outcome = fs::exists(folder / cache::completion_mark) ? "rebuilt, as its files had changed"
-                                                            : "done";
-    } else {
-      connect(folder / checkout_name, snapshot, recipe);
-      // Resolving only new builds would give a cached side older versions than the other.
-      if (python && python->prepare(folder / checkout_name, label, progress) !=
-                        files::try_read(folder / resolution_name)) {
-        outcome = "rebuilt, as its packages had changed";
-      }
-    }
-    if (outcome != "cached") {
+    const auto rebuilt = reuse(folder, snapshot, recipe, python, label, progress);
+    if (rebuilt) {
       if (!cache::remove_folder(folder)) {
         continue;
       }
@@ -226,7 +233,7 @@ Build build(cache::Cache& cache, const git::Snapshot& snapshot, const Recipe& re
       python->end_installing();
       environment = python->added_to(std::move(environment));
     }
-    progress.finish(outcome);
+    progress.finish(rebuilt.value_or("cached"));
     return Build(*std::move(lease), std::move(conda), std::move(python), snapshot,
                  std::move(environment));
   }

@@ -75,27 +75,27 @@ class GoReader {
 
  private:
   bool read_status(const std::string& line) {
-    for (const std::string_view status : {"FAIL", "SKIP", "BENCH"}) {
-      const auto mark = "--- " + std::string(status) + ": ";
+    const auto name_after = [&](const std::string& mark) -> std::optional<std::string> {
       const auto at = line.find(mark + std::string(go_prefix));
-      if (at == std::string::npos) {
-        continue;
-      }
-      const auto name = go_words(line.substr(at + mark.size())).front();
-      if (status == "FAIL") {
-        waiting_.reset();
-        add(name).stopped = {.failed = true, .reason = "go test says FAIL"};
-      } else if (status == "SKIP") {
-        // What b.Skip was given is the line before, after its place in the source.
-        const auto start = previous_.find(": ", previous_.find(".go:"));
-        add(name).stopped = {
-            .reason = start == std::string::npos
-                          ? "no reason given"
-                          : text::first_line(previous_.substr(start + 2), longest_go_reason)};
-      }
+      return at == std::string::npos
+                 ? std::nullopt
+                 : std::optional(go_words(line.substr(at + mark.size())).front());
+    };
+    if (const auto name = name_after("--- FAIL: ")) {
+      waiting_.reset();
+      add(*name).stopped = {.failed = true, .reason = "go test says FAIL"};
       return true;
     }
-    return false;
+    if (const auto name = name_after("--- SKIP: ")) {
+      // What b.Skip was given is the line before, after its place in the source.
+      const auto start = previous_.find(": ", previous_.find(".go:"));
+      add(*name).stopped = {
+          .reason = start == std::string::npos
+                        ? "no reason given"
+                        : text::first_line(previous_.substr(start + 2), longest_go_reason)};
+      return true;
+    }
+    return name_after("--- BENCH: ").has_value();
   }
 
   bool read_package(const std::string& line) {

@@ -80,8 +80,9 @@ std::vector<std::string> project_arguments(const Files& files, const std::string
     if (fitness(name, requirements) >= least_fitness) {
       least_fitness = fitness(name, requirements) + 1;
       best = plain;
-      best.insert(best.end(),
-                  {"--group", folder.empty() ? name : path + "/pyproject.toml:" + name});
+      best.insert(
+          best.end(),
+          {"--group", folder.empty() ? name : fmt::format("{}/pyproject.toml:{}", path, name)});
     }
   }
   return best;

@@ -49,8 +49,8 @@ void add_locked(const toml::node& package, Locks& locks) {
 Locks read_locks(const Request& request, const std::filesystem::path& checkout) {
   std::set folders{checkout};
   for (const auto& [project, wanted] : request.projects) {
-    for (auto folder = project; text::is_within(folder, checkout); folder = folder.parent_path()) {
-      folders.insert(folder);
+    for (auto path = project; text::is_within(path, checkout); path = path.parent_path()) {
+      folders.insert(path);
     }
   }
   Locks locks;

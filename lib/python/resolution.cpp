@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <sstream>
 
 #include "lib/config/pattern.hpp"
@@ -60,14 +61,14 @@ std::optional<Lines> exported_pins(const Request& request, const Locks& locks,
                                    Installer& installer) {
   static const config::Pattern pin(R"(^\w[\w.-]*(==| @ (?!file:)))", "rlbench");
   Lines pins;
-  for (const auto& [folder, wanted] : request.projects) {
-    if (std::ranges::none_of(locks.of_uv,
-                             [&](const auto& root) { return text::is_within(folder, root); })) {
+  for (const auto& [path, wanted] : request.projects) {
+    const auto holds_it = std::bind_front(text::is_within, path);
+    if (std::ranges::none_of(locks.of_uv, holds_it)) {
       continue;
     }
     const auto file = installer.write("exported.txt", {});
     Lines arguments{"export",    "--quiet", "--frozen",      "--no-hashes", "--no-default-groups",
-                    "--project", folder,    "--output-file", file};
+                    "--project", path,      "--output-file", file};
     for (const auto& extra : wanted.extras) {
       arguments.push_back("--extra=" + extra);
     }
@@ -75,7 +76,7 @@ std::optional<Lines> exported_pins(const Request& request, const Locks& locks,
       arguments.push_back((wanted.with_dependencies ? "--group=" : "--only-group=") + group);
     }
     // A project below a lock need not be a member of that workspace.
-    if (!installer.uv(arguments).exit.ok() && locks.of_uv.contains(folder)) {
+    if (!installer.uv(arguments).exit.ok() && locks.of_uv.contains(path)) {
       return std::nullopt;
     }
     std::ranges::copy_if(text::split(files::read(file), '\n'), std::back_inserter(pins),

@@ -59,7 +59,7 @@ std::vector<std::string> package_notes(const std::vector<model::PackageChange>& 
   }
   constexpr std::size_t most_named = 15;
   std::vector<std::string> notes;
-  for (auto& [start, list] :
+  for (const auto& [start, list] :
        {std::pair{"Packages that differ", changed},
         {"Both sides have the same version, though its declaration changed", same}}) {
     if (!list.empty()) {

@@ -81,16 +81,17 @@ model::MemoryRow judge_memory(std::span<const model::PairSamples> pairs,
       std::ranges::none_of(pairs, [](const auto& pair) { return stats::work_changed(pair); });
   // A command can end before its memory has been seen.
   const bool peaks_seen = row.peak_bytes.base > 0 && row.peak_bytes.head > 0;
-  if (!peaks_seen || stats::memory_needs_more_pairs(pairs, limit)) {
+  const bool leaks = long_pairs.size() >= stats::first_look_in_passes &&
+                     exceeds(long_pairs, Side::head, growth_of, stats::leak_limit(limit));
+  const bool rose = exceeds(pairs, Side::head, peak_of, limit);
+  if (!peaks_seen || stats::memory_needs_more_pairs(pairs, limit) ||
+      (!leaks && !rose && stats::memory_looks_worse(pairs, limit))) {
     row.verdict = model::Verdict::inconclusive;
-  } else if (long_pairs.size() >= stats::first_look_in_passes &&
-             exceeds(long_pairs, Side::head, growth_of, stats::leak_limit(limit))) {
+  } else if (leaks) {
     row.verdict = model::Verdict::regression;
     row.leak = true;
-  } else if (exceeds(pairs, Side::head, peak_of, limit)) {
+  } else if (rose) {
     row.verdict = same_work ? model::Verdict::regression : model::Verdict::incomparable;
-  } else if (stats::memory_looks_worse(pairs, limit)) {
-    row.verdict = model::Verdict::inconclusive;
   } else if (exceeds(pairs, Side::base, peak_of, limit)) {
     row.verdict = same_work ? model::Verdict::improvement : model::Verdict::incomparable;
   }

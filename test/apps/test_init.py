@@ -62,7 +62,7 @@ def test_the_workflow_gates_a_pull_request_and_comments(repo, github, server, tm
     assert github.bodies()[0].startswith("### Failed: 1 regression\n")
 
 
-def test_found_paths_stay_text_in_the_configuration_and_the_workflow(repo):
+def test_found_paths_stay_text_in_the_configuration_and_out_of_the_workflow(repo):
     home = f"{HOSTILE}/benchmarks"
     write(repo, {f"{home}/a/test_a.py": PYTEST, f"{home}/requirements.txt": "", "setup.py": ""})
     write(repo, {"test/test_b.py": PYTEST, "test/test_\n.py": PYTEST, "vendor/test_c.py": PYTEST})
@@ -70,13 +70,9 @@ def test_found_paths_stay_text_in_the_configuration_and_the_workflow(repo):
     assert suite["benchmarks"] == [home]
     assert shlex.split(suite["run"]) == ["pytest", f"./{home}"]
     assert "not printable text: 1" in repo.printed
-    *_, install, action = steps(repo)
-    assert action == {"uses": "some/fork@v1"}
-    assert "${{" not in install["run"]
-    script = 'python3() { printf "%s\\n" "$@"; }\n' + install["run"]
-    words = subprocess.check_output(("bash", "-c", script), cwd=repo.path, text=True).splitlines()
-    assert words[3:6] == [".", "-r", f"./{home}/requirements.txt"]
-    assert shlex.split(suite["install"]) == words[3:]
+    assert steps(repo)[-1] == {"uses": "some/fork@v1"}
+    assert all("run" not in step for step in steps(repo))
+    assert shlex.split(suite["install"])[:3] == [".", "-r", f"./{home}/requirements.txt"]
 
 
 def test_a_pytest_project_is_listed(repo):

@@ -26,12 +26,12 @@ bool is_time_unit(const std::string& unit) {
 /// The unit at the start of `after`. A word that stands apart from its number may be any text, so
 /// it counts only if it looks like a unit.
 std::string unit_starting(std::string_view after) {
-  static const auto word = own_pattern(R"(^ *((?:[A-Za-z%]|µ|μ)+(?:/\w+)?))");
+  static const auto word = own_pattern(R"(^\s*[\[(]?((?:[A-Za-z%]|µ|μ)+(?:/\w+)?))");
   static const auto scaled =
       own_pattern("/|^([kKMGT](i?B|Hz|[A-Za-z]*(ps|PS)|FLOPs?)?|B|Hz|thousand|million|billion)$");
   const auto found = word.captures_in(std::string(after.substr(0, context_bytes)));
   if (!found ||
-      !(found->position == 0 || is_time_unit(found->value) || scaled.found_in(found->value))) {
+      (found->position > 0 && !is_time_unit(found->value) && !scaled.found_in(found->value))) {
     return "";
   }
   // One second is the same unit as two seconds.
@@ -113,9 +113,10 @@ std::optional<std::string> later_unit(std::span<const std::string> lines,
   for (const auto& line : lines) {
     std::size_t seen = 0;
     for (std::size_t at = 0; at < line.size(); ++at) {
-      if (is_letter(line[at]) && (seen == letters.size() || line[at] != letters[seen++])) {
+      if (is_letter(line[at]) && (seen == letters.size() || line[at] != letters[seen])) {
         break;
       }
+      seen += is_letter(line[at]) ? 1 : 0;
       if (seen == letters.size() && std::isdigit(static_cast<unsigned char>(line[at])) != 0) {
         if (auto other = unit_starting(std::string_view(line).substr(at + 1));
             other != unit && are_related(unit, other)) {

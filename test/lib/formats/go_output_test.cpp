@@ -89,10 +89,9 @@ TEST_CASE("each of Go's figures keeps its name, whatever the benchmarks print") 
     };
     std::string output = "pkg: a\n";
     Lines expected;
-    for (int left = *rc::gen::inRange(1, 6); left > 0; --left) {
+    for (const int nanoseconds : *rc::gen::container<std::vector<int>>(rc::gen::positive<int>())) {
       const auto name =
           "BenchmarkA/" + *rc::gen::container<std::string>(rc::gen::inRange('!', '~'));
-      const auto nanoseconds = *rc::gen::positive<int>();
       const auto figures = fmt::format("{:8}\t{:10} ns/op\t       3 allocs/op\n",
                                        *rc::gen::positive<int>(), nanoseconds);
       output += prints();

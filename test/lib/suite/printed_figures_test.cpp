@@ -45,6 +45,7 @@ TEST_CASE("a figure has the unit that follows it, but no other word") {
     return figure_of(R"(: ([\d.]+))", line).unit;
   };
   CHECK(unit_in("best of 5: 500 usec per loop") == "usec");
+  CHECK(unit_in("took: 3\t[ms]") == "ms");
   CHECK(unit_in("rate: 1.5k") == "k");
   CHECK(unit_in("rate: 1.5 MB/s") == "MB/s");
   CHECK(unit_in("took: 1 second") == unit_in("took: 2 seconds"));
