@@ -8,11 +8,9 @@
 #include <utility>
 
 #include "lib/cache/manifest.hpp"
-#include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
 #include "lib/python/hooks.hpp"
 #include "lib/text/digest.hpp"
-#include "lib/text/printable.hpp"
 
 namespace rlbench::python {
 namespace {
@@ -100,9 +98,7 @@ void RevisionEnvironment::install_dependencies(const Request& request, std::stri
   }
   if (const auto ran = resolution_.by_pip ? installer_->pip(arguments) : installer_->uv(arguments);
       !ran.exit.ok()) {
-    throw Error(fmt::format("cannot install the dependencies of {}:{}", label,
-                            text::quote_output(ran.tail, 30)),
-                "mend the suite's `install`, or delete it to use the packages that you have");
+    throw cannot_install(label, ran.tail);
   }
 }
 

@@ -121,4 +121,10 @@ std::string Installer::write(const std::string& name, const std::vector<std::str
   return file;
 }
 
+Error cannot_install(std::string_view label, const std::string& output) {
+  return Error(fmt::format("cannot install the dependencies of {}:{}", label,
+                           text::quote_output(output, 40)),
+               "mend the suite's `install`, or delete it to use the packages that you have");
+}
+
 }  // namespace rlbench::python

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lib/cache/cache.hpp"
+#include "lib/error/error.hpp"
 #include "lib/progress/logged_run.hpp"
 #include "lib/python/request.hpp"
 #include "lib/python/user_python.hpp"
@@ -59,5 +60,8 @@ class Installer {
   std::filesystem::path uv_;
   process::Environment defaults_;
 };
+
+/// The Error for a revision, called `label`, of which uv or pip has printed `output`.
+[[nodiscard]] Error cannot_install(std::string_view label, const std::string& output);
 
 }  // namespace rlbench::python

@@ -8,11 +8,9 @@
 
 #include "lib/config/pattern.hpp"
 #include "lib/config/toml.hpp"
-#include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
 #include "lib/json/read.hpp"
 #include "lib/text/paths.hpp"
-#include "lib/text/printable.hpp"
 #include "lib/text/text.hpp"
 
 namespace rlbench::python {
@@ -245,9 +243,7 @@ Resolution resolve(const Request& request, Installer& installer, std::string_vie
     resolution = resolve_by_pip(request, locks, installer, said);
   }
   if (!resolution) {
-    throw Error(fmt::format("cannot install the dependencies of {}:{}", label,
-                            text::quote_output(said, 40)),
-                "mend the suite's `install`, or delete it to use the packages that you have");
+    throw cannot_install(label, said);
   }
   return *std::move(resolution);
 }
