@@ -24,6 +24,15 @@ bool has_own_default_index(const Request& request, const std::filesystem::path& 
          (settings.contains("index]]") && settings.contains("\ndefault=true"));
 }
 
+void remove_temporary_folders(const std::filesystem::path& parent) {
+  std::error_code absent;
+  for (const auto& item : std::filesystem::directory_iterator(parent, absent)) {
+    if (item.path().filename().string().starts_with(".tmp")) {
+      cache::remove_folder(item);
+    }
+  }
+}
+
 }  // namespace
 
 Installer::Installer(const cache::Cache& cache, const UserPython& python, const Request& request,
@@ -49,8 +58,19 @@ Installer::Installer(const cache::Cache& cache, const UserPython& python, const 
 }
 
 Installer::~Installer() {
-  std::error_code ignored;
-  std::filesystem::remove(downloads_.path() / cache::size_note, ignored);
+  try {
+    const auto folder = downloads_.path();
+    {
+      const auto released = std::move(downloads_);
+    }
+    std::filesystem::remove(folder / cache::size_note);
+    // uv leaves its temporary folders behind when it is interrupted. Another run may need its own.
+    if (const auto idle = cache::CacheLease::lock_if_idle(folder)) {
+      remove_temporary_folders(folder / "cache");
+      remove_temporary_folders(folder / "cache/builds-v0");
+    }
+  } catch (...) {  // NOLINT(bugprone-empty-catch): what is left goes when the entry is evicted
+  }
 }
 
 process::Environment Installer::added_to(process::Environment environment) const {

@@ -71,6 +71,14 @@ def test_a_cached_side_gets_a_new_release_as_the_other_does(repo, index):
     assert "engine 3 (declared any → >=1)" in repo.printed.stdout
 
 
+def test_what_an_interrupted_uv_left_behind_is_removed(repo, index):
+    pin(repo, index, "engine==1")
+    left = repo.cache / "packages/uv/cache/.tmpLeft"
+    left.mkdir(parents=True)
+    repo.rlbench("list")
+    assert not left.exists()
+
+
 def test_dependencies_that_lost_a_file_are_installed_again(repo, index):
     pin(repo, index, "engine==1")
     repo.rlbench("list", "HEAD")
