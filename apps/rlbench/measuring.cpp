@@ -22,6 +22,13 @@ void declare_threshold(CLI::App& command, config::PolicyFlags& policy) {
          "The loss of ops that is a regression (default: rlbench.toml's, else 5)");
 }
 
+void declare_measure(CLI::App& command, config::PolicyFlags& policy) {
+  choice(
+      command, "--measure", "reached|all",
+      [&](const std::string& text) { policy.measures_all = text == "all"; },
+      "Only the benchmarks that the change reaches (default), or all");
+}
+
 void declare_policy(CLI::App& command, config::PolicyFlags& policy) {
   declare_threshold(command, policy);
   const auto limit_memory = [&](const std::string& text) {
@@ -104,6 +111,7 @@ Action define_compare(CLI::App& command) {
                    "A revision or a .json file (default: the work tree, with its edits)");
   declare_benchmarks(command, options->benchmarks);
   declare_policy(command, options->policy);
+  declare_measure(command, options->policy);
   declare_budget(command, options->benchmarks.budget_seconds);
   declare_benchmarks_from(command, options->benchmarks_from, "base|head");
   declare_commands(command, *options);
@@ -164,6 +172,7 @@ Action define_bisect(CLI::App& command) {
   declare_revision(command, "BAD", options->names.head, "A later one that is slow")->required();
   declare_benchmarks(command, options->benchmarks, false);
   declare_threshold(command, options->policy);
+  declare_measure(command, options->policy);
   declare_budget(command, options->benchmarks.budget_seconds);
   declare_benchmarks_from(command, options->benchmarks_from, "good|bad");
   command.add_flag("--all-parents", options->all_parents,

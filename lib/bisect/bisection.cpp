@@ -30,7 +30,8 @@ class Bisection {
         policy_(config::effective_policy(project.policy_sources(ends, options.inside_actions),
                                          options.policy)),
         commits_(project, ends, options.benchmarks_from, progress),
-        measurer_(commits_, options.run, options.budget_seconds, progress) {}
+        measurer_(commits_, options.run, options.budget_seconds, policy_.used.measures_all,
+                  progress) {}
 
   BisectResult run(std::vector<git::Commit> line, model::Comparison ends) {
     result_.ends = std::move(ends);

@@ -5,7 +5,8 @@
 #include <utility>
 
 #include "lib/error/error.hpp"
-#include "lib/measure/scheduler.hpp"
+#include "lib/measure/observed_measuring.hpp"
+#include "lib/observe/observe.hpp"
 #include "lib/report/quantities.hpp"
 #include "lib/text/text.hpp"
 #include "lib/verdict/measured.hpp"
@@ -37,16 +38,25 @@ std::string summary_of(const measure::BenchmarkMeasurement& measurement) {
 }  // namespace
 
 CommitMeasurer::CommitMeasurer(BuiltCommits& commits, suite::RunOptions options,
-                               std::optional<double> budget_seconds, progress::Progress& progress)
+                               std::optional<double> budget_seconds, bool measures_all,
+                               progress::Progress& progress)
     : commits_(&commits),
       progress_(&progress),
       options_(std::move(options)),
-      seconds_left_(budget_seconds) {}
+      seconds_left_(budget_seconds),
+      measures_all_(measures_all) {}
 
 std::vector<model::Row> CommitMeasurer::judge(
     std::span<measure::BenchmarkMeasurement> measurements) {
   const auto start = process::Clock::now();
-  stop_reason_ = measure::measure_all(measurements, options_, seconds_left_, machine_, *progress_);
+  const auto measured = measure::observe_and_measure(
+      measurements,
+      {.run = options_, .budget_seconds = seconds_left_, .measures_all = measures_all_}, machine_,
+      *progress_);
+  stop_reason_ = measured.stop;
+  for (const auto& warning : measured.warnings) {
+    progress_->note("Warning: " + warning);
+  }
   if (seconds_left_) {
     *seconds_left_ -= process::seconds_since(start);
   }
@@ -73,7 +83,7 @@ void CommitMeasurer::run_search(Search& search, const suite::BuiltSides& benchma
         search.answer = *answer;
       } else if (seconds_left_ && *seconds_left_ < whole.seconds_per_pair().value_or(0)) {
         stop_reason_ = StopReason::out_of_budget;
-      } else if (const auto span = std::get<Span>(move);
+      } else if (const auto span = measured.standing_for(std::get<Span>(move));
                  shown_ == span || enter(search, span, benchmark)) {
         measure_pair(search, span);
       }
@@ -96,8 +106,16 @@ bool CommitMeasurer::enter(Search& search, Span span, const suite::BuiltSides& b
     }
     sides[side] = *built;
   }
-  measurements_.try_emplace(span, sides, stats::RuleParameters{});
   const auto [older, newer] = narrowed(search.measured);
+  if (!measurements_.contains(span)) {
+    const auto finding = observe_pair(sides);
+    if (span.older == 0 && !measures_all_ && find_alike(search, span.newer, finding, benchmark)) {
+      return false;
+    }
+    // A commit's skip is found as it is measured.
+    measurements_.try_emplace(span, sides, stats::RuleParameters{})
+        .first->second.take_finding({.collides = finding.collides}, true);
+  }
   const bool narrows = span.older == 0 && older < span.newer && span.newer < newer;
   progress_->begin(fmt::format("Measuring {} against {}{}",
                                search.line[span.newer].hash.substr(0, 7),
@@ -105,6 +123,38 @@ bool CommitMeasurer::enter(Search& search, Span span, const suite::BuiltSides& b
                                narrows ? fmt::format(", of {} suspects", newer - older) : ""));
   shown_ = span;
   return true;
+}
+
+observe::Finding CommitMeasurer::observe_pair(const suite::BuiltSides& sides) {
+  const auto start = process::Clock::now();
+  progress::Progress silent;
+  auto findings = observe::observe_all({&sides, 1}, options_, {}, silent);
+  if (seconds_left_) {
+    *seconds_left_ -= process::seconds_since(start);
+  }
+  return std::move(findings.benchmarks.front());
+}
+
+bool CommitMeasurer::find_alike(Search& search, std::size_t commit,
+                                const observe::Finding& against_good,
+                                const suite::BuiltSides& benchmark) {
+  const auto built = [&](std::size_t index) {
+    const auto found = commits_->find(search.line[index].hash, benchmark);
+    return found ? std::optional(*found) : std::nullopt;
+  };
+  const auto [older, newer] = narrowed(search.measured);
+  for (const auto other : {std::size_t{0}, older, newer}) {
+    const suite::BuiltSides sides{.base = built(other), .head = built(commit)};
+    if (other != commit && !(other == 0 ? against_good : observe_pair(sides)).reason) {
+      progress_->note(
+          fmt::format("Not measuring {}: its changes from {} do not reach the benchmark",
+                      search.line[commit].hash.substr(0, 7), search.line[other].hash.substr(0, 7)));
+      const auto measured = search.measured.standing_for({.newer = other}).newer;
+      search.measured.alike[commit] = measured;
+      return true;
+    }
+  }
+  return false;
 }
 
 void CommitMeasurer::measure_pair(Search& search, Span span) {

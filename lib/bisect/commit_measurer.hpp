@@ -16,7 +16,8 @@ namespace rlbench::bisect {
 class CommitMeasurer {
  public:
   CommitMeasurer(BuiltCommits& commits, suite::RunOptions options,
-                 std::optional<double> budget_seconds, progress::Progress& progress);
+                 std::optional<double> budget_seconds, bool measures_all,
+                 progress::Progress& progress);
 
   /// Measures benchmarks until each has its verdict on speed, as a comparison does.
   [[nodiscard]] std::vector<model::Row> judge(
@@ -31,8 +32,13 @@ class CommitMeasurer {
   [[nodiscard]] model::StopReason stop_reason() const { return stop_reason_; }
 
  private:
-  /// Builds the span's two commits. Returns false when one of them had to be skipped.
+  /// Builds the span's two commits. Returns false when one of them had to be skipped, or when
+  /// the span needs no measuring.
   bool enter(Search& search, Span span, const suite::BuiltSides& benchmark);
+  [[nodiscard]] observe::Finding observe_pair(const suite::BuiltSides& sides);
+  /// Looks for a commit that has been placed, and that the benchmark cannot tell from this one.
+  bool find_alike(Search& search, std::size_t commit, const observe::Finding& against_good,
+                  const suite::BuiltSides& benchmark);
   void measure_pair(Search& search, Span span);
   void end_stage();
 
@@ -40,6 +46,7 @@ class CommitMeasurer {
   progress::Progress* progress_;
   suite::RunOptions options_;
   std::optional<double> seconds_left_;
+  bool measures_all_;
   model::StopReason stop_reason_ = model::StopReason::finished;
   measure::Machine machine_;
   /// The measurements of the search under way.

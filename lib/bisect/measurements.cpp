@@ -43,6 +43,9 @@ Estimates::Estimates(const Measurements& measured) {
                           .pairs = values.size()};
     }
   }
+  for (const auto& [commit, other] : measured.alike) {
+    estimates_[{.newer = commit}] = level(other);
+  }
 }
 
 Estimate Estimates::of(Span span) const {

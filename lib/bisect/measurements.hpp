@@ -23,8 +23,16 @@ struct Measurements {
   std::size_t last = 1;
   /// log(newer ops / older ops), one value for each pair of processes.
   std::map<Span, std::vector<double>> log_ratios;
+  /// Commits that the benchmark cannot tell from another, whose level they therefore have.
+  std::map<std::size_t, std::size_t> alike;
   /// Commits between the ends that cannot be measured, and why.
   std::map<std::size_t, std::string> skipped;
+
+  /// The span that is measured in the place of `span`.
+  [[nodiscard]] Span standing_for(Span span) const {
+    const auto found = alike.find(span.newer);
+    return span.older != 0 || found == alike.end() ? span : Span{.newer = found->second};
+  }
 };
 
 /// A log ratio, which is negative for a loss.

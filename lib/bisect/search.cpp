@@ -39,11 +39,11 @@ class StepSearch {
   /// The first commit that is nearer to the end than to the good one, and the last before it.
   [[nodiscard]] Span bracket(bool placed_only) const {
     auto found = whole_span_;
-    for (const auto& [span, values] : measured_->log_ratios) {
-      const auto commit = span.newer;
-      if (span.older == 0 && commit < found.newer && !values.empty() &&
-          !measured_->skipped.contains(commit) && (!placed_only || placed(commit))) {
-        (estimates_->level(commit).mean < whole_.mean / 2 ? found.newer : found.older) = commit;
+    for (std::size_t commit = 1; commit < found.newer; ++commit) {
+      const auto level = estimates_->level(commit);
+      if (level.pairs > 0 && !measured_->skipped.contains(commit) &&
+          (!placed_only || placed(commit))) {
+        (level.mean < whole_.mean / 2 ? found.newer : found.older) = commit;
       }
     }
     return found;

@@ -91,37 +91,30 @@ void run_command(const cache::Cache& cache, const fs::path& entry, const Recipe&
                           log.string()));
 }
 
-/// Makes `link` lead to `target`. In a folder that is there already, it adds what that lacks.
-// NOLINTNEXTLINE(misc-no-recursion): folders nest
-void add_link(const fs::path& link, const fs::path& target) {
-  if (const auto status = fs::symlink_status(link); !fs::exists(status)) {
-    files::make_directories(link.parent_path());
-    fs::create_symlink(target, link);
-  } else if (fs::is_directory(status) && fs::is_directory(target)) {
-    for (const auto& item : fs::directory_iterator(target)) {
-      add_link(link / item.path().filename(), item.path());
-    }
-  }
-}
+/// What a build holds on to besides its own folder.
+struct Additions {
+  std::optional<python::RevisionEnvironment> python;
+  std::optional<SharedFiles> shared;
+};
 
 /// Gives a checkout what it takes from the user's repository, which may be elsewhere next time.
-void connect(const fs::path& checkout, const git::Snapshot& snapshot, const Recipe& recipe) {
+void connect(const fs::path& checkout, const git::Snapshot& snapshot, Additions& additions) {
   snapshot.add_git_folders(checkout);
-  for (const auto& [path, target] : recipe.links) {
-    add_link(checkout / path, target);
+  if (additions.shared) {
+    additions.shared->add_to(checkout);
   }
 }
 
 /// Makes a cached build ready for use. If it has to be made instead, returns the outcome to show.
 std::optional<std::string_view> reuse(const fs::path& entry, const git::Snapshot& snapshot,
-                                      const Recipe& recipe,
-                                      std::optional<python::RevisionEnvironment>& python,
-                                      std::string_view label, progress::Progress& progress) {
+                                      Additions& additions, std::string_view label,
+                                      progress::Progress& progress) {
   if (!cache::restore_manifest(entry, built_folders)) {
     return fs::exists(entry / cache::completion_mark) ? "rebuilt, as its files had changed"
                                                       : "done";
   }
-  connect(entry / checkout_name, snapshot, recipe);
+  connect(entry / checkout_name, snapshot, additions);
+  auto& python = additions.python;
   // Resolving only new builds would give a cached side older versions than the other.
   if (python && python->prepare(entry / checkout_name, label, progress) !=
                     files::try_read(entry / resolution_name)) {
@@ -131,16 +124,17 @@ std::optional<std::string_view> reuse(const fs::path& entry, const git::Snapshot
 }
 
 void fill(const cache::Cache& cache, cache::CacheLease& lease, const git::Snapshot& snapshot,
-          const Recipe& recipe, std::optional<python::RevisionEnvironment>& python,
-          process::Environment environment, std::string_view label, progress::Progress& progress) {
+          const Recipe& recipe, Additions& additions, process::Environment environment,
+          std::string_view label, progress::Progress& progress) {
   const auto& entry = lease.path();
   const auto checkout = entry / checkout_name;
+  auto& [python, shared] = additions;
   try {
     files::make_directories(entry / directory_name);
     files::write_atomically(entry / start_mark, "");
     snapshot.extract(checkout);
     if (python || !recipe.command.empty()) {
-      connect(checkout, snapshot, recipe);
+      connect(checkout, snapshot, additions);
       if (recipe.align) {
         environment = with_aligning_compilers(environment, entry / "compilers");
       }
@@ -160,6 +154,9 @@ void fill(const cache::Cache& cache, cache::CacheLease& lease, const git::Snapsh
         run_command(cache, entry, recipe, step, label, progress);
       }
       snapshot.remove_git_folders(checkout);
+      if (shared) {
+        shared->take_out();
+      }
     }
     cache::write_manifest(entry, built_folders);
   } catch (...) {
@@ -174,11 +171,12 @@ void fill(const cache::Cache& cache, cache::CacheLease& lease, const git::Snapsh
 }  // namespace
 
 Build::Build(cache::CacheLease lease, std::optional<cache::CacheLease> conda,
-             std::optional<python::RevisionEnvironment> python, git::Snapshot snapshot,
-             process::Environment environment)
+             std::optional<python::RevisionEnvironment> python, std::optional<SharedFiles> shared,
+             git::Snapshot snapshot, process::Environment environment)
     : lease_(std::move(lease)),
       conda_(std::move(conda)),
       python_(std::move(python)),
+      shared_(std::move(shared)),
       snapshot_(std::move(snapshot)),
       environment_(std::move(environment)) {
   lease_.unlock();
@@ -199,17 +197,22 @@ Build build(cache::Cache& cache, const git::Snapshot& snapshot, const Recipe& re
     outer = std::move(made.activated);
   }
   outer["RLBENCH_DEVICE"] = recipe.device;
-  std::optional<python::RevisionEnvironment> python;
+  Additions additions;
+  auto& [python, shared] = additions;
+  if (!recipe.shared.empty()) {
+    shared.emplace(cache, recipe.work_tree, recipe.shared);
+  }
   if (!recipe.install.empty()) {
     outer = conda ? outer : python::with_user_environment(outer, recipe.work_tree);
     python.emplace(cache, recipe.install, outer);
   }
-  const auto key = fmt::format(
-      "{}", std::tuple(snapshot.id(), snapshot.conversions(), recipe.command,
-                       recipe.environment_yaml, recipe.device, recipe.align, recipe.links,
-                       python ? recipe.install + python->base_description() : "",
-                       describe_toolchain(recipe.command + recipe.install, outer,
-                                          conda ? conda->path() : fs::path())));
+  const auto key =
+      fmt::format("{}", std::tuple(snapshot.id(), snapshot.conversions(), recipe.command,
+                                   recipe.environment_yaml, recipe.device, recipe.align,
+                                   recipe.shared, shared ? recipe.work_tree : fs::path(),
+                                   python ? recipe.install + python->base_description() : "",
+                                   describe_toolchain(recipe.command + recipe.install, outer,
+                                                      conda ? conda->path() : fs::path())));
 
   progress.begin(fmt::format("Building {}", label));
   // Benchmarks write in their checkout, so a copy that another run has is left to it.
@@ -221,35 +224,34 @@ Build build(cache::Cache& cache, const git::Snapshot& snapshot, const Recipe& re
       continue;
     }
     auto environment = environment_in(cache, folder, outer);
-    const auto rebuilt = reuse(folder, snapshot, recipe, python, label, progress);
+    const auto rebuilt = reuse(folder, snapshot, additions, label, progress);
     if (rebuilt) {
       if (!cache::remove_folder(folder)) {
         continue;
       }
-      fill(cache, *lease, snapshot, recipe, python, environment, label, progress);
-      connect(folder / checkout_name, snapshot, recipe);
+      fill(cache, *lease, snapshot, recipe, additions, environment, label, progress);
+      connect(folder / checkout_name, snapshot, additions);
     }
     if (python) {
       python->end_installing();
       environment = python->added_to(std::move(environment));
     }
     progress.finish(rebuilt.value_or("cached"));
-    return Build(*std::move(lease), std::move(conda), std::move(python), snapshot,
-                 std::move(environment));
+    return Build(*std::move(lease), std::move(conda), std::move(python), std::move(shared),
+                 snapshot, std::move(environment));
   }
 }
 
-std::vector<fs::path> possible_writers(const fs::path& cache_root, const fs::path& file) {
-  std::error_code missing;
-  const auto written = fs::last_write_time(file, missing);
-  auto entries = cache::CacheLease::list(cache_root / cache::part::builds);
-  // A file that is missing has the earliest of all times.
-  std::erase_if(entries, [&](const fs::path& entry) {
-    return written == fs::file_time_type::min() ||
-           written > fs::last_write_time(entry / end_mark, missing) ||
-           written < fs::last_write_time(entry / start_mark, missing);
-  });
-  return entries;
+std::vector<BuildTime> build_times(const fs::path& cache_root) {
+  std::vector<BuildTime> times;
+  for (const auto& entry : cache::CacheLease::list(cache_root / cache::part::builds)) {
+    std::error_code missing;
+    const auto start = fs::last_write_time(entry / start_mark, missing);
+    if (const auto end = fs::last_write_time(entry / end_mark, missing); !missing) {
+      times.push_back({.entry = entry, .start = start, .end = end});
+    }
+  }
+  return times;
 }
 
 }  // namespace rlbench::builds

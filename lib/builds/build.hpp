@@ -5,12 +5,12 @@
 // recipe and its toolchain are the same, by one run at a time, and always as it was built.
 
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "lib/builds/shared_files.hpp"
 #include "lib/cache/cache.hpp"
 #include "lib/cache/lease.hpp"
 #include "lib/git/snapshot.hpp"
@@ -33,9 +33,8 @@ struct Recipe {
   std::string device = "cpu";
   /// Whether C and C++ are compiled with aligned functions and loops.
   bool align = false;
-  /// Paths in the checkout, and the files or folders outside it that they are to lead to.
-  std::map<std::string, std::filesystem::path> links;
-
+  /// The paths of the work tree of which the checkout gets a copy.
+  std::vector<std::string> shared;
   /// The variables that it gets though they look secret.
   std::vector<std::string> passed_variables;
 
@@ -46,8 +45,8 @@ struct Recipe {
 class Build {
  public:
   Build(cache::CacheLease lease, std::optional<cache::CacheLease> conda,
-        std::optional<python::RevisionEnvironment> python, git::Snapshot snapshot,
-        process::Environment environment);
+        std::optional<python::RevisionEnvironment> python, std::optional<SharedFiles> shared,
+        git::Snapshot snapshot, process::Environment environment);
 
   /// Its folder in the cache, which holds the two below.
   [[nodiscard]] const std::filesystem::path& entry() const { return lease_.path(); }
@@ -70,6 +69,7 @@ class Build {
   cache::CacheLease lease_;
   std::optional<cache::CacheLease> conda_;
   std::optional<python::RevisionEnvironment> python_;
+  std::optional<SharedFiles> shared_;
   git::Snapshot snapshot_;
   process::Environment environment_;
 };
@@ -79,8 +79,13 @@ class Build {
 [[nodiscard]] Build build(cache::Cache& cache, const git::Snapshot& snapshot, const Recipe& recipe,
                           std::string_view label, progress::Progress& progress);
 
-/// The entries of the cache whose build was running when `file` was last written.
-[[nodiscard]] std::vector<std::filesystem::path> possible_writers(
-    const std::filesystem::path& cache_root, const std::filesystem::path& file);
+/// When the commands of the build in a folder of the cache ran.
+struct BuildTime {
+  std::filesystem::path entry;
+  std::filesystem::file_time_type start;
+  std::filesystem::file_time_type end;
+};
+
+[[nodiscard]] std::vector<BuildTime> build_times(const std::filesystem::path& cache_root);
 
 }  // namespace rlbench::builds

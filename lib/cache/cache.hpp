@@ -24,11 +24,12 @@ inline constexpr std::string_view packages = "packages";
 inline constexpr std::string_view ccache = "ccache";
 inline constexpr std::string_view downloads = "downloads";
 inline constexpr std::string_view submodules = "submodules";
+inline constexpr std::string_view shared = "shared";
 inline constexpr std::string_view launcher = "launcher";
 inline constexpr std::string_view runs = "runs";
 inline constexpr std::string_view scratch = "scratch";
 inline constexpr std::array all{builds,     environments, packages, ccache, downloads,
-                                submodules, launcher,     runs,     scratch};
+                                submodules, shared,       launcher, runs,   scratch};
 }  // namespace part
 
 /// The folders of environments and packages hold some 100,000 files, so their sizes are noted in

@@ -12,7 +12,7 @@
 #include "lib/formats/recording.hpp"
 #include "lib/formats/result_file.hpp"
 #include "lib/github/event.hpp"
-#include "lib/measure/scheduler.hpp"
+#include "lib/measure/observed_measuring.hpp"
 #include "lib/model/pass_fail.hpp"
 #include "lib/process/secrets.hpp"
 #include "lib/profile/profile.hpp"
@@ -159,20 +159,27 @@ int measure_and_report(ReadySides& ready, const suite::RunOptions& run, cache::C
                               ready.policy.used.memory);
   }
 
-  // 4. Measure.
+  // 4. Observe, and 5. Measure.
   measure::Machine machine;
   machine.spent = ready.spent;
   const double start = machine.now();
-  const auto stop = measure::measure_all(measurements, run, options.benchmarks.budget_seconds,
-                                         machine, context.progress);
+  const auto measured =
+      measure::observe_and_measure(measurements,
+                                   {.run = run,
+                                    .budget_seconds = options.benchmarks.budget_seconds,
+                                    .memory = ready.policy.used.memory,
+                                    .measures_all = ready.policy.used.measures_all},
+                                   machine, context.progress);
   context.progress.note(describe(machine.spent));
+  ready.heading.not_run = measured.not_run;
+  ready.heading.warnings.append_range(measured.warnings);
 
-  // 5. Judge.
-  auto comparison =
-      verdict::with_policy(judge(measurements, stop, machine.now() - start, ready, run.assignment),
-                           matches, selection.shard, ready.policy);
+  // 6. Judge.
+  auto comparison = verdict::with_policy(
+      judge(measurements, measured.stop, machine.now() - start, ready, run.assignment), matches,
+      selection.shard, ready.policy);
 
-  // 6. Report.
+  // 7. Report.
   const Sides<std::string> result_files{
       .base =
           formats::pytest_json(base.commit, results_of(measurements, Side::base, run.assignment)),
@@ -226,9 +233,8 @@ int compare_revisions(const CompareOptions& options, const Context& context) {
   // 2. Build.
   ReadySides ready(loaded.policy);
   ready.heading.warnings = loaded.warnings;
+  ready.built = project.build_both(loaded.sides);
   for (const Side side : both_sides) {
-    ready.built[side] = side == Side::base ? project.build_base(loaded.sides)
-                                           : project.build(loaded.sides.head, "head");
     const auto& revision = loaded.sides[side].revision;
     ready.heading.label[side] = revision.label;
     ready.heading.sha[side] =
@@ -240,7 +246,6 @@ int compare_revisions(const CompareOptions& options, const Context& context) {
   project.cache().trim();
   note_packages(ready.built, ready.heading);
   ready.heading.warnings.append_range(ready.built.base.notes_on_base);
-  ready.heading.warnings.append_range(ready.built.head.warnings);
   ready.spent = {.builds = project.seconds_building(), .start_ups = project.seconds_listing()};
   return measure_and_report(ready, run, project.cache(), options, context);
 }

@@ -11,6 +11,8 @@ void publish(model::Comparison& comparison, const Sides<std::string>& result_fil
              const std::function<void()>& enrich) {
   comparison.arguments.append_range(options.typed_flags);
   github::accept_if_labelled(context.github, comparison, options.accept_label, context.progress);
+  auto layout = options.layout;
+  layout.repository_page = context.github.repository_page();
   const auto print_table = [&] {
     context.print("\n" + report::terminal(comparison, context.style));
   };
@@ -18,7 +20,7 @@ void publish(model::Comparison& comparison, const Sides<std::string>& result_fil
     const auto folder = options.output.empty() ? cache.new_run_directory() : options.output;
     const auto write = [&] {
       formats::write_folder(folder, comparison, github::metadata_of(context.github, comparison),
-                            result_files, report::markdown(comparison, options.layout));
+                            result_files, report::markdown(comparison, layout));
     };
     write();
     if (enrich) {  // A job that is killed meanwhile has its verdicts already.
@@ -28,8 +30,7 @@ void publish(model::Comparison& comparison, const Sides<std::string>& result_fil
     context.progress.note("Reports are in " + folder.string());
     if (context.github.inside_actions) {
       context.print(github::annotations(comparison));
-      github::write_job_outputs(context.github, comparison, options.layout, folder,
-                                context.progress);
+      github::write_job_outputs(context.github, comparison, layout, folder, context.progress);
     }
   } catch (const Error&) {
     print_table();

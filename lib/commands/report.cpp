@@ -33,7 +33,9 @@ int comment(const CommentOptions& options, const Context& context) {
   }
   const auto runs = formats::read_runs(options.folders);
   const auto event = github::read_event(context.github);
-  const auto comment = github::report_comment(runs, options.layout, event, context.github.job);
+  auto layout = options.layout;
+  layout.repository_page = context.github.repository_page(options.repository);
+  const auto comment = github::report_comment(runs, layout, event, context.github.job);
   if (options.dry_run) {
     context.print(comment.body);
     return exit_passed;

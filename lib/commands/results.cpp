@@ -18,9 +18,9 @@ model::Results results_of(std::span<const measure::BenchmarkMeasurement> measure
       result->hardware = assignment.hardware();
       results.measured.push_back(*std::move(result));
     } else if (const auto& listed = samples.listed[side]) {
-      results.unmeasured.emplace(
-          listed->fullname,
-          samples.stopped[side].value_or(model::FailureOrSkip{.reason = "it was not reached"}));
+      results.unmeasured.emplace(listed->fullname,
+                                 samples.stopped[side].value_or(model::FailureOrSkip{
+                                     .reason = "it got no turn before measuring ended"}));
     }
   }
   return results;

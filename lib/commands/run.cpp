@@ -9,7 +9,7 @@
 #include "lib/files/files.hpp"
 #include "lib/formats/result_file.hpp"
 #include "lib/github/event.hpp"
-#include "lib/measure/scheduler.hpp"
+#include "lib/measure/observed_measuring.hpp"
 #include "lib/project/project.hpp"
 #include "lib/verdict/match.hpp"
 
@@ -44,9 +44,6 @@ std::vector<measure::BenchmarkMeasurement> build_selected(
   built = project.build(project.load(found.head));
   spent = {.builds = project.seconds_building(), .start_ups = project.seconds_listing()};
   project.cache().trim();
-  for (const auto& warning : built.warnings) {
-    context.progress.note("Warning: " + warning);
-  }
   std::vector<measure::BenchmarkMeasurement> measurements;
   for (const auto& match :
        verdict::select_benchmarks({.head = built.listing}, options.benchmarks.selection)) {
@@ -71,7 +68,7 @@ bool explain_gap(const model::BenchmarkSamples& samples, const Context& context)
   } else if (stopped) {
     context.progress.note(fmt::format("{} was skipped: {}", name, stopped->reason));
   } else if (samples.pairs.empty()) {
-    context.progress.note(fmt::format("{} was not reached", name));
+    context.progress.note(fmt::format("{} got no turn before measuring ended", name));
   }
   return stopped && stopped->failed;
 }
@@ -87,9 +84,14 @@ int run(const OneRevisionOptions& options, const Context& context) {
   project::BuiltRevision built;
   measure::Machine machine;
   auto measurements = build_selected(options, run, context, found, built, machine.spent);
-  const auto stop = measure::measure_all(measurements, run, options.benchmarks.budget_seconds,
-                                         machine, context.progress);
+  const auto measured = measure::observe_and_measure(
+      measurements, {.run = run, .budget_seconds = options.benchmarks.budget_seconds}, machine,
+      context.progress);
+  const auto stop = measured.stop;
   context.progress.note(describe(machine.spent));
+  for (const auto& warning : measured.warnings) {
+    context.progress.note("Warning: " + warning);
+  }
   const auto results = results_of(measurements, Side::head, run.assignment);
   bool failed = false;
   for (const auto& each : measurements) {

@@ -185,6 +185,14 @@ Policy policy_of(const toml::table& root) {
           "write it like memory_floor_mib = 2");
     }
   }
+  if (const auto* node = root.get("measure")) {
+    const auto choice = node->value_exact<std::string>();
+    if (choice != "all" && choice != "reached") {
+      throw Error(fmt::format(R"({}: 'measure' must be "reached" or "all")", where(node->source())),
+                  R"(write it like measure = "all")");
+    }
+    policy.measures_all = choice == "all";
+  }
   policy.thresholds = pattern_thresholds(table_at(root, "thresholds"));
   for (const auto& [key, value] : table_at(root, "aliases")) {
     const auto new_name = policy.aliases.emplace(key.str(), text_of(value, key)).first->second;
@@ -303,8 +311,8 @@ Config parse_config(std::string_view text, const std::string& source, const Kind
   const auto root =
       parse_toml(text, source, "mend that line; text, and a number with a % sign, goes in quotes");
   check_keys(root,
-             {"threshold", "thresholds", "memory_threshold", "memory_floor_mib", "aliases",
-              "environment", "cuda_environment", "suite"},
+             {"threshold", "thresholds", "memory_threshold", "memory_floor_mib", "measure",
+              "aliases", "environment", "cuda_environment", "suite"},
              "; a suite's keys go below a line [[suite]]");
   return {.policy = policy_of(root), .suites = suites_of(root, kinds)};
 }

@@ -72,6 +72,9 @@ std::vector<std::string> EffectivePolicy::flags_to_repeat() const {
   if (!flags.memory_threshold_pct && used.memory.threshold_pct != own.memory.threshold_pct) {
     words.insert(words.end(), {"--memory-threshold", fmt::to_string(used.memory.threshold_pct)});
   }
+  if (!flags.measures_all && used.measures_all != own.measures_all) {
+    words.insert(words.end(), {"--measure", used.measures_all ? "all" : "reached"});
+  }
   return words;
 }
 
@@ -90,6 +93,7 @@ EffectivePolicy effective_policy(const PolicySources& sources, const PolicyFlags
     used.thresholds.clear();
   }
   used.memory.threshold_pct = flags.memory_threshold_pct.value_or(used.memory.threshold_pct);
+  used.measures_all = flags.measures_all.value_or(used.measures_all);
   return {.used = used, .by_old_names = base_counts, .flags = flags, .written = sources.sides};
 }
 

@@ -26,6 +26,8 @@ struct Policy {
   /// The patterns in the file's order; the first that matches counts.
   std::vector<PatternThreshold> thresholds;
   model::MemoryLimit memory;
+  /// Benchmarks that the change does not reach are measured too.
+  bool measures_all = false;
   /// Old fullname to new fullname, or a pattern to a name that uses its groups.
   std::map<std::string, std::string> aliases;
 
@@ -45,6 +47,7 @@ struct Policy {
 struct PolicyFlags {
   std::optional<double> threshold_pct;
   std::optional<double> memory_threshold_pct;
+  std::optional<bool> measures_all;
   std::vector<Pattern> accepted;
   model::FailOn fail_on;
 };

@@ -86,6 +86,17 @@ Check check_layout() {
   return {.finding = "both sides of a pair get the same addresses"};
 }
 
+Check check_tracer() {
+  if (!process::can_trace()) {
+    return {.health = Health::absent,
+            .finding =
+                "the kernel refuses the seccomp filter that observes benchmarks. All are then "
+                "measured, and nothing checks that each side runs its own code on its real inputs; "
+                "it needs Linux 5.5, outside any other tracer of system calls"};
+  }
+  return {.finding = "sees which files a benchmark uses"};
+}
+
 }  // namespace
 
 std::vector<Check> check_tools() {
@@ -99,6 +110,7 @@ std::vector<Check> check_tools() {
                         "a suite's conda environment can bring it, to speed up builds"),
           attempt("kernel", check_scheduler),
           attempt("layout", check_layout),
+          attempt("observing", check_tracer),
           attempt("cache", check_cache),
           attempt("config", check_config)};
 }

@@ -55,6 +55,16 @@ Json packages_json(const std::vector<model::PackageChange>& packages) {
   return list;
 }
 
+Json changes_json(const std::vector<model::ChangedCode>& changes) {
+  auto list = Json::array();
+  for (const auto& [file, line, name] : changes) {
+    list.push_back({{"name", name.empty() ? Json() : Json(name)},
+                    {"file", file},
+                    {"line", line == 0 ? Json() : Json(line)}});
+  }
+  return list;
+}
+
 Json profile_json(const model::Profile& profile) {
   auto functions = Json::array();
   for (const auto& function : profile.functions) {
@@ -84,6 +94,9 @@ Json row_json(const model::Row& row, const model::FailOn& fail_on) {
   return {{"name", row.name},
           {"fullname", row.fullname},
           {"verdict", name_of(row.verdict)},
+          {"reached", row.reached},
+          {"reached_because", row.reached_because},
+          {"changes", changes_json(row.changes)},
           {"base_ops", row.ops.base},
           {"head_ops", row.ops.head},
           {"change_pct", row.change_pct},
@@ -140,6 +153,7 @@ std::string comparison_json(const model::Comparison& comparison) {
                   {"warnings", comparison.warnings},
                   {"loosened", loosened_json(comparison.loosened)},
                   {"packages", packages_json(comparison.packages)},
+                  {"not_run", comparison.not_run ? changes_json(*comparison.not_run) : Json()},
                   {"also_removed", comparison.also_removed},
                   {"arguments", comparison.arguments},
                   {"benchmarks", Json::array()}};

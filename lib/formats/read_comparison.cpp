@@ -60,6 +60,16 @@ const json::Value& list_in(const json::Value& object, const char* key) {
   return list;
 }
 
+std::vector<model::ChangedCode> read_changes(const json::Value& object, const char* key) {
+  std::vector<model::ChangedCode> changes;
+  for (const auto& each : list_in(object, key)) {
+    auto& change = changes.emplace_back(required<std::string>(each, "file"));
+    read(each, "line", change.line);
+    read(each, "name", change.name);
+  }
+  return changes;
+}
+
 model::Profile read_profile(const json::Value& object) {
   model::Profile profile{.event = required<std::string>(object, "event")};
   read_sides(object, "samples", profile.samples);
@@ -85,6 +95,10 @@ model::Row read_row(const json::Value& object, double threshold_pct) {
   row.failed.head = row.verdict == Verdict::failed;
   read(object, "name", row.name);
   read(object, "renamed_from", row.renamed_from);
+  read(object, "reached", row.reached);
+  row.reached = row.reached || row.verdict != Verdict::ok;
+  read(object, "reached_because", row.reached_because);
+  row.changes = read_changes(object, "changes");
   read_sides(object, "ops", row.ops);
   read(object, "change_pct", row.change_pct);
   read(object, "interval_pct", row.interval_pct);
@@ -136,6 +150,9 @@ model::Comparison read_root(const json::Value& root) {
   read(root, "seconds", comparison.seconds);
   read(root, "warnings", comparison.warnings);
   read(root, "also_removed", comparison.also_removed);
+  if (!json::at(root, "not_run").is_null()) {
+    comparison.not_run = read_changes(root, "not_run");
+  }
   read(root, "arguments", comparison.arguments);
   for (const auto& object : list_in(root, "loosened")) {
     comparison.loosened.push_back(read_loosening(object));

@@ -82,6 +82,13 @@ model::Run join(std::vector<model::Run> shards) {
         comparison.warnings.push_back(warning);
       }
     }
+    // A shard without Python's benchmarks has no list, and runs none of those functions.
+    if (shard.comparison.not_run) {
+      const std::set own(std::from_range, *shard.comparison.not_run);
+      auto& common = comparison.not_run ? *comparison.not_run
+                                        : comparison.not_run.emplace(*shard.comparison.not_run);
+      std::erase_if(common, [&](const auto& function) { return !own.contains(function); });
+    }
     for (const auto& row : shard.comparison.rows) {
       rows.emplace(row.fullname, row);
     }

@@ -105,14 +105,14 @@ std::optional<std::string> Snapshot::read(const fs::path& relative) const {
   return answer.starts_with(header) ? std::optional(answer.substr(header.size())) : std::nullopt;
 }
 
-std::string Snapshot::digest_of(const std::function<bool(const std::string&)>& counts) const {
-  std::string entries;
+std::map<std::string, std::string> Snapshot::files() const {
+  std::map<std::string, std::string> files;
   for (const auto& tree : trees_->all()) {
     for (const auto& entry : entries_of(tree)) {
-      entries += counts(path_of(entry, tree)) ? tree.prefix + entry + '\0' : "";
+      files.emplace(path_of(entry, tree), entry.substr(0, entry.find('\t')));
     }
   }
-  return text::digest(entries);
+  return files;
 }
 
 }  // namespace rlbench::git

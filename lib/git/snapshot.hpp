@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -43,8 +43,8 @@ class Snapshot {
   /// A file's content, following links; nothing when the snapshot has no such file.
   [[nodiscard]] std::optional<std::string> read(const std::filesystem::path& relative) const;
 
-  /// A digest of the files whose paths `counts` picks.
-  [[nodiscard]] std::string digest_of(const std::function<bool(const std::string&)>& counts) const;
+  /// Each file's path, and a text that is equal for equal content and modes.
+  [[nodiscard]] std::map<std::string, std::string> files() const;
 
   /// The settings by which git changes files as it checks them out, such as LFS's filter.
   [[nodiscard]] std::string conversions() const;

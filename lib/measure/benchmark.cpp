@@ -46,12 +46,29 @@ BenchmarkMeasurement::BenchmarkMeasurement(suite::BuiltSides built, stats::RuleP
   phase_ = has_both_sides() || processes_alone > 0 ? phase_ : Phase::over;
 }
 
+void BenchmarkMeasurement::take_finding(const observe::Finding& finding, bool measures_all) {
+  setup_.warnings.insert_range(finding.warnings);
+  samples_.warnings = setup_.warnings;
+  samples_.reached_because = finding.reason;
+  samples_.changes = finding.changes;
+  if (finding.skipped.base || finding.skipped.head) {
+    samples_.stopped = finding.skipped;
+    phase_ = next_phase(phase_, Outcome::stopped);
+  } else if (!finding.reason && !measures_all) {
+    samples_.unreached = finding.figure;
+    samples_.warnings.insert_range(finding.figure.metadata.warnings);
+    phase_ = next_phase(phase_, Outcome::decided);
+  } else if (finding.collides) {
+    setup_.apart = setup_.unsliceable = true;
+    phase_ = next_phase(phase_, Outcome::unfit_for_forks);
+  }
+}
+
 void BenchmarkMeasurement::measure_next_pair(suite::RunOptions options, Machine& machine,
                                              const Allowance& allowance) {
   options.seed = next_seed_++;
-  options.revisions = built_.base && built_.head
-                          ? built_.base->fingerprint.files + ' ' + built_.head->fingerprint.files
-                          : "";
+  options.revisions =
+      built_.base && built_.head ? built_.base->files_id + ' ' + built_.head->files_id : "";
   phase_ = phase_ == Phase::in_passes ? next_phase(phase_, Outcome::unfit_for_forks) : phase_;
   const auto before = machine.time_spent();
   try {
@@ -73,7 +90,6 @@ bool BenchmarkMeasurement::measure_in(Pass& pass, std::size_t position, std::uin
     samples_.warnings = setup_.warnings;
     return false;
   }
-  audit({});
   // Only a skip on every side is taken at its word.
   bool skipped = samples_.pairs.empty();
   for (const Side side : both_sides) {
@@ -96,8 +112,6 @@ void BenchmarkMeasurement::add_pair(model::PairSamples pair, const TimeSpent& be
   const auto after = machine.time_spent();
   overhead_seconds_ = after.start_ups - before.start_ups + after.set_ups - before.set_ups;
   latest_seconds_ = overhead_seconds_ + after.rounds - before.rounds;
-  audit({.base = std::exchange(pair.sides.base.loaded, {}),
-         .head = std::exchange(pair.sides.head.loaded, {})});
   if (const auto warning = std::exchange(passing_failure_, {})) {
     setup_.warnings.insert(*warning);
   }
@@ -131,11 +145,6 @@ void BenchmarkMeasurement::handle_stop(const SideStopped& stop, const suite::Run
   } catch (const SideStopped& second) {
     note_stop(second);
   }
-  Sides<std::set<std::string>> loaded;
-  if (alone) {
-    loaded[other(stop.side)] = std::exchange(alone->sides[other(stop.side)].loaded, {});
-  }
-  audit(loaded);
   const bool listed_so =
       samples_.listed[stop.side].value_or(model::Benchmark()).stopped.has_value();
   const bool may_pass = alone && stop.side == Side::base && stop.why.failed && !listed_so &&
@@ -157,22 +166,11 @@ void BenchmarkMeasurement::note_stop(const SideStopped& stop) {
   auto& why = samples_.stopped[stop.side].emplace(stop.why);
   if (const auto& [base, head] = built_; base && head) {
     // Equal files, or two commands, leave head nothing to have repaired.
-    why.excusable = base->lacks_named_file ||
-                    (why.excusable && base->fingerprint.files != head->fingerprint.files);
+    why.excusable = base->lacks_named_file || (why.excusable && base->files_id != head->files_id);
   }
   if (const auto& own = built_[stop.side];
       own && stop.why.failed && !own->note_on_failure.empty()) {
     setup_.warnings.insert(own->note_on_failure);
-  }
-}
-
-void BenchmarkMeasurement::audit(const Sides<std::set<std::string>>& loaded) {
-  for (const Side side : both_sides) {
-    if (const auto& own = built_[side]; own && own->audit) {
-      const auto& rival = built_[other(side)];
-      setup_.warnings.insert_range(
-          own->audit(loaded[side], rival ? rival->fingerprint : own->fingerprint));
-    }
   }
 }
 

@@ -7,6 +7,7 @@
 #include "lib/measure/pair.hpp"
 #include "lib/measure/pass.hpp"
 #include "lib/measure/phase.hpp"
+#include "lib/observe/finding.hpp"
 #include "lib/stats/rule.hpp"
 
 namespace rlbench::measure {
@@ -26,6 +27,9 @@ class BenchmarkMeasurement {
   /// `processes_alone` is how many processes a side gets when it is measured alone.
   BenchmarkMeasurement(suite::BuiltSides built, stats::RuleParameters rule,
                        std::size_t processes_alone = 1, model::MemoryLimit memory = {});
+
+  /// Takes what its observed pair showed. Unless it is reached or `measures_all`, it is then over.
+  void take_finding(const observe::Finding& finding, bool measures_all);
 
   /// Measures one more pair in fresh processes, or notes why a side stopped.
   void measure_next_pair(suite::RunOptions options, Machine& machine,
@@ -58,7 +62,6 @@ class BenchmarkMeasurement {
   void add_pair(model::PairSamples pair, const TimeSpent& before, Machine& machine);
   void handle_stop(const SideStopped& stop, const suite::RunOptions& options, Machine& machine);
   void note_stop(const SideStopped& stop);
-  void audit(const Sides<std::set<std::string>>& loaded);
 
   suite::BuiltSides built_;
   stats::RuleParameters rule_;

@@ -16,6 +16,8 @@ struct TimeSpent {
   double builds = 0;
   /// Starting and ending processes, those that list the benchmarks included.
   double start_ups = 0;
+  /// The observed pairs, with their starts.
+  double observing = 0;
   /// The benchmarks' set-up and clean-up.
   double set_ups = 0;
   /// The rounds, warm-ups included.
@@ -78,10 +80,6 @@ class Machine {
   }
 
   virtual void reset_peak(const process::Task& task) { process::reset_peak(task.process); }
-
-  [[nodiscard]] virtual std::vector<std::string> loaded_by(const process::Task& task) const {
-    return process::loaded_by(task.process);
-  }
 
   [[nodiscard]] virtual double cpu_seconds_of(const process::Task& task) const {
     return process::times_of(task.process, task.thread).running_seconds;

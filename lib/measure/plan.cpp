@@ -8,16 +8,15 @@ namespace rlbench::measure {
 namespace {
 
 // A side of a long pair goes on until it has had the calls or the seconds of each of these, so that
-// quicker calls can show rarer stalls.
+// quicker calls can show rarer stalls. The first is what pytest-benchmark gives them.
 struct Enough {
   double calls = 0;
   double seconds = 0;
 };
-constexpr std::array<Enough, 3> enough_for_stalls{{{.calls = 100, .seconds = 0.5},
-                                                   {.calls = 1000, .seconds = 0.25},
-                                                   {.calls = 1e12, .seconds = 0.08}}};
+constexpr std::array<Enough, 2> enough_for_stalls{
+    {{.calls = 1000, .seconds = 1}, {.calls = 1e12, .seconds = 0.08}}};
 // A call that the compiler has removed takes no time, however often it is repeated.
-constexpr double most_rounds = 500;
+constexpr double most_rounds = 1000;
 constexpr double seconds_of_runs = 0.25;
 // Each run of a self-timed program is a fresh process, so a few average out what biases one.
 constexpr double usual_runs = 12;

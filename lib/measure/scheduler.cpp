@@ -64,7 +64,9 @@ class Scheduler {
         budget_seconds_(budget_seconds),
         machine_(&machine),
         progress_(&progress),
-        start_(machine.now()) {}
+        start_(machine.now()),
+        count_(needs_.size() -
+               static_cast<std::size_t>(std::ranges::count(needs_, 0, &Need::pairs_left))) {}
 
   /// Gives each benchmark that is due a pair. Returns whether any got one.
   bool give_turns() {
@@ -100,7 +102,7 @@ class Scheduler {
 
   /// The first turn is to show what every benchmark costs, and which look slower.
   [[nodiscard]] Allowance allowance(double start_seconds = 0) const {
-    const auto count = static_cast<double>(needs_.size());
+    const auto count = static_cast<double>(count_);
     return {.start_seconds = start_seconds,
             .most_seconds = share_for_one_turn * budget_seconds_ / count};
   }
@@ -110,12 +112,13 @@ class Scheduler {
     const double elapsed = machine_->now() - start_;
     if (elapsed >= estimate_due_) {
       estimate_due_ = elapsed + estimate_period_seconds;
-      done_ = std::ranges::count(needs_, 0, &Need::pairs_left);
+      left_ = needs_.size() -
+              static_cast<std::size_t>(std::ranges::count(needs_, 0, &Need::pairs_left));
       share_ = seconds_needed(needs_).transform([&](double left) {
         return std::min(1.0, elapsed / std::min(elapsed + left, budget_seconds_));
       });
     }
-    progress_->update(share_, fmt::format("{} of {} done, now {} ({})", done_, needs_.size(),
+    progress_->update(share_, fmt::format("{} of {} done, now {} ({})", count_ - left_, count_,
                                           measurements_[next].samples().fullname, how));
   }
 
@@ -177,11 +180,13 @@ class Scheduler {
   Machine* machine_;
   progress::Progress* progress_;
   double start_;
+  /// How many benchmarks there were to measure at the start.
+  std::size_t count_;
   std::uint64_t turn_ = 0;
   bool served_any_ = false;
   double estimate_due_ = 0;
   std::optional<double> share_;
-  std::ptrdiff_t done_ = 0;
+  std::size_t left_ = 0;
 };
 
 }  // namespace
@@ -190,7 +195,12 @@ model::StopReason measure_all(std::span<BenchmarkMeasurement> measurements,
                               const suite::RunOptions& options,
                               std::optional<double> budget_seconds, Machine& machine,
                               progress::Progress& progress) {
-  progress.begin("Measuring " + text::counted(measurements.size(), "benchmark"));
+  const auto count = std::ranges::count_if(
+      measurements, [](const auto& each) { return !each.samples().unreached; });
+  if (count == 0) {
+    return model::StopReason::finished;
+  }
+  progress.begin("Measuring " + text::counted(static_cast<std::size_t>(count), "benchmark"));
   try {
     const double seconds = budget_seconds.value_or(std::numeric_limits<double>::infinity());
     for (Scheduler scheduler(measurements, options, seconds, machine, progress);
@@ -213,8 +223,9 @@ model::StopReason measure_all(std::span<BenchmarkMeasurement> measurements,
 
 std::string describe(const TimeSpent& spent) {
   return fmt::format(
-      "Time spent: builds {:.1f}s, start-ups {:.1f}s, set-ups {:.1f}s, rounds {:.1f}s",
-      spent.builds, spent.start_ups, spent.set_ups, spent.rounds);
+      "Time spent: builds {:.1f}s, observing {:.1f}s, start-ups {:.1f}s, set-ups {:.1f}s, rounds "
+      "{:.1f}s",
+      spent.builds, spent.observing, spent.start_ups, spent.set_ups, spent.rounds);
 }
 
 }  // namespace rlbench::measure

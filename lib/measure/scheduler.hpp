@@ -1,6 +1,6 @@
 #pragma once
 
-// Stage 4, measure. In: each benchmark at both built revisions. Out: its samples, from as many
+// Stage 5, measure. In: each benchmark at both built revisions. Out: its samples, from as many
 // pairs as the decision rule asks for. The scheduler gives out turns, as budget.hpp says. A Pass
 // gives many benchmarks a pair of forks each, and measure_pair gives one a pair of fresh processes.
 // PairRounds orders a pair's rounds, a SideRunner runs them, and a BenchmarkMeasurement keeps the

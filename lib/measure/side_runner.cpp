@@ -1,7 +1,6 @@
 #include "lib/measure/side_runner.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -120,9 +119,6 @@ bool SideRunner::run_slice(bool fine) {
 model::SideSamples SideRunner::finish() {
   const auto tasks = this->tasks();
   samples_.peak_bytes = std::max(samples_.peak_bytes, machine_->memory_of(tasks).peak_bytes);
-  if (watching_) {
-    note_loaded(tasks, true);
-  }
   machine_->start_spending(&TimeSpent::set_ups);
   machine_->set_frozen(*runner_, traits_.fork, false);
   auto finished = on_side(side_, [&] { return runner_->finish(); });
@@ -177,7 +173,6 @@ std::optional<model::Round> SideRunner::watch(double deadline) {
     if (!sliced_) {
       threads_.add_work(tasks, std::bind_front(&Machine::cpu_seconds_of, machine_));
       note_transient_peak(tasks);
-      note_loaded(tasks);
     }
   } while (machine_->now() < deadline);
   return std::nullopt;
@@ -188,18 +183,6 @@ void SideRunner::note_transient_peak(std::span<const process::Task> tasks) {
   const auto peak = machine_->memory_of(tasks).peak_bytes;
   samples_.peak_bytes =
       std::max(samples_.peak_bytes, std::min(peak, std::exchange(previous_peak_, peak)));
-}
-
-void SideRunner::note_loaded(std::span<const process::Task> tasks, bool last_chance) {
-  for (const auto& task : tasks) {
-    // A process loads most of its code early, so it is looked at ever more seldom. A worker's fork
-    // lasts until the last chance.
-    if (task.thread == task.process &&
-        (task.forked ? last_chance && task.process == traits_.fork.process
-                     : std::has_single_bit(++sightings_[task.process]) || last_chance)) {
-      samples_.loaded.insert_range(machine_->loaded_by(task));
-    }
-  }
 }
 
 void SideRunner::record(const model::Round& round) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -55,8 +54,7 @@ class SideRunner {
 
   void confine(std::span<const int> cores) { runner_->confine(cores); }
 
-  /// Saves the cost of looking at threads, memory and loaded files, where an earlier pair has done
-  /// so.
+  /// Saves the cost of looking at threads and memory, where an earlier pair has done so.
   void stop_watching() { watching_ = false; }
 
   /// Runs a whole round that is not recorded, watching what its threads do.
@@ -89,7 +87,6 @@ class SideRunner {
   void record(const model::Round& round);
   void note_memory();
   void note_transient_peak(std::span<const process::Task> tasks);
-  void note_loaded(std::span<const process::Task> tasks, bool last_chance = false);
 
   Side side_;
   std::shared_ptr<suite::Runner> runner_;
@@ -105,8 +102,6 @@ class SideRunner {
   /// The time into a sliced round at which its threads are next looked at.
   double sample_due_ = 0;
   std::int64_t previous_peak_ = 0;
-  /// How often each process has been sampled.
-  std::map<pid_t, unsigned> sightings_;
   std::optional<SlicedRound> sliced_;
 };
 

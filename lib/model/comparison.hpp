@@ -75,6 +75,11 @@ struct Row {
   std::optional<std::string> renamed_from;
   /// The verdict on speed alone; memory has its own.
   Verdict verdict = Verdict::inconclusive;
+  /// This is false if the change cannot matter to it. It is then `ok`, and was not measured.
+  bool reached = true;
+  std::optional<std::string> reached_because;
+  /// For a regression: the changed functions that it runs, or else the other changes that it uses.
+  std::vector<ChangedCode> changes;
   /// Calls per second. Head's is as in its result file, and base's is what the change makes it.
   Sides<std::optional<double>> ops;
   Timing head_timing;
@@ -156,6 +161,9 @@ struct Comparison {
   std::vector<std::string> warnings;
   std::vector<Loosening> loosened;
   std::vector<PackageChange> packages;
+  /// The changed Python functions that none of the rows' benchmarks runs. Nothing if no Python
+  /// benchmark was observed.
+  std::optional<std::vector<ChangedCode>> not_run;
   /// Benchmarks that only base has, and that have no row because they were not selected.
   std::vector<std::string> also_removed;
   /// What to give `rlbench compare` to repeat the run, all its shards included.

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "lib/model/changed_code.hpp"
 #include "lib/model/sides.hpp"
 
 namespace rlbench::model {
@@ -96,8 +97,6 @@ struct SideSamples {
   std::vector<std::int64_t> private_bytes;
   bool process_per_round = false;
   BenchmarkMetadata metadata;
-  /// The programs and shared libraries that its processes were seen to have loaded.
-  std::set<std::string> loaded;
 };
 
 /// One benchmark in one process of each side. A side that did not take part has no rounds.
@@ -133,6 +132,11 @@ struct BenchmarkSamples {
   std::vector<PairSamples> pairs;
   Sides<std::optional<FailureOrSkip>> stopped;
   std::set<std::string> warnings;
+  /// A rough figure for both sides, if the change does not reach it. It then has no pairs.
+  std::optional<SideSamples> unreached;
+  /// Why the change may reach it, and the changed code that it uses.
+  std::optional<std::string> reached_because;
+  std::vector<ChangedCode> changes;
 };
 
 /// The rise in peak memory that is a regression.

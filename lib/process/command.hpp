@@ -26,6 +26,8 @@ inline constexpr std::string_view shell_program = "bash";
 /// at the first command that fails, in a pipeline too.
 [[nodiscard]] std::vector<std::string> shell_arguments(const std::string& script);
 
+class AccessLog;
+
 struct Command {
   /// The program and its arguments. A program without a slash is looked up in `environment`'s PATH.
   std::vector<std::string> arguments;
@@ -34,6 +36,8 @@ struct Command {
   Environment environment = current_environment();
   /// Commands with equal seeds get the same addresses (layout.hpp). Without one they are random.
   std::optional<std::uint64_t> layout_seed;
+  /// Where the paths that its processes use are noted (tracer.hpp). Null leaves them untraced.
+  AccessLog* log = nullptr;
 };
 
 /// Where `environment` finds the program; empty when it does not.

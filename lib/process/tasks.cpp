@@ -159,17 +159,6 @@ Memory memory_of(std::span<const Task> tasks) {
 
 void reset_peak(pid_t process) { std::ofstream(fmt::format("/proc/{}/clear_refs", process)) << 5; }
 
-std::vector<std::string> loaded_by(pid_t process) {
-  std::vector<std::string> files;
-  // A line is: addresses, permissions such as r-xp, offset, device, inode and path.
-  for (const auto& line : text::split(read_task_file(process, process, "maps"), '\n')) {
-    if (line.contains('/') && line.at(line.find(' ') + 3) == 'x') {
-      files.push_back(line.substr(line.find('/')));
-    }
-  }
-  return files;
-}
-
 std::vector<int> allowed_cores(pid_t thread) {
   cpu_set_t set{};
   ::sched_getaffinity(thread, sizeof set, &set);

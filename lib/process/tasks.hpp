@@ -59,9 +59,6 @@ struct Memory {
 /// Makes a process's highest resident size start again from its present one.
 void reset_peak(pid_t process);
 
-/// The programs and shared libraries that a process has loaded.
-[[nodiscard]] std::vector<std::string> loaded_by(pid_t process);
-
 /// The cores that a thread, 0 being the caller, may use.
 [[nodiscard]] std::vector<int> allowed_cores(pid_t thread = 0);
 

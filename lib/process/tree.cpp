@@ -179,6 +179,9 @@ Tree::Tree(const Command& command, const Wiring& wiring) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   auto lifeline = make_pipe();
   auto failure = make_pipe();
+  if (command.log != nullptr) {
+    tracer_ = std::make_unique<Tracer>(*command.log);
+  }
   started_ = Clock::now();
   // Not vfork: the child's peak memory would start from this process's.
   id_ = ::fork();
@@ -187,7 +190,7 @@ Tree::Tree(const Command& command, const Wiring& wiring) {
   }
   if (id_ == 0) {
     const int report = ::fcntl(failure.write.get(), F_DUPFD_CLOEXEC, first_spare_descriptor);
-    if (prepare(command, wiring, lifeline.read.get())) {
+    if ((!tracer_ || tracer_->attach()) && prepare(command, wiring, lifeline.read.get())) {
       ::execve(program.c_str(), argv.data(), envp.data());
     }
     const int cause = errno;
@@ -202,8 +205,9 @@ Tree::Tree(const Command& command, const Wiring& wiring) {
   }
   if (cause != 0) {
     end();
-    throw cause == ENOSYS ? Error("this kernel cannot watch processes", "use Linux 5.3 or later")
-                          : os_error(action, cause);
+    throw !exited_ && cause == ENOSYS
+        ? Error("this kernel cannot watch processes", "use Linux 5.3 or later")
+        : os_error(action, cause);
   }
 }
 
@@ -230,6 +234,7 @@ Exit Tree::end() noexcept {
   ::wait4(id_, &status, 0, &usage);
   leaders().erase(id_);
   const bool left_others = end_orphans();
+  tracer_.reset();
   const std::int64_t peak = usage.ru_maxrss * 1024;
   const std::array own{Task{.process = ::getpid(), .thread = ::getpid()}};
   exit_ = Exit{.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0,

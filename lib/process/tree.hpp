@@ -1,11 +1,12 @@
 #pragma once
 
 // In: a Command. Out: a Tree, which owns the process and all that it starts, can freeze them, and
-// says how they ended and what they used. The tool runs on one thread and starts every child here.
+// says how they ended and what they used. The tool starts every child here, from its main thread.
 
 #include <sys/types.h>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "lib/files/descriptor.hpp"
 #include "lib/process/command.hpp"
 #include "lib/process/interrupt.hpp"
+#include "lib/process/tracer.hpp"
 
 namespace rlbench::process {
 
@@ -100,6 +102,7 @@ class Tree {
   Clock::time_point started_;
   files::Descriptor lifeline_;
   files::Descriptor exited_;
+  std::unique_ptr<Tracer> tracer_;
   std::optional<Exit> exit_;
 };
 

@@ -37,16 +37,22 @@ std::vector<model::Benchmark> list(suite::Suite& suite, const suite::RunOptions&
 
 }  // namespace
 
-void BuiltRevision::add_suite(const config::SuiteConfig& config, const suite::BuildContext& context,
-                              const suite::RunOptions& options, const std::string& what,
-                              suite::BuiltBenchmark common) {
-  suites.push_back(suite::masked_suite(
-      suite::prefixed_suite(suite::kind_of(config).open(config, context), config.prefix),
-      context.environment));
-  common.suite = suites.back().get();
+OpenSuite::OpenSuite(const config::SuiteConfig& config, const suite::BuildContext& context,
+                     suite::BuiltBenchmark of_revision)
+    : suite(suite::masked_suite(
+          suite::prefixed_suite(suite::kind_of(config).open(config, context), config.prefix),
+          context.environment)),
+      common(std::move(of_revision)) {
+  common.suite = suite.get();
   common.suite_name = config.name;
   common.may_overlap = config.slice;
   common.note_on_failure = process::withheld_note(config.pass_env);
+}
+
+void BuiltRevision::add_suite(const config::SuiteConfig& config, OpenSuite open,
+                              const suite::RunOptions& options, const std::string& what) {
+  suites.push_back(std::move(open.suite));
+  auto& common = open.common;
   std::set<std::string> fullnames(std::from_range,
                                   listing | std::views::transform(&model::Benchmark::fullname));
   std::vector<model::Benchmark> listed;
@@ -130,8 +136,8 @@ BuiltRevision open_in_place(const config::SuiteConfig& config, const cache::Cach
   context.environment["RLBENCH_CACHE_DIR"] = cache.root().string();
   context.environment["RLBENCH_DEVICE"] = options.assignment.kind();
   context.environment["RLBENCH_IN_PLACE"] = "1";
-  python::add_python_hooks(context, false, context.build_directory / "needed");
-  built.add_suite(config, context, options, fmt::format("--{}-run", name_of(side)), {});
+  python::add_python_hooks(context, context.build_directory / "needed");
+  built.add_suite(config, {config, context, {}}, options, fmt::format("--{}-run", name_of(side)));
   return built;
 }
 

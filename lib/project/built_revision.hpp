@@ -24,6 +24,16 @@ struct StoppedPart {
   std::optional<Error> error;
 };
 
+/// A suite that is ready to be listed.
+struct OpenSuite {
+  OpenSuite(const config::SuiteConfig& config, const suite::BuildContext& context,
+            suite::BuiltBenchmark of_revision);
+
+  std::unique_ptr<suite::Suite> suite;
+  /// What all its benchmarks have in common.
+  suite::BuiltBenchmark common;
+};
+
 /// A built revision. Its builds stay in the cache while it lives.
 struct BuiltRevision {
   model::MeasuredCommit commit;
@@ -38,15 +48,13 @@ struct BuiltRevision {
   std::vector<StoppedPart> stopped_parts;
   /// What `install` gave each suite that has it, by the suite's name.
   std::map<std::string, model::Packages> packages;
-  /// The warnings that count if it is head, and those that count if it is base.
-  std::vector<std::string> warnings;
+  /// The warnings that count if it is base.
   std::vector<std::string> notes_on_base;
 
-  /// Opens a suite and lists its benchmarks, which get the fingerprint and the audit of `common`.
-  /// `what` names the suite in the CannotRun that is thrown when it cannot be listed.
-  void add_suite(const config::SuiteConfig& config, const suite::BuildContext& context,
-                 const suite::RunOptions& options, const std::string& what,
-                 suite::BuiltBenchmark common);
+  /// Lists a suite's benchmarks. `what` names the suite in the CannotRun that is thrown when it
+  /// cannot be listed.
+  void add_suite(const config::SuiteConfig& config, OpenSuite open,
+                 const suite::RunOptions& options, const std::string& what);
 };
 
 /// Where a side could not load a file or a suite, or skipped it, lists the other side's benchmarks

@@ -10,7 +10,6 @@
 #include "lib/error/error.hpp"
 #include "lib/files/files.hpp"
 #include "lib/process/secrets.hpp"
-#include "lib/project/audit.hpp"
 #include "lib/project/named_paths.hpp"
 #include "lib/python/hooks.hpp"
 #include "lib/suite/kinds/table.hpp"
@@ -18,6 +17,20 @@
 #include "lib/text/text.hpp"
 
 namespace rlbench::project {
+
+/// A revision whose suites have been built, but not yet listed.
+struct Builds {
+  const LoadedRevision* loaded = nullptr;
+  /// Head's files, if this is a base whose failures head may have repaired.
+  const git::Snapshot* head = nullptr;
+  /// For each suite: its build, which is null if that failed, and a path in it that head adds.
+  std::vector<std::shared_ptr<const builds::Build>> builds;
+  std::vector<std::optional<std::string>> added;
+  /// What there is to say of the builds that failed.
+  std::vector<StoppedPart> stopped_parts;
+  std::vector<std::string> notes_on_base;
+};
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -86,6 +99,29 @@ void note_failed_suite(const std::string& name, const Error& error, bool excusab
                                  .error = error});
 }
 
+/// Runs a step for the suite at `index`. Without `builds.head`, which might have repaired the
+/// suite, a failure ends the run.
+void attempt(const Builds& builds, std::size_t index, BuiltRevision& built, auto step) {
+  try {
+    step();
+  } catch (const Error& error) {
+    if (builds.head == nullptr) {
+      throw;
+    }
+    const auto* unlisted = dynamic_cast<const suite::CannotRun*>(&error);
+    note_failed_suite(builds.loaded->suites[index].config.name, error,
+                      unlisted != nullptr && unlisted->excusable(), builds.added[index], built);
+  }
+}
+
+bool has_failure(const BuiltRevision& built) {
+  return std::ranges::any_of(built.stopped_parts,
+                             [](const StoppedPart& part) { return part.why.failed; }) ||
+         std::ranges::any_of(built.listing, [](const model::Benchmark& each) {
+           return each.stopped && each.stopped->failed;
+         });
+}
+
 }  // namespace
 
 Project::Project(git::Repository repository, suite::RunOptions options,
@@ -147,17 +183,22 @@ builds::Recipe Project::recipe_for(const config::SuiteConfig& suite, const Loade
           fmt::format("suite '{}' shares '{}', which is not in the work tree", suite.name, path),
           "fetch or make it before you start rlbench, or take it out of `share`");
     }
-    recipe.links.emplace(path, work_tree_ / path);
+    if (!std::ranges::contains(recipe.shared, path)) {
+      recipe.shared.push_back(path);
+    }
   }
   return recipe;
 }
 
 std::shared_ptr<const builds::Build> Project::open_build(const git::Snapshot& snapshot,
                                                          const builds::Recipe& recipe,
+                                                         std::string_view role,
                                                          const std::string& label) {
   for (const auto& open : open_builds_) {
-    if (auto build = open.build.lock();
-        build && open.snapshot_id == snapshot.id() && open.recipe == recipe) {
+    // Each side has its own copy of the shared files, which it may change.
+    if (auto build = open.build.lock(); build && open.snapshot_id == snapshot.id() &&
+                                        open.recipe == recipe &&
+                                        (open.role == role || recipe.shared.empty())) {
       progress_->begin("Building " + label);
       progress_->finish("cached");
       return build;
@@ -165,22 +206,80 @@ std::shared_ptr<const builds::Build> Project::open_build(const git::Snapshot& sn
   }
   auto build = std::make_shared<const builds::Build>(
       builds::build(cache_, snapshot, recipe, label, *progress_));
-  open_builds_.push_back({.snapshot_id = snapshot.id(), .recipe = recipe, .build = build});
+  open_builds_.push_back(
+      {.snapshot_id = snapshot.id(), .recipe = recipe, .role = std::string(role), .build = build});
   return build;
 }
 
 BuiltRevision Project::build(const LoadedRevision& loaded, std::string_view role) {
-  return build(loaded, role, nullptr);
+  const auto builds = build_suites(loaded, role, nullptr);
+  const auto start = process::Clock::now();
+  auto built = list_suites(builds);
+  seconds_listing_ += process::seconds_since(start);
+  return built;
 }
 
-BuiltRevision Project::build_base(const Sides<LoadedRevision>& sides) {
-  const auto& head = sides.head.snapshot;
-  return build(sides.base, "base", head.id() == sides.base.snapshot.id() ? nullptr : &head);
+Sides<BuiltRevision> Project::build_both(const Sides<LoadedRevision>& sides) {
+  const auto& head_files = sides.head.snapshot;
+  const auto base = build_suites(
+      sides.base, "base", head_files.id() == sides.base.snapshot.id() ? nullptr : &head_files);
+  const auto head = build_suites(sides.head, "head", nullptr);
+  const auto start = process::Clock::now();
+  auto built = list_together(base, head);
+  if (!built) {
+    built = {.base = list_suites(base), .head = list_suites(head)};
+  }
+  seconds_listing_ += process::seconds_since(start);
+  return *std::move(built);
 }
 
-/// Without `head`, which might have repaired it, the first suite that fails ends the run.
-BuiltRevision Project::build(const LoadedRevision& loaded, std::string_view role,
+Builds Project::build_suites(const LoadedRevision& loaded, std::string_view role,
                              const git::Snapshot* head) {
+  const auto start = process::Clock::now();
+  Builds builds{.loaded = &loaded, .head = head};
+  BuiltRevision failures;
+  for (const auto& [config, recipe] : loaded.suites) {
+    builds.added.push_back(added_path(config, loaded.snapshot, head));
+    auto& own = builds.builds.emplace_back();
+    attempt(builds, builds.added.size() - 1, failures, [&] {
+      own = open_build(loaded.snapshot, recipe, role, stage_label(loaded, role, config));
+    });
+  }
+  builds.stopped_parts = failures.stopped_parts;
+  builds.notes_on_base = failures.notes_on_base;
+  seconds_building_ += process::seconds_since(start);
+  return builds;
+}
+
+/// Head's Pythons import their benchmarks while base is listed. Returns nothing if that saves no
+/// time, or if anything fails, since the sides may only have collided.
+std::optional<Sides<BuiltRevision>> Project::list_together(const Builds& base, const Builds& head) {
+  try {
+    std::map<std::size_t, OpenSuite> early;
+    for (std::size_t index = 0; index < head.builds.size(); ++index) {
+      if (auto open = open_suite(head, index);
+          head.loaded->suites[index].config.slice && open.suite->begin_listing(options_)) {
+        early.emplace(index, std::move(open));
+      }
+    }
+    if (early.empty() || !base.stopped_parts.empty()) {
+      return std::nullopt;
+    }
+    auto strict_base = base;
+    strict_base.head = nullptr;
+    Sides<BuiltRevision> built{.base = list_suites(strict_base),
+                               .head = list_suites(head, std::move(early))};
+    if (has_failure(built.base) || has_failure(built.head)) {
+      return std::nullopt;
+    }
+    return built;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+BuiltRevision Project::list_suites(const Builds& builds, std::map<std::size_t, OpenSuite> early) {
+  const auto& loaded = *builds.loaded;
   const auto& revision = loaded.revision;
   BuiltRevision built{.commit = {.id = revision.commit,
                                  .time = revision.time,
@@ -188,81 +287,39 @@ BuiltRevision Project::build(const LoadedRevision& loaded, std::string_view role
                                  .dirty = loaded.snapshot.dirty(),
                                  .project = repository_.root().filename(),
                                  .branch = revision.branch},
-                      .scratch = scratch_};
-  std::vector<std::optional<std::string>> added;
-  const auto attempt = [&](std::size_t index, auto action) {
-    try {
-      action();
-    } catch (const Error& error) {
-      if (head == nullptr) {
-        throw;
-      }
-      const auto* unlisted = dynamic_cast<const suite::CannotRun*>(&error);
-      note_failed_suite(loaded.suites[index].config.name, error,
-                        unlisted != nullptr && unlisted->excusable(), added[index], built);
-    }
-  };
-  const auto start = process::Clock::now();
-  for (const auto& [config, recipe] : loaded.suites) {
-    added.push_back(added_path(config, loaded.snapshot, head));
-    auto& own = built.builds.emplace_back();
-    attempt(added.size() - 1,
-            [&] { own = open_build(loaded.snapshot, recipe, stage_label(loaded, role, config)); });
-  }
-  seconds_building_ += process::seconds_since(start);
-  const auto end_of_builds = process::Clock::now();
+                      .scratch = scratch_,
+                      .builds = builds.builds,
+                      .stopped_parts = builds.stopped_parts,
+                      .notes_on_base = builds.notes_on_base};
   for (std::size_t index = 0; index < loaded.suites.size(); ++index) {
-    const auto list = [&] { add_suite(loaded, index, added[index].has_value(), built); };
-    const auto stopped_before = built.stopped_parts.size();
-    if (built.builds[index]) {
-      attempt(index, list);
+    if (!builds.builds[index]) {
+      continue;
     }
+    const auto& config = loaded.suites[index].config;
+    if (const auto packages = builds.builds[index]->packages()) {
+      built.packages[config.name] = *packages;
+    }
+    const auto list = [&] {
+      auto begun = early.extract(index);
+      built.add_suite(config, begun ? std::move(begun.mapped()) : open_suite(builds, index),
+                      options_, fmt::format("suite '{}' in {}", config.name, describe(revision)));
+    };
+    const auto stopped_before = built.stopped_parts.size();
+    attempt(builds, index, built, list);
     // Whatever head does would pass once base is excused, so one failure does not excuse it.
     if (auto& stopped = built.stopped_parts;
         stopped.size() > stopped_before && stopped.back().error && stopped.back().why.excusable) {
       stopped.pop_back();
-      attempt(index, list);
+      attempt(builds, index, built, list);
     }
   }
-  seconds_listing_ += process::seconds_since(end_of_builds);
   return built;
 }
 
-void Project::add_suite(const LoadedRevision& loaded, std::size_t index, bool lacks_named_file,
-                        BuiltRevision& built) {
+OpenSuite Project::open_suite(const Builds& builds, std::size_t index) const {
+  const auto& loaded = *builds.loaded;
   const auto& config = loaded.suites[index].config;
-  const auto& build = *built.builds[index];
-  if (const auto packages = build.packages()) {
-    built.packages[config.name] = *packages;
-  }
-  auto ignored =
-      repository_.root() == work_tree_ ? repository_.ignored_paths() : std::vector<std::string>();
-  std::erase_if(ignored, [&](const std::string& path) {
-    const auto holds = [&](const fs::path& own) {
-      return text::is_within(fs::weakly_canonical(fs::absolute(own)), work_tree_ / path);
-    };
-    return holds(cache_.root()) || std::ranges::any_of(outputs_, holds);
-  });
-  Audit audit{.revision = describe(loaded.revision),
-              .fingerprint = fingerprint_of(loaded.snapshot),
-              .cache_root = cache_.root(),
-              .work_tree = work_tree_,
-              .entries = {std::from_range, built.builds | std::views::filter([](const auto& each) {
-                                             return !!each;
-                                           }) | std::views::transform(&builds::Build::entry)},
-              .build_directory = build.directory(),
-              .missing_inputs = missing_inputs(std::move(ignored), work_tree_, build.checkout())};
-  for (const auto& path : config.share) {
-    audit.shared.push_back(fs::weakly_canonical(work_tree_ / path));
-  }
-  const auto& kind = suite::kind_of(config);
-  if (const auto& missing = audit.missing_inputs; kind.may_skip_work_unseen && !missing.empty()) {
-    constexpr std::size_t named = 5;
-    built.warnings.push_back(fmt::format(
-        "the checkouts lack what git ignores, such as {}; if suite '{}' reads any of it, list that "
-        "in its `share`",
-        fmt::join(missing | std::views::take(named), ", "), config.name));
-  }
+  const auto& build = *builds.builds[index];
   suite::BuildContext context{
       .checkout = build.checkout(),
       .build_directory = build.directory(),
@@ -274,12 +331,40 @@ void Project::add_suite(const LoadedRevision& loaded, std::size_t index, bool la
       context.environment[variable] = std::to_string(*threads);
     }
   }
-  python::add_python_hooks(context, !audit.missing_inputs.empty(), scratch_->path() / config.kind);
-  const auto check = [shared = std::make_shared<Audit>(audit)](
-                         const auto& files, const auto& other) { return (*shared)(files, other); };
-  built.add_suite(
-      config, context, options_, fmt::format("suite '{}' in {}", config.name, audit.revision),
-      {.fingerprint = audit.fingerprint, .audit = check, .lacks_named_file = lacks_named_file});
+  python::add_python_hooks(context, scratch_->path() / config.kind);
+  suite::Origin origin{
+      .revision = describe(loaded.revision),
+      .files = loaded.snapshot.files(),
+      .entry = build.entry(),
+      .checkout = build.checkout(),
+      .cache_root = cache_.root(),
+      .work_tree = work_tree_,
+      .ignored = ignored_paths(),
+      .share = config.share,
+      .settings = fmt::format("{}", std::tie(config.kind, config.run, config.own, config.slice)),
+      .environment = context.environment};
+  for (const auto& each : builds.builds) {
+    if (each) {
+      origin.entries.push_back(each->entry());
+    }
+  }
+  return {config,
+          context,
+          {.files_id = loaded.snapshot.id(),
+           .origin = std::make_shared<const suite::Origin>(std::move(origin)),
+           .lacks_named_file = builds.added[index].has_value()}};
+}
+
+std::vector<std::string> Project::ignored_paths() const {
+  auto ignored =
+      repository_.root() == work_tree_ ? repository_.ignored_paths() : std::vector<std::string>();
+  std::erase_if(ignored, [&](const std::string& path) {
+    const auto holds = [&](const fs::path& own) {
+      return text::is_within(fs::weakly_canonical(fs::absolute(own)), work_tree_ / path);
+    };
+    return holds(cache_.root()) || std::ranges::any_of(outputs_, holds);
+  });
+  return ignored;
 }
 
 std::optional<config::Config> Project::config() const {

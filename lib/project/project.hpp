@@ -4,6 +4,7 @@
 // files and its rlbench.toml, and from that a BuiltRevision, whose benchmarks are ready to run.
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,6 +34,8 @@ struct LoadedRevision {
   std::string benchmarks_from;
 };
 
+struct Builds;
+
 /// A repository and the cache, from which revisions are built for one set of devices.
 class Project {
  public:
@@ -49,9 +52,9 @@ class Project {
   /// Builds and lists each suite. `role` is "base" or "head", or empty when there is one side.
   [[nodiscard]] BuiltRevision build(const LoadedRevision& loaded, std::string_view role = {});
 
-  /// As `build`, but a suite that cannot be built or listed only has no benchmarks. It is among the
-  /// stopped parts, unless it names a file that `head` adds.
-  [[nodiscard]] BuiltRevision build_base(const Sides<LoadedRevision>& sides);
+  /// As `build`, for both sides. A suite that base cannot build or list only has no benchmarks. It
+  /// is among the stopped parts, unless it names a file that head adds.
+  [[nodiscard]] Sides<BuiltRevision> build_both(const Sides<LoadedRevision>& sides);
 
   /// The seconds that `build` has spent so far on building, and on listing benchmarks.
   [[nodiscard]] double seconds_building() const { return seconds_building_; }
@@ -68,6 +71,7 @@ class Project {
   struct OpenBuild {
     std::string snapshot_id;
     builds::Recipe recipe;
+    std::string role;
     std::weak_ptr<const builds::Build> build;
   };
 
@@ -76,11 +80,18 @@ class Project {
   /// A build that this run has already, as when the revisions' files are equal, or else a new one.
   [[nodiscard]] std::shared_ptr<const builds::Build> open_build(const git::Snapshot& snapshot,
                                                                 const builds::Recipe& recipe,
+                                                                std::string_view role,
                                                                 const std::string& label);
-  [[nodiscard]] BuiltRevision build(const LoadedRevision& loaded, std::string_view role,
+  [[nodiscard]] Builds build_suites(const LoadedRevision& loaded, std::string_view role,
                                     const git::Snapshot* head);
-  void add_suite(const LoadedRevision& loaded, std::size_t index, bool lacks_named_file,
-                 BuiltRevision& built);
+  [[nodiscard]] std::optional<Sides<BuiltRevision>> list_together(const Builds& base,
+                                                                  const Builds& head);
+  /// `early` holds the suites whose listing has begun, by their positions.
+  [[nodiscard]] BuiltRevision list_suites(const Builds& builds,
+                                          std::map<std::size_t, OpenSuite> early = {});
+  [[nodiscard]] OpenSuite open_suite(const Builds& builds, std::size_t index) const;
+  /// The paths of the work tree that git ignores, less those of rlbench's own.
+  [[nodiscard]] std::vector<std::string> ignored_paths() const;
 
   git::Repository repository_;
   suite::RunOptions options_;

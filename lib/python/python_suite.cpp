@@ -14,9 +14,15 @@ class PythonSuite final : public suite::Suite {
  public:
   explicit PythonSuite(PythonWorker worker) : worker_(std::move(worker)) {}
 
+  bool begin_listing(const suite::RunOptions& options) override {
+    early_worker_ = program_for(options).start();
+    return true;
+  }
+
   std::vector<model::Benchmark> list(const suite::RunOptions& options) override {
+    const auto worker = early_worker_ ? std::move(early_worker_) : program_for(options).start();
     try {
-      return runners::list_benchmarks(program_for(options), options).benchmarks;
+      return runners::list_benchmarks(*worker, options).benchmarks;
     } catch (const suite::Failure& failure) {
       auto message = fmt::format("its {} {}", worker_.name, failure.what());
       for (const auto& line : text::printable_lines(failure.output())) {
@@ -55,6 +61,7 @@ class PythonSuite final : public suite::Suite {
   }
 
   PythonWorker worker_;
+  std::unique_ptr<runners::Worker> early_worker_;
 };
 
 }  // namespace

@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <utility>
 
 #include "lib/model/pass_fail.hpp"
+#include "lib/report/changed_code.hpp"
 #include "lib/report/command.hpp"
 #include "lib/report/markdown_table.hpp"
 #include "lib/report/markdown_text.hpp"
@@ -27,6 +29,7 @@ using Texts = std::vector<std::string>;
 /// Of each kind of thing, the first line names this many, and a report that is too long keeps as
 /// many warnings, outputs and profiles, and functions in each.
 constexpr std::size_t a_few = 3;
+constexpr std::size_t most_folded_functions = 100;
 constexpr std::size_t name_bytes = 120;
 constexpr std::size_t sentence_bytes = 600;
 /// The end of a failed benchmark's output, in a report that is too long.
@@ -137,7 +140,7 @@ class Page {
           "run's output folder, has them all.\n",
           rows() - kept, rows());
     }
-    return text + warnings(brief) + ending(brief);
+    return text + not_run(brief) + warnings(brief) + ending(brief);
   }
 
  private:
@@ -169,8 +172,51 @@ class Page {
                                code_block(std::string_view(output).substr(cut)));
       }
     }
+    notes += changes(lines);
     return '\n' + markdown_table(lines, layout_.columns, runs_.size() > 1) +
            (notes.empty() ? "" : '\n' + notes) + profiles(lines, brief) + outputs;
+  }
+
+  /// Regressions that use the same changed code share a note.
+  [[nodiscard]] std::string changes(std::span<const Line> lines) const {
+    Distinct notes;
+    std::map<std::string, Texts> names;
+    for (const auto& line : lines) {
+      if (const auto note = changes_note(
+              *line.row, markdown_code(layout_.repository_page, line.run->comparison))) {
+        notes.add(*note);
+        names[*note].push_back(name_of(line));
+      }
+    }
+    std::string text;
+    for (const auto& note : notes.texts) {
+      text += fmt::format("- {}: {}\n", first_few(names.at(note), ", "), note);
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string not_run(bool brief) const {
+    Distinct parts;
+    for (const auto& run : runs_) {
+      const auto format = markdown_code(layout_.repository_page, run.comparison);
+      const auto note = not_run_note(run.comparison, format);
+      const auto functions = run.comparison.not_run.value_or(std::vector<model::ChangedCode>());
+      std::string rest;
+      for (const auto& function : functions | std::views::drop(named_code) |
+                                      std::views::take(brief ? 0 : most_folded_functions)) {
+        rest += fmt::format("- {}\n", format(function));
+      }
+      if (functions.size() > named_code + most_folded_functions && !brief) {
+        rest += "- `comparison.json` has the rest.\n";
+      }
+      if (note) {
+        parts.add(fmt::format("\n{}{}\n{}", *note, of_run(run),
+                              rest.empty() ? ""
+                                           : "\n<details><summary>The others</summary>\n\n" + rest +
+                                                 "\n</details>\n"));
+      }
+    }
+    return fmt::to_string(fmt::join(parts.texts, ""));
   }
 
   [[nodiscard]] std::string profiles(std::span<const Line> lines, bool brief) const {

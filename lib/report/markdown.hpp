@@ -16,6 +16,8 @@ struct Layout {
   std::vector<std::string> columns;
   /// A sentence that says, before the verdicts, why they may not be the whole story.
   std::string caveat;
+  /// The web page of the repository, for links to its code; empty for none.
+  std::string repository_page;
   /// The report's largest size, to stay within which the least important rows are left out. The
   /// first line is always kept, and is under 32 KiB.
   std::size_t max_bytes = std::numeric_limits<std::size_t>::max();

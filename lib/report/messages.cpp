@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 #include <ranges>
 
 #include "lib/model/pass_fail.hpp"
@@ -16,6 +17,8 @@ using model::Comparison;
 using model::MemoryRow;
 using model::Row;
 using model::Verdict;
+
+constexpr std::string_view not_reached = "not reached";
 
 bool was_accepted(const Row& row) { return row.accepted && regressed(row); }
 
@@ -94,9 +97,11 @@ std::string counts(const Comparison& comparison) {
   for (const auto verdict : {Verdict::inconclusive, Verdict::incomparable, Verdict::improvement,
                              Verdict::ok, Verdict::added, Verdict::removed}) {
     count(name_of(verdict), verdict == Verdict::improvement, [&](const Row& row) {
-      return row.verdict == verdict && (verdict != Verdict::ok || !memory_regressed(row));
+      return row.verdict == verdict && row.reached &&
+             (verdict != Verdict::ok || !memory_regressed(row));
     });
   }
+  count(not_reached, false, [](const Row& row) { return !row.reached; });
   const auto changed = std::ranges::count_if(
       comparison.rows, [](const Row& row) { return row.results_changed.value_or(false); });
   return fmt::format("{}{}",
@@ -148,7 +153,9 @@ std::string loosening_text(const model::Loosening& loosening) {
 
 StyledText verdict_of(const Row& row) {
   StyledText verdict{.text = std::string(name_of(row.verdict))};
-  if (row.verdict == Verdict::ok || row.verdict == Verdict::improvement) {
+  if (!row.reached) {
+    verdict.text = not_reached;
+  } else if (row.verdict == Verdict::ok || row.verdict == Verdict::improvement) {
     verdict.severity = row.results_changed.value_or(false) ? Severity::doubtful : Severity::good;
   } else if (row.verdict == Verdict::regression || row.failed.head) {
     verdict.severity = Severity::bad;
@@ -256,6 +263,11 @@ std::vector<std::string> notes_on(const Comparison& comparison) {
     notes.push_back(fmt::format("Shard {} of {}, with {} of the {} benchmarks.",
                                 comparison.shard_index, comparison.shard_count,
                                 comparison.rows.size(), comparison.all_fullnames.size()));
+  }
+  if (std::ranges::any_of(comparison.rows, std::not_fn(&Row::reached)) &&
+      std::ranges::none_of(comparison.rows,
+                           [](const Row& row) { return row.reached && row.ops.head; })) {
+    notes.emplace_back("The change reaches no benchmark, so none was measured.");
   }
   notes.append_range(package_notes(comparison.packages));
   for (const auto& warning : comparison.warnings) {

@@ -1,12 +1,14 @@
 #include "lib/report/terminal.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <map>
 #include <ranges>
 
+#include "lib/report/changed_code.hpp"
 #include "lib/report/messages.hpp"
 #include "lib/report/profile_list.hpp"
 #include "lib/report/quantities.hpp"
@@ -77,11 +79,20 @@ std::string verdict_table(const Shown& shown, const Style& style) {
 }
 
 std::string verdicts(const Comparison& comparison, const Shown& shown, const Style& style) {
-  const auto folded = comparison.rows.size() - shown.rows.size();
+  const auto unreached = static_cast<std::size_t>(
+      shown.shortened ? std::ranges::count(comparison.rows, false, &model::Row::reached) : 0);
+  const auto ok = comparison.rows.size() - shown.rows.size() - unreached;
+  std::vector<std::string> folded;
+  if (ok > 0) {
+    folded.push_back(fmt::format("{} {}ok", ok, shown.rows.empty() ? "" : "more "));
+  }
+  if (unreached > 0) {
+    folded.push_back(fmt::format("{} not reached", unreached));
+  }
   return (shown.rows.empty() ? "" : verdict_table(shown, style)) +
-         (folded == 0 ? ""
-                      : line(fmt::format("{} {}ok; report.html lists every benchmark.", folded,
-                                         shown.rows.empty() ? "" : "more ")));
+         (folded.empty() ? ""
+                         : line(fmt::format("{}; report.html lists every benchmark.",
+                                            fmt::join(folded, ", "))));
 }
 
 /// In a shortened report, rows that have the same notes share them.
@@ -97,6 +108,9 @@ std::string row_notes(const Comparison& comparison, const Shown& shown) {
     std::string text;
     for (const auto& note : notes_on(*row, comparison)) {
       text += line("  " + note);
+    }
+    if (const auto note = changes_note(*row)) {
+      text += line("  " + *note);
     }
     const auto output = text::printable_lines(row->output.value_or(""));
     for (const auto& printed : std::span(output).last(std::min(output.size(), output_lines))) {
@@ -142,6 +156,9 @@ std::string terminal(const Comparison& comparison, const Style& style) {
   std::string general_notes;
   for (const auto& note : notes_on(comparison)) {
     general_notes += line(note);
+  }
+  if (const auto note = not_run_note(comparison)) {
+    general_notes += line(*note);
   }
   for (const auto& loosening : comparison.loosened) {
     general_notes += line(fmt::format("Head loosens {}.", loosening_text(loosening)));

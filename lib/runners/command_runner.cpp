@@ -129,6 +129,7 @@ std::unique_ptr<suite::Runner> command_runner(process::Command command,
     own.environment.insert_range(options.variables);
     own.environment["RLBENCH_SEED"] = std::to_string(options.seed);
     own.layout_seed = options.seed;
+    own.log = options.log;
     return std::make_unique<CommandRunner>(std::move(own), std::move(before), options, whole);
   };
   return runner_for(std::move(command),

@@ -219,6 +219,7 @@ std::string round_request(const suite::RoundRequest& request) {
   return to_line({{"type", "round"},
                   {"iterations", request.iterations},
                   {"digest", request.want_digest},
+                  {"recorded", request.recorded},
                   {"sliced", request.sliced}});
 }
 

@@ -33,8 +33,9 @@ files::Descriptor listen_in(const std::filesystem::path& folder) {
   // By way of a descriptor, since a socket's path holds only 107 bytes.
   const files::Descriptor opened(::open(folder.c_str(), O_PATH | O_CLOEXEC));
   sockaddr_un address{.sun_family = AF_UNIX};
-  std::ranges::copy("/proc/self/fd/" + std::to_string(opened.get()) + "/socket",
-                    std::begin(address.sun_path));
+  std::ranges::copy(
+      "/proc/self/fd/" + std::to_string(opened.get()) + '/' + std::string(socket_name),
+      std::begin(address.sun_path));
   files::Descriptor listener(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
   if (::bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
       ::listen(listener.get(), 1) != 0) {
@@ -54,7 +55,7 @@ process::Tree Worker::start(process::Command command) {
   files::Descriptor theirs;
   if (folder_) {
     channel_ = listen_in(folder_->path());
-    command.environment["RLBENCH_PROTOCOL_SOCKET"] = (folder_->path() / "socket").string();
+    command.environment["RLBENCH_PROTOCOL_SOCKET"] = (folder_->path() / socket_name).string();
   } else {
     auto sockets = make_sockets();
     channel_ = std::move(sockets.read);

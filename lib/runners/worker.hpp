@@ -14,6 +14,9 @@
 
 namespace rlbench::runners {
 
+/// The name of the socket that a worker connects to, in a folder of its own.
+inline constexpr std::string_view socket_name = "rlbench-socket";
+
 /// Owns a worker process and the connection to it.
 class Worker {
  public:

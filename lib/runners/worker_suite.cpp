@@ -6,7 +6,6 @@
 #include "lib/files/files.hpp"
 #include "lib/process/tasks.hpp"
 #include "lib/runners/forks.hpp"
-#include "lib/runners/worker.hpp"
 
 namespace rlbench::runners {
 namespace {
@@ -21,7 +20,7 @@ class WorkerRunner final : public suite::Runner {
       files::write_atomically(file, protocol::benchmarks_file(benchmarks));
       program.command.environment["RLBENCH_BENCHMARKS_FILE"] = file.string();
     }
-    worker_ = std::make_unique<Worker>(program.command, program.if_silent, program.is_python);
+    worker_ = program.start();
   }
 
   void await_start() override {
@@ -112,10 +111,13 @@ class WorkerRunner final : public suite::Runner {
 
 }  // namespace
 
-protocol::Listing list_benchmarks(const WorkerProgram& program, const suite::RunOptions& options,
+std::unique_ptr<Worker> WorkerProgram::start() const {
+  return std::make_unique<Worker>(command, if_silent, is_python);
+}
+
+protocol::Listing list_benchmarks(Worker& worker, const suite::RunOptions& options,
                                   void (*check)(const protocol::Hello&,
                                                 const devices::Assignment&)) {
-  Worker worker(program.command, program.if_silent, program.is_python);
   const auto hello = worker.expect<protocol::Hello>(options);
   if (check != nullptr) {
     check(hello, options.assignment);
@@ -137,6 +139,7 @@ std::unique_ptr<suite::Runner> worker_runner(WorkerProgram program,
                                              const suite::RunOptions& options) {
   program.command.environment.insert_range(options.variables);
   program.command.layout_seed = options.seed;
+  program.command.log = options.log;
   return std::make_unique<WorkerRunner>(std::move(program), benchmarks, options);
 }
 

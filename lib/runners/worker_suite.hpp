@@ -7,6 +7,7 @@
 #include <string>
 
 #include "lib/runners/protocol.hpp"
+#include "lib/runners/worker.hpp"
 #include "lib/suite/suite.hpp"
 
 namespace rlbench::runners {
@@ -18,11 +19,13 @@ struct WorkerProgram {
   /// It is one of rlbench's Python modules. These connect to the socket that
   /// RLBENCH_PROTOCOL_SOCKET names, and load only the benchmarks in RLBENCH_BENCHMARKS_FILE.
   bool is_python = false;
+
+  [[nodiscard]] std::unique_ptr<Worker> start() const;
 };
 
 /// Asks a fresh worker for its benchmarks. `check`, if given, sees its greeting first.
 [[nodiscard]] protocol::Listing list_benchmarks(
-    const WorkerProgram& program, const suite::RunOptions& options,
+    Worker& worker, const suite::RunOptions& options,
     void (*check)(const protocol::Hello&, const devices::Assignment&) = nullptr);
 
 [[nodiscard]] std::unique_ptr<suite::Runner> worker_runner(

@@ -88,6 +88,8 @@ class MaskedSuite final : public Suite {
   MaskedSuite(std::unique_ptr<Suite> inner, const process::Environment& given)
       : inner_(std::move(inner)), mask_name_(given) {}
 
+  bool begin_listing(const RunOptions& options) override { return inner_->begin_listing(options); }
+
   std::vector<model::Benchmark> list(const RunOptions& options) override {
     auto benchmarks = masking_errors(mask_, [&] { return inner_->list(options); });
     for (auto& benchmark : benchmarks) {

@@ -11,6 +11,8 @@ class PrefixedSuite final : public Suite {
   PrefixedSuite(std::unique_ptr<Suite> inner, std::string prefix)
       : inner_(std::move(inner)), prefix_(std::move(prefix)) {}
 
+  bool begin_listing(const RunOptions& options) override { return inner_->begin_listing(options); }
+
   std::vector<model::Benchmark> list(const RunOptions& options) override {
     auto benchmarks = inner_->list(options);
     for (auto& benchmark : benchmarks) {

@@ -5,10 +5,8 @@
 // the Suite lists, and a Runner for each side of a pair, which runs one round at a time.
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
-#include <set>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -18,6 +16,7 @@
 #include "lib/error/error.hpp"
 #include "lib/model/samples.hpp"
 #include "lib/process/tree.hpp"
+#include "lib/suite/origin.hpp"
 
 namespace rlbench::suite {
 
@@ -79,6 +78,8 @@ struct RunOptions {
   std::optional<std::string> revisions;
   /// The worker is to fork a child for each benchmark, as in a pass.
   bool forks = false;
+  /// Where the paths that the processes use are noted, in an observed run.
+  process::AccessLog* log = nullptr;
 
   /// The Failure for `what`, such as "a round", taking longer than the timeout.
   [[nodiscard]] Failure timed_out(std::string_view what, const std::string& output) const;
@@ -214,6 +215,9 @@ class Suite {
   Suite& operator=(Suite&&) = delete;
   virtual ~Suite() = default;
 
+  /// Starts the work of `list` and returns at once, if that work is slow. Returns whether it did.
+  virtual bool begin_listing(const RunOptions& /*options*/) { return false; }
+
   /// The suite's benchmarks. Throws CannotRun, Failure or Skipped.
   [[nodiscard]] virtual std::vector<model::Benchmark> list(const RunOptions& options) = 0;
 
@@ -222,12 +226,6 @@ class Suite {
   /// This returns at once, and may leave fresh processes loading their code.
   [[nodiscard]] virtual std::unique_ptr<Runner> start(std::span<const model::Benchmark> benchmarks,
                                                       const RunOptions& options) = 0;
-};
-
-/// Digests that tell whether two revisions differ: at all, and in what a build turns into code.
-struct Fingerprint {
-  std::string files;
-  std::string compiled_sources;
 };
 
 /// A benchmark at one built revision.
@@ -239,10 +237,10 @@ struct BuiltBenchmark {
   bool may_overlap = true;
   /// Whether passes may serve it.
   bool may_fork = false;
-  Fingerprint fingerprint;
-  /// Checks, after a pair, that it ran this revision's code on its real inputs. It takes the files
-  /// that were loaded and the other side's fingerprint, and returns warnings or throws an Error.
-  std::function<std::vector<std::string>(const std::set<std::string>&, const Fingerprint&)> audit;
+  /// A text that is equal for revisions with equal files.
+  std::string files_id;
+  /// This is null if it runs in place, with no revision.
+  std::shared_ptr<const Origin> origin;
   /// A warning to give if it fails; may be empty.
   std::string note_on_failure;
   /// Its suite names a file that only the other side has, which excuses any failure.

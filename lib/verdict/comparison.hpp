@@ -1,6 +1,6 @@
 #pragma once
 
-// Stages 3 and 5, match and judge. In: each side's list of benchmarks, and then their samples or
+// Stages 3 and 6, match and judge. In: each side's list of benchmarks, and then their samples or
 // saved results, with the policy. Out: a Comparison, which is all that reports are made from.
 // Everything in this folder is a pure function.
 

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
+#include "lib/model/pass_fail.hpp"
 #include "lib/stats/estimator.hpp"
 #include "lib/stats/memory.hpp"
 #include "lib/stats/parallelism.hpp"
@@ -13,6 +15,9 @@
 
 namespace rlbench::verdict {
 namespace {
+
+// A row names no more of the changes that reach it.
+constexpr std::size_t most_changes = 50;
 
 SideFigures measured_figures(const model::BenchmarkSamples& samples, Side side) {
   const auto listed = samples.listed[side].value_or(model::Benchmark{});
@@ -24,8 +29,9 @@ SideFigures measured_figures(const model::BenchmarkSamples& samples, Side side) 
     figures.ops = 1 / stats::mean(result->data);
     figures.timing = stats::timing_of(result->data, result->iterations);
     // A pair whose units clash ends the measuring, so it is the last.
-    figures.items = samples.pairs.back().sides[side].items;
-    figures.item_unit = samples.pairs.back().sides[side].item_unit;
+    const auto& last = samples.unreached ? *samples.unreached : samples.pairs.back().sides[side];
+    figures.items = last.items;
+    figures.item_unit = last.item_unit;
   }
   return figures;
 }
@@ -92,6 +98,12 @@ model::Row judge_samples(const model::BenchmarkSamples& samples, const stats::Ru
                       stats::to_percent(stats::mean(log_ratios)) < -rule.threshold_pct;
     return row;
   }
+  if (samples.unreached) {
+    row.verdict = model::Verdict::ok;
+    row.reached = false;
+    return row;
+  }
+  row.reached_because = samples.reached_because;
   const auto decided = stats::judge(samples, rule);
   if (!log_ratios.empty()) {
     const auto judgement = decided ? *decided : stats::undecided(log_ratios, rule);
@@ -107,6 +119,9 @@ model::Row judge_samples(const model::BenchmarkSamples& samples, const stats::Ru
     row.looks_worse = row.memory->verdict != model::Verdict::regression &&
                       stats::memory_looks_worse(samples.pairs, memory);
     row.results_changed = results_changed(samples.pairs);
+  }
+  if (regressed(row)) {
+    row.changes.assign_range(samples.changes | std::views::take(most_changes));
   }
   row.cut_off = !decided;
   if (const auto loss = stats::lost_parallelism(samples.pairs, rule.threshold_pct);
@@ -134,10 +149,15 @@ model::Row judge_samples(const model::BenchmarkSamples& samples, const stats::Ru
 
 std::optional<model::Measured> result_of(const model::BenchmarkSamples& samples, Side side) {
   const auto& listed = samples.listed[side];
-  if (!listed || samples.stopped[side] || samples.pairs.empty()) {
+  std::vector<model::PairSamples> rough;
+  if (const auto& figure = samples.unreached) {
+    rough.push_back({.sides = {.base = *figure, .head = *figure}});
+  }
+  const auto& pairs = rough.empty() ? samples.pairs : rough;
+  if (!listed || samples.stopped[side] || pairs.empty()) {
     return std::nullopt;
   }
-  const auto& first = samples.pairs.front().sides[side];
+  const auto& first = pairs.front().sides[side];
   model::Measured result{.group = first.metadata.group ? first.metadata.group : listed->group,
                          .name = listed->name,
                          .fullname = listed->fullname,
@@ -145,11 +165,11 @@ std::optional<model::Measured> result_of(const model::BenchmarkSamples& samples,
                          .iterations = first.iterations,
                          .items = first.items,
                          .item_unit = first.item_unit,
-                         .peak_rss_bytes = typical_peak(samples.pairs, side),
-                         .peak_device_bytes = typical_device_peak(samples.pairs, side),
+                         .peak_rss_bytes = typical_peak(pairs, side),
+                         .peak_device_bytes = typical_device_peak(pairs, side),
                          .params = first.metadata.params,
                          .extra_info = first.metadata.extra_info};
-  for (const auto& pair : samples.pairs) {
+  for (const auto& pair : pairs) {
     for (const auto& round : pair.sides[side].rounds) {
       result.data.push_back(stats::net_seconds(round, pair.parallel) /
                             static_cast<double>(pair.sides[side].iterations));

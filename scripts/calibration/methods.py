@@ -50,6 +50,7 @@ def with_rlbench(
 ) -> Outcome:
     flags = (
         f"--threshold={scenario.threshold_pct}",
+        "--measure=all",
         f"--output={output}",
         f"--record={output}/pairs.jsonl",
         *(("-k", _CORE_BENCHMARKS) if scenario.core else ()),

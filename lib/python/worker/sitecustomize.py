@@ -59,6 +59,10 @@ try:
     if "RLBENCH_PADDING" in os.environ:
         # A shadowed sitecustomize takes this module's place, so another has to keep them alive.
         vars(site)["_rlbench_padding"] = _shift_addresses()
+    if sys.hexversion >= 0x03080000 and "RLBENCH_OBSERVED" in os.environ:
+        from rlbench_python import observer
+
+        observer.install()
     _put_installed_first()
     _run_shadowed()
 finally:

@@ -8,6 +8,7 @@
 
 #include "lib/json/fields.hpp"
 #include "lib/model/pass_fail.hpp"
+#include "lib/report/changed_code.hpp"
 #include "lib/report/command.hpp"
 #include "lib/report/html/call_tree.hpp"
 #include "lib/report/quantities.hpp"
@@ -96,6 +97,10 @@ Json row_json(const Row& row, const model::Comparison& comparison) {
   for (const double change : row.pair_changes_pct) {
     pair_texts.push_back(change_text(change));
   }
+  auto notes = notes_on(row, comparison);
+  if (const auto note = changes_note(row)) {
+    notes.push_back(*note);
+  }
   Json figures;
   const auto texts = figures_of(row);
   for (std::size_t i = 0; i < texts.size(); ++i) {
@@ -112,7 +117,7 @@ Json row_json(const Row& row, const model::Comparison& comparison) {
           {"pairTexts", std::move(pair_texts)},
           {"figures", std::move(figures)},
           {"bars", bars_json(row)},
-          {"notes", lines_json(notes_on(row, comparison))},
+          {"notes", lines_json(notes)},
           {"output", text::printable_lines(row.output.value_or(""))},
           {"profile", row.profile ? profile_json(*row.profile, row.per_item) : Json()}};
 }
@@ -120,6 +125,9 @@ Json row_json(const Row& row, const model::Comparison& comparison) {
 Json run_json(const model::Run& run) {
   const auto& comparison = run.comparison;
   auto notes = notes_on(comparison);
+  if (const auto note = not_run_note(comparison)) {
+    notes.push_back(*note);
+  }
   for (const auto& loosening : comparison.loosened) {
     notes.push_back(fmt::format("Head loosens {}.", loosening_text(loosening)));
   }

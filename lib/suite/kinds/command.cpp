@@ -127,7 +127,6 @@ std::unique_ptr<Suite> open_command(const config::SuiteConfig& config, const Bui
 
 const Kind command_kind{.name = "command",
                         .keys = {.texts = "prepare rate seconds", .check = check_command},
-                        .open = open_command,
-                        .may_skip_work_unseen = true};
+                        .open = open_command};
 
 }  // namespace rlbench::suite

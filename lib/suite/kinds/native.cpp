@@ -31,7 +31,7 @@ class NativeSuite final : public Suite {
                  .if_silent = "a native suite's main() must return rlbench::serve()"} {}
 
   std::vector<model::Benchmark> list(const RunOptions& options) override {
-    auto listing = runners::list_benchmarks(program_, options, check_capabilities);
+    auto listing = runners::list_benchmarks(*program_.start(), options, check_capabilities);
     if (const auto& reason = listing.unfit) {
       throw CannotRun("its worker cannot use the GPU: " + *reason, "mend that, or use --device cpu",
                       false);

@@ -21,9 +21,6 @@ struct Kind {
   std::unique_ptr<Suite> (*open)(const config::SuiteConfig&, const BuildContext&) = nullptr;
   /// For --benchmarks-from: the paths that `run` may be taking its benchmarks from.
   std::vector<std::string> (*benchmark_paths)(std::string_view run) = nullptr;
-  /// Whether reports name the ignored files that a checkout lacks, since nothing would show that a
-  /// benchmark did without them.
-  bool may_skip_work_unseen = false;
 };
 
 extern const Kind asv_kind, catch2_kind, command_kind, go_kind, google_benchmark_kind, mujoco_kind,

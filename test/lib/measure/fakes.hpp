@@ -65,9 +65,6 @@ class FakeMachine final : public Machine {
                                                     const suite::Fork& fork) const override;
   [[nodiscard]] process::Memory memory_of(std::span<const process::Task> tasks) const override;
   void reset_peak(const process::Task& /*task*/) override {}
-  [[nodiscard]] std::vector<std::string> loaded_by(const process::Task& /*task*/) const override {
-    return {};
-  }
   [[nodiscard]] double cpu_seconds_of(const process::Task& /*task*/) const override { return 0; }
   [[nodiscard]] std::optional<std::int64_t> writes_of(
       const process::Task& /*task*/) const override {

@@ -11,13 +11,18 @@ from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 
-from rlbench_python import log
 from rlbench_python.paths import IN_PLACE, Paths, is_extension, is_standard, is_version_file
 
 # Every child process imports this module, and importing `typing` would slow them all.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+
+
+def _note_correction() -> None:
+    """Tells later processes that an import would have gone another way without the hooks."""
+    with suppress(KeyError, OSError):
+        os.close(os.open(os.environ["RLBENCH_PYTHON_NEEDED"], os.O_WRONLY | os.O_CREAT, 0o600))
 
 
 def module_attribute(module: object, attribute: str) -> str | None:
@@ -79,10 +84,10 @@ class CheckoutFinder:
             for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
                 if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)):
                     if (own := self._redirect(name, path, spec)) is not spec:
-                        log.correction()
+                        _note_correction()
                     return own
             if spec := self._find_built(name, path) or self._find_missing(name, path):
-                log.correction()
+                _note_correction()
             else:
                 self._missing.add(cache_key)
             return spec
@@ -115,10 +120,8 @@ class CheckoutFinder:
         if own and (counterpart or paths.declares(name) or _is_copy(own, file)):
             return spec_from_file_location(name, own)
         if counterpart and not _is_build_product(file):
-            log.correction()
+            _note_correction()
             raise ModuleNotFoundError(f"No module named {name!r} in this revision", name=name)
-        if counterpart or own or paths.declares(name):
-            log.foreign_module(name, file)
         return spec
 
     def _find_missing(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
@@ -128,7 +131,6 @@ class CheckoutFinder:
         for folder in self._fallback_folders(name, path):
             spec = PathFinder.find_spec(name, [str(folder)])
             if (file := _file_of(spec)) and _is_build_product(file):
-                log.foreign_module(name, file)
                 return spec
         return None
 
@@ -156,11 +158,6 @@ def install() -> None:
     for entry in list(sys.path):
         counterpart = paths.checkout_path_for(Path(entry).resolve())
         if counterpart and counterpart.is_dir():
-            log.correction()
+            _note_correction()
             sys.path.insert(sys.path.index(entry), str(counterpart))
     sys.meta_path.insert(0, CheckoutFinder(paths))
-    # An audit hook slows some code and cannot be removed, so only the first pair has it.
-    if os.environ.get("RLBENCH_WATCH_READS") and os.environ.get("RLBENCH_SEED") in ("0", "1"):
-        from rlbench_python import reads
-
-        reads.watch(paths)

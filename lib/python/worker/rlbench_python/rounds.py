@@ -13,7 +13,7 @@ from itertools import repeat
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any, Callable
 
-from rlbench_python import forks, limits
+from rlbench_python import forks, limits, observer
 from rlbench_python.channel import Channel, Message
 from rlbench_python.stopwatch import is_own_clock, time_calls, time_round, time_round_on, wall_clock
 
@@ -117,7 +117,10 @@ class RoundServer:
                 self._prepare()
                 self._answer({"type": "prepared"})
             else:
-                self._answer(self._round(request["iterations"], request.get("sliced", False)))
+                observer.set_paused(request.get("recorded", False))
+                result = self._round(request["iterations"], request.get("sliced", False))
+                observer.set_paused(False)
+                self._answer(result)
         self._tear_down()
         self.complete = True
 

@@ -8,7 +8,7 @@ import traceback
 from contextlib import suppress
 from typing import Callable
 
-from rlbench_python import audit, forks, imports
+from rlbench_python import bytecode, forks, imports, observer
 from rlbench_python.channel import Channel, Message, expected_benchmarks
 from rlbench_python.paths import Paths
 from rlbench_python.rounds import Call, RoundServer, Settings
@@ -45,17 +45,15 @@ def _outcome(channel: Channel, run: Run, request: Message) -> Message:
     return {"type": "finished", **remarks}
 
 
-def own_request(
-    channel: Channel, foreign: audit.ForeignModules, before_fork: Callable[[], object] = int
-) -> Message | None:
+def own_request(channel: Channel, before_fork: Callable[[], object] = int) -> Message | None:
     """Greets the driver, and returns the request that this process has to serve, if one comes.
 
     A set-up that asks for a fork is returned only in a child. The parent waits for the next.
     """
+    observer.report()
     channel.send(forks.greeting())
     while (request := channel.request("list", "setup", "finish")) and request.get("fork"):
         before_fork()
-        foreign.log(request)  # So that each child looks only at what it has loaded itself.
         if forks.enter_child(channel):
             break
     return request
@@ -71,22 +69,20 @@ def serve(
     imports.install()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(line_buffering=True)
-    paths = Paths()
-    foreign = audit.ForeignModules(paths)
     for name in expected_benchmarks():
         with suppress(Exception):  # Its own set-up will tell.
             load(name)
-    request = own_request(channel, foreign)
+    request = own_request(channel)
     if not request:
         return
     if request["type"] == "list":
         answer = {"type": "benchmarks", "benchmarks": list_benchmarks()}
-        audit.cache_bytecode(paths)
+        bytecode.cache_loaded(Paths())
     elif request["type"] == "finish":
         answer = {"type": "finished"}
     else:
         answer = _outcome(channel, run, request)
-        foreign.log(request)
+        observer.report()
     if request.get("fork"):
         forks.leave(channel, answer)
     channel.send(answer)

@@ -19,7 +19,7 @@ from typing import Any, Callable
 
 import pytest
 
-from rlbench_python import audit, forks, shared_fixtures
+from rlbench_python import bytecode, forks, observer, shared_fixtures
 from rlbench_python.channel import Channel, Message, expected_benchmarks, unloadable
 from rlbench_python.fixtures import Fixtures
 from rlbench_python.listing import Names, is_marked, takes_fixture
@@ -71,7 +71,6 @@ class Worker:
         self._names = Names(self._paths, self._paths.checkout)
         self._start = (Path.cwd(), dict(os.environ))
         self._expected = expected_benchmarks()
-        self._foreign = audit.ForeignModules(self._paths)
         self._final: Message | None = None
         self._error: str | None = None
         # The files and folders that could not be collected, and why.
@@ -80,6 +79,7 @@ class Worker:
         self._skipped: dict[str, str] = {}
         self._skip: str | None = None
         self._ran_no_test = False
+        self._ignores_other_files = False
         self._role = _Role.ALONE
         self._shared = shared_fixtures.SharedFixtures()
 
@@ -100,6 +100,12 @@ class Worker:
         files = [self._names.file_of(start) for start in starts]
         if files and all(files):
             config.args[:] = map(str, files)
+            # From pytest 8 on, it would still look at each of their neighbours.
+            self._ignores_other_files = hasattr(pytest, "Dir")
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self) -> bool | None:
+        return self._ignores_other_files or None
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Iterator[None]:
@@ -132,7 +138,7 @@ class Worker:
             if any("tmp_path_factory" in getattr(i, "fixturenames", ()) for i in items.values()):
                 getattr(session.config, "_tmp_path_factory").getbasetemp()  # noqa: B009
 
-        request = own_request(self._channel, self._foreign, share_temporary_folder)
+        request = own_request(self._channel, share_temporary_folder)
         if not request or request["type"] == "finish":
             self._final = request and {"type": "finished"}
         elif request["type"] == "list":
@@ -200,7 +206,7 @@ class Worker:
             for name, why in self._skipped.items()
             if name
         ]
-        audit.cache_bytecode(self._paths)
+        bytecode.cache_loaded(self._paths)
         return {"type": "benchmarks", "benchmarks": described}
 
     def _run(self, setup: Message, item: pytest.Item | None, following: Any) -> Message:
@@ -214,8 +220,8 @@ class Worker:
             self._skip = _reason_for(setup["fullname"], self._skipped)
             lost = "pytest did not collect it again; its name must be the same in each run"
             self._error = None if self._skip else next(iter(self._broken.values()), lost)
-        if self._role is not _Role.PARENT:
-            self._foreign.log(setup)
+        if self._role in (_Role.FORK, _Role.ALONE):
+            observer.report()
         return self._outcome()
 
     def _differs_from_listing(self, name: str, item: pytest.Item | None) -> bool:
