@@ -6,7 +6,7 @@
 
 #include "lib/json/fields.hpp"
 #include "lib/process/run.hpp"
-#include "lib/python/user_python.hpp"
+#include "lib/text/embedded.hpp"
 #include "lib/text/text.hpp"
 
 namespace rlbench::observe {
@@ -44,10 +44,9 @@ void Outliner::add(const std::set<std::filesystem::path>& files) {
   if (wanted.empty() || process::find_program(python_, environment_).empty()) {
     return;
   }
-  auto arguments = python::script_arguments(python_, "outline.py");
-  arguments.insert(arguments.begin() + 1, "-S");
+  const std::string script(text::embedded_files().at("lib/python/scripts/outline.py"));
   const auto printed = process::capture(
-      {.arguments = std::move(arguments), .directory = "/", .environment = environment_}, wanted);
+      {.arguments = {python_, "-I", "-S", "-c", script}, .directory = "/", .environment = environment_}, wanted);
   for (const auto& line : text::split(printed.output, '\n')) {
     const auto object = json::Value::parse(line, nullptr, false);
     if (object.is_object()) {
