@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <limits>
+#include <ranges>
 
 #include "lib/json/fields.hpp"
 #include "lib/python/hooks.hpp"
@@ -67,14 +67,6 @@ bool is_outside_server(const std::string& socket) {
          std::ranges::none_of(system_services, [&](auto start) { return socket.contains(start); });
 }
 
-double best_seconds_per_call(const model::SideSamples& side) {
-  double best = std::numeric_limits<double>::infinity();
-  for (const auto& round : side.rounds) {
-    best = std::min(best, stats::net_seconds(round, false));
-  }
-  return best / static_cast<double>(side.iterations);
-}
-
 Lines lines_at(const json::Value& report, const char* key) {
   Lines lines;
   for (const auto& [file, numbers] : json::required<Lines>(report, key)) {
@@ -126,8 +118,14 @@ std::optional<CodeTrace> parse_code_trace(const std::string& line) {
 }
 
 bool speed_differs(const model::SideSamples& base, const model::SideSamples& head) {
-  const double ratio = best_seconds_per_call(head) / best_seconds_per_call(base);
-  return !(1 / clear_factor < ratio && ratio < clear_factor);
+  // A machine's speed varies, so one pair of adjacent rounds that agree outweighs the others.
+  return std::ranges::none_of(std::views::zip(base.rounds, head.rounds), [&](const auto& rounds) {
+    const auto& [on_base, on_head] = rounds;
+    const double ratio = stats::net_seconds(on_head, false) / stats::net_seconds(on_base, false) *
+                         static_cast<double>(base.iterations) /
+                         static_cast<double>(head.iterations);
+    return 1 / clear_factor < ratio && ratio < clear_factor;
+  });
 }
 
 bool looks_changed(const Observation& base, const Observation& head,

@@ -84,7 +84,7 @@ struct Observation {
 [[nodiscard]] bool looks_changed(const Observation& base, const Observation& head,
                                  const model::MemoryLimit& memory);
 
-/// Whether the sides' best rounds differ clearly.
+/// Whether all the sides' adjacent rounds differ clearly.
 [[nodiscard]] bool speed_differs(const model::SideSamples& base, const model::SideSamples& head);
 
 }  // namespace rlbench::observe

@@ -4,16 +4,18 @@
 #include <cmath>
 
 #include "lib/observe/observed_side.hpp"
+#include "lib/process/tasks.hpp"
+#include "lib/stats/estimator.hpp"
 
 namespace rlbench::observe {
 namespace {
 
 // A benchmark is observed for this long, or for this many calls, to meet work that recurs.
-constexpr double observed_seconds = 0.04;
+constexpr double observed_seconds = 0.025;
 constexpr std::int64_t observed_calls = 1000;
 constexpr double timed_round_seconds = 0.002;
-// Sides that look different get up to this many timed rounds, since noise only ever slows one.
-constexpr std::size_t most_timed_rounds = 6;
+// Sides that look different get up to this many timed rounds, to rule noise out.
+constexpr std::size_t most_timed_rounds = 8;
 constexpr double most_timed_seconds = 2;
 
 /// The whole batches of calls that take about `seconds`.
@@ -41,6 +43,7 @@ ObservedPair ObservedPass::observe(std::size_t position) {
   }
   std::ranges::for_each(sides_, &ObservedSide::await_set_up);
   run_rounds();
+  std::ranges::for_each(sides_, &ObservedSide::begin_finish);
   ObservedPair pair;
   for (const auto& each : sides_) {
     pair[each->side()] = each->finish();
@@ -87,25 +90,42 @@ void ObservedPass::run_rounds() {
   const bool has_later_calls = !is_cold && !any_is(std::mem_fn(&suite::Traits::process_per_round));
   const double seconds_per_call = has_later_calls ? run_observed_calls() : 1;
   double spent = 0;
-  for (std::size_t done = 1;; ++done) {
+  const auto run_timed_round = [&](bool at_once) {
     for (const auto& each : sides_) {
       const auto& traits = each->traits();
       each->begin_round(traits.calibrated
                             ? traits.calibrated->calls
                             : calls_for(traits, timed_round_seconds, seconds_per_call),
                         true);
-      spent += each->await_round();
+      spent += at_once ? 0 : each->await_round();
     }
-    // A side that is alone cannot tell whether it needs more, and the rounds of most are short.
-    const bool wants_more =
-        sides_.size() == 1 ? spent < observed_seconds
-                           : speed_differs(sides_.front()->samples(), sides_.back()->samples());
-    if (is_cold || !wants_more || done == most_timed_rounds ||
-        (done > 1 && spent > most_timed_seconds) ||
-        std::ranges::any_of(sides_, &ObservedSide::stopped)) {
-      return;
+    for (const auto& each : sides_) {
+      spent += at_once ? each->await_round() : 0;
     }
+  };
+  run_timed_round(has_later_calls);
+  for (std::size_t done = 1; !is_cold && done < most_timed_rounds && wants_another_round() &&
+                             (done < 3 || spent < most_timed_seconds);
+       ++done) {
+    // Cores differ in speed. Threads that spin for one core can take very long, though.
+    if (std::ranges::all_of(sides_, &ObservedSide::runs_one_thread)) {
+      const auto cores = process::allowed_cores();
+      for (const auto& each : sides_) {
+        each->confine(cores.at(done % cores.size()));
+      }
+    }
+    run_timed_round(false);
   }
+}
+
+bool ObservedPass::wants_another_round() const {
+  if (std::ranges::any_of(sides_, &ObservedSide::stopped)) {
+    return false;
+  }
+  const auto& first = sides_.front()->samples();
+  // A side that is alone cannot tell whether it will look different.
+  return sides_.size() == 1 ? stats::net_seconds(first, false) < observed_seconds
+                            : speed_differs(first, sides_.back()->samples());
 }
 
 bool ObservedPass::usable() const { return std::ranges::all_of(sides_, &ObservedSide::usable); }

@@ -39,6 +39,7 @@ class ObservedPass {
 
  private:
   void run_rounds();
+  [[nodiscard]] bool wants_another_round() const;
   /// Returns how long a call takes on the slower side.
   double run_observed_calls();
 

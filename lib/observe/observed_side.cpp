@@ -4,7 +4,6 @@
 #include <ranges>
 #include <utility>
 
-#include "lib/process/tasks.hpp"
 #include "lib/stats/estimator.hpp"
 #include "lib/text/text.hpp"
 
@@ -81,6 +80,28 @@ double ObservedSide::await_round() {
   return seconds;
 }
 
+std::vector<process::Task> ObservedSide::tasks() const {
+  const auto* tree = runner_->tree();
+  const pid_t fork = traits_.fork.process;
+  return tree == nullptr ? std::vector<process::Task>()
+                         : process::tasks_under(fork != 0 ? fork : tree->id());
+}
+
+bool ObservedSide::runs_one_thread() const {
+  constexpr double most_cores = 1.1;
+  return tasks().size() == 1 ||
+         std::ranges::all_of(samples().rounds, [](const model::Round& round) {
+           return round.cpu_seconds + round.delay_seconds < most_cores * round.seconds;
+         });
+}
+
+void ObservedSide::begin_finish() {
+  attempt([&] {
+    observation_.samples.peak_bytes = process::memory_of(tasks()).peak_bytes;
+    runner_->begin_finish();
+  });
+}
+
 Observation ObservedSide::finish() {
   auto& samples = observation_.samples;
   samples.items = traits_.items;
@@ -89,10 +110,6 @@ Observation ObservedSide::finish() {
   const pid_t fork = traits_.fork.process;
   const bool skipped_early = stopped() && !observation_.stopped->failed && is_first_round_;
   attempt([&] {
-    if (const auto* tree = runner_->tree()) {
-      samples.peak_bytes =
-          process::memory_of(process::tasks_under(fork != 0 ? fork : tree->id())).peak_bytes;
-    }
     auto finished = runner_->finish();
     samples.peak_bytes = std::max(samples.peak_bytes, finished.peak_bytes);
     samples.metadata = std::move(finished.metadata);

@@ -7,6 +7,7 @@
 
 #include "lib/files/files.hpp"
 #include "lib/observe/observation.hpp"
+#include "lib/process/tasks.hpp"
 #include "lib/suite/suite.hpp"
 
 namespace rlbench::observe {
@@ -31,12 +32,18 @@ class ObservedSide {
   /// Returns the seconds that the round took.
   double await_round();
 
+  /// Whether its timed rounds have used no more than one core.
+  [[nodiscard]] bool runs_one_thread() const;
+  void confine(int core) { runner_->confine({&core, 1}); }
+
+  void begin_finish();
   [[nodiscard]] Observation finish();
   [[nodiscard]] bool dismiss();
 
  private:
   template <typename Step>
   void attempt(Step step);
+  [[nodiscard]] std::vector<process::Task> tasks() const;
   [[nodiscard]] std::optional<CodeTrace> take_code_trace() const;
   [[nodiscard]] std::vector<process::Access> take_accesses();
 

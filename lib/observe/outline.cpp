@@ -45,8 +45,10 @@ void Outliner::add(const std::set<std::filesystem::path>& files) {
     return;
   }
   const std::string script(text::embedded_files().at("lib/python/scripts/outline.py"));
-  const auto printed = process::capture(
-      {.arguments = {python_, "-I", "-S", "-c", script}, .directory = "/", .environment = environment_}, wanted);
+  const auto printed = process::capture({.arguments = {python_, "-I", "-S", "-c", script},
+                                         .directory = "/",
+                                         .environment = environment_},
+                                        wanted);
   for (const auto& line : text::split(printed.output, '\n')) {
     const auto object = json::Value::parse(line, nullptr, false);
     if (object.is_object()) {

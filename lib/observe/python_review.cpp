@@ -139,11 +139,14 @@ void PythonReview::add_reach(const TracedPair& traces, const ReachedCode& reache
   const auto& changes = reached.entered.empty() ? reached.possible : reached.entered;
   std::vector<model::ChangedCode> described;
   for (const auto& change : changes) {
-    const auto& each = described.emplace_back(revisions_->describe(change));
-    finding.add_reason(each.name.empty()
-                           ? fmt::format("'{}' does something else as it is loaded", each.file)
-                           : fmt::format("it {} {}, which differs",
-                                         reached.entered.empty() ? "may use" : "runs", each.name));
+    described.push_back(revisions_->describe(change));
+  }
+  if (!described.empty()) {
+    const auto& first = described.front();
+    finding.reason = first.name.empty()
+                         ? fmt::format("'{}' does something else as it is loaded", first.file)
+                         : fmt::format("it {} {}, which differs",
+                                       reached.entered.empty() ? "may use" : "runs", first.name);
   }
   finding.changes.insert_range(finding.changes.begin(), described);
   if (traces.has_gap) {

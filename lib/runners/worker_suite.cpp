@@ -75,10 +75,18 @@ class WorkerRunner final : public suite::Runner {
 
   std::string output() override { return worker_->output(); }
 
+  void begin_finish() override {
+    if (!finishing_ && (forking_ || (hello_ && hello_->has("finish")))) {
+      finishing_ = true;
+      worker_->send(protocol::finish_request());
+    }
+  }
+
   suite::Finished finish() override {
+    begin_finish();
     suite::Finished finished;
-    if (forking_ || (hello_ && hello_->has("finish"))) {
-      finished.metadata = ask_to_finish();
+    if (std::exchange(finishing_, false)) {
+      finished.metadata = worker_->expect<model::BenchmarkMetadata>(options_, "cleaning up");
     }
     if (!forking_) {
       worker_->hang_up();
@@ -88,17 +96,12 @@ class WorkerRunner final : public suite::Runner {
 
   void dismiss() override {
     if (forking_) {
-      ask_to_finish();
+      finish();
     }
     worker_->dismiss();
   }
 
  private:
-  model::BenchmarkMetadata ask_to_finish() {
-    worker_->send(protocol::finish_request());
-    return worker_->expect<model::BenchmarkMetadata>(options_, "cleaning up");
-  }
-
   std::vector<model::Benchmark> benchmarks_;
   suite::RunOptions options_;
   std::optional<files::TemporaryDirectory> folder_;
@@ -106,6 +109,7 @@ class WorkerRunner final : public suite::Runner {
   std::optional<protocol::Hello> hello_;
   std::optional<ForkingWorker> forking_;
   bool setting_up_ = false;
+  bool finishing_ = false;
   protocol::Ready ready_;
 };
 

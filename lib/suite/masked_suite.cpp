@@ -64,6 +64,7 @@ class MaskedRunner final : public Runner {
   void confine(std::span<const int> cores) override { inner_->confine(cores); }
   std::string output() override { return (*mask_)(inner_->output()); }
 
+  void begin_finish() override { inner_->begin_finish(); }
   Finished finish() override {
     auto finished = masking_errors(*mask_, [&] { return inner_->finish(); });
     auto& metadata = finished.metadata;

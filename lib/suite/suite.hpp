@@ -198,7 +198,10 @@ class Runner {
   /// The end of what the benchmark has printed.
   [[nodiscard]] virtual std::string output() = 0;
 
-  /// Lets the benchmark clean up.
+  /// Starts the benchmark's clean-up and returns at once, so that both sides can do it together.
+  virtual void begin_finish() {}
+
+  /// Lets the benchmark clean up, or waits for the clean-up that was begun.
   virtual Finished finish() = 0;
 
   /// Lets the processes tear down what their benchmarks shared, and waits for them to leave.
