@@ -45,11 +45,6 @@ bool are_similar(const fs::path& one, const fs::path& other) {
   return common > 0 && 2 * common >= std::max(std::ssize(ours), std::ssize(theirs));
 }
 
-bool was_used(const Activity& activity, const fs::path& file) {
-  const auto use = activity.paths.find(file);
-  return use != activity.paths.end() && use->second.is_input();
-}
-
 }  // namespace
 
 ForeignFileFinder::ForeignFileFinder(const Revisions& revisions, Side side)
@@ -197,7 +192,7 @@ std::optional<std::string> ForeignFileFinder::replaced_by(const std::string& pat
   for (const auto& [stem, changed] : std::ranges::subrange(first, last)) {
     const auto own = origin_->checkout / changed;
     if ((installed && !('/' + changed).ends_with('/' + installed->rest)) ||
-        was_used(activity, own) || are_equal(file, own)) {
+        activity.has_input(own) || are_equal(file, own)) {
       continue;
     }
     if ((use.ran && file.filename() == own.filename() && !is_elf(file)) || are_similar(file, own) ||
@@ -211,7 +206,7 @@ std::optional<std::string> ForeignFileFinder::replaced_by(const std::string& pat
   const auto [begin, end] = programs().equal_range(file.filename());
   const auto namesakes = std::views::values(std::ranges::subrange(begin, end));
   if (namesakes.empty() || std::ranges::any_of(namesakes, [&](const fs::path& own) {
-        return was_used(activity, own) || are_equal(file, own);
+        return activity.has_input(own) || are_equal(file, own);
       })) {
     return std::nullopt;
   }

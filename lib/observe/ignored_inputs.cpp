@@ -64,10 +64,12 @@ std::vector<ForeignFile> ignored_inputs(const Activity& activity, const suite::O
   for (const auto& ignored : origin.ignored) {
     const auto missed = missed_part(activity, origin, ignored);
     const auto is_product = [](const fs::path& part) { return name_fits(part, product_names); };
-    // By now the benchmark may have made it, as a folder for its results.
+    // By now the benchmark may have made it, as a folder for its results. Python's hooks borrow a
+    // generated module from the work tree, which the audit judges as a product.
     if (std::error_code missing; missed && std::ranges::none_of(fs::path(*missed), is_product) &&
                                  !fs::exists(origin.checkout / ignored, missing) &&
-                                 !in_environment(origin.work_tree / ignored)) {
+                                 !in_environment(origin.work_tree / ignored) &&
+                                 !activity.has_input(origin.work_tree / *missed)) {
       found.push_back({.kind = ForeignFile::Kind::ignored_input, .path = *missed, .own = ignored});
     }
   }

@@ -57,6 +57,11 @@ struct Activity {
   std::optional<CodeTrace> code;
   /// Why its work may have used other paths too, such as "connected to another program".
   std::optional<std::string> gap;
+
+  [[nodiscard]] bool has_input(const std::string& path) const {
+    const auto use = paths.find(path);
+    return use != paths.end() && use->second.is_input();
+  }
 };
 
 /// Sums up accesses. Python's cached bytecode stands for its source, and rlbench's hooks are left

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <functional>
 #include <ranges>
 
 #include "lib/model/pass_fail.hpp"
@@ -264,9 +263,11 @@ std::vector<std::string> notes_on(const Comparison& comparison) {
                                 comparison.shard_index, comparison.shard_count,
                                 comparison.rows.size(), comparison.all_fullnames.size()));
   }
-  if (std::ranges::any_of(comparison.rows, std::not_fn(&Row::reached)) &&
-      std::ranges::none_of(comparison.rows,
-                           [](const Row& row) { return row.reached && row.ops.head; })) {
+  const auto was_measured = [](const Row& row) {
+    return row.reached && (row.verdict != Verdict::incomparable || row.ops.base || row.ops.head);
+  };
+  if (std::ranges::contains(comparison.rows, false, &Row::reached) &&
+      std::ranges::none_of(comparison.rows, was_measured)) {
     notes.emplace_back("The change reaches no benchmark, so none was measured.");
   }
   notes.append_range(package_notes(comparison.packages));

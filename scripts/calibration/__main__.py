@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pattern_flag import pattern
 
-from . import bisection, report
+from . import bisection, mutation, report
 from .bench import Bench
 from .journal import Journal
 from .scenarios import SCENARIOS, Condition, Scenario
@@ -33,6 +33,10 @@ def _arguments() -> argparse.Namespace:
     )
     parser.add_argument("--trials", type=int, metavar="N", help="at most N of each; 0 only reports")
     parser.add_argument("--bisect", action="store_true", help="run the trials of bisect instead")
+    reach = parser.add_argument_group("instead, check reach by mutation")
+    reach.add_argument("--mutate", type=Path, metavar="REPOSITORY", help="a Python project's clone")
+    reach.add_argument("--package", default=".", metavar="DIR", help="the folder of its code")
+    reach.add_argument("--pytest", default="pytest", metavar="COMMAND", help="runs its benchmarks")
     return parser.parse_args()
 
 
@@ -75,6 +79,15 @@ def _calibrate_bisect(arguments: argparse.Namespace) -> int:
     return 0 if right == len(trials) else 1
 
 
+def _calibrate_reach(arguments: argparse.Namespace) -> int:
+    state = arguments.state.resolve()
+    _claim(state)
+    rlbench = arguments.build.resolve() / "bin" / "rlbench"
+    project = mutation.Mutation(state, rlbench, arguments.mutate, arguments.pytest)
+    count = 100 if arguments.trials is None else arguments.trials
+    return mutation.main(state, project, arguments.package, count)
+
+
 def _calibrate(arguments: argparse.Namespace) -> int:
     kinds = [
         (scenario, condition)
@@ -102,6 +115,8 @@ def main() -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         arguments = _arguments()
+        if arguments.mutate:
+            return _calibrate_reach(arguments)
         return _calibrate_bisect(arguments) if arguments.bisect else _calibrate(arguments)
     except (CalibrationError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)

@@ -81,10 +81,12 @@ class Repo:
         assert process.returncode == status, f"{stdout}{stderr}"
         return subprocess.CompletedProcess(arguments, status, stdout, stderr)
 
-    def compare(self, *flags, revisions=("HEAD~1", "HEAD"), **options):
+    def compare(self, *flags, revisions=("HEAD~1", "HEAD"), all_reached=True, **options):
         """Returns the rows by fullname, and keeps what was printed as `printed`."""
         arguments = ("compare", *revisions, "--output", self.output, *flags)
         self.printed = self.rlbench(*arguments, **options)
+        # A test of measuring would pass on rows that were not measured.
+        assert not all_reached or all(row["reached"] for row in self.rows().values())
         return self.rows()
 
     def read(self, name):

@@ -106,10 +106,10 @@ def test_a_timeout_ends_grandchildren_and_daemons(repo):
 
 
 def start_with_frozen_grandchildren(repo):
-    """A comparison that hangs in the first round of its seventh pair."""
+    """A comparison that hangs in the first round of its seventh pair, after two observed ones."""
     worker = shlex.quote(str(Path(os.environ["RLBENCH_BIN_DIR"]) / "example_worker"))
     count = shlex.quote(str(repo.cache.parent / "count"))
-    hang_in_the_end = f"echo >> {count}; [ $(wc -l < {count}) -lt 15 ] || export KNOBS=stuck"
+    hang_in_the_end = f"echo >> {count}; [ $(wc -l < {count}) -lt 19 ] || export KNOBS=stuck"
     # The worker starts only once the grandchild exists, or a freeze could come first.
     family = f"""sh -c 'sleep 1000 & : > "$0"; wait' {count}.$$ 3>&- &"""
     wait = f"until [ -e {count}.$$ ]; do :; done"

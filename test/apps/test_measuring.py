@@ -174,7 +174,7 @@ def test_a_drift_that_fools_base_then_head_raises_no_alarm(repo, tmp_path):
     repo.commit()
     repo.write("README", "Unrelated")
     repo.commit()
-    assert repo.compare("--threshold", "10")["work"]["verdict"] == "ok"
+    assert repo.compare("--measure", "all", "--threshold", "10")["work"]["verdict"] == "ok"
     data = repo.read("baseline.json")["benchmarks"][0]["stats"]["data"]
     assert min(data[-20:]) > 1.3 * min(data[:20])
 

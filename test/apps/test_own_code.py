@@ -25,7 +25,7 @@ def test_a_file_that_both_builds_wrote_is_named(repo, tmp_path):
     program = tmp_path / "sleep"
     repo.suite("command", f"{program} 0.01", f"cp {SLEEP} {program}")
     two_revisions(repo, "notes.txt")
-    assert f"ran '{program}', which the build of another revision wrote" in refusal(repo)
+    assert f"used '{program}', which the build of another revision wrote" in refusal(repo)
 
 
 def test_a_program_of_the_work_tree_is_refused_if_sources_differ_and_else_named(repo):
@@ -63,6 +63,7 @@ def test_a_command_imports_the_revisions_module_and_pays_for_that_only_if_needed
         "list(pathlib.Path('data').rglob('*.txt'))",
         "[name for name in os.listdir('data') if name != 'README']",
         "open('data/a.txt').read()",
+        "os.path.exists('data/a.txt')",
     ],
 )
 def test_python_that_looks_for_ignored_data_is_refused_until_that_is_shared(repo, found):
@@ -71,7 +72,6 @@ def test_python_that_looks_for_ignored_data_is_refused_until_that_is_shared(repo
     repo.suite("command", f"{PYTHON} work.py")
     repo.commit()
     result = repo.rlbench("run", "--budget", "0.1", status=2).stderr
-    assert "the checkouts lack what git ignores, such as data/a.txt" in result
     assert "looks for 'data/a.txt'" in result
     with (repo.path / "rlbench.toml").open("a") as config:
         config.write('share = ["data"]\n')

@@ -38,7 +38,9 @@ SUBJECT = """
 
 def compare(repo, flags=(), **options):
     record = repo.output / "pairs.jsonl"
-    rows = repo.compare("--threshold", "30", "--record", record, *flags, **options)
+    rows = repo.compare(
+        "--measure", "all", "--threshold", "30", "--record", record, *flags, **options
+    )
     pairs = [json.loads(line) for line in record.read_text().splitlines()]
     return rows, {pair["fullname"] for pair in pairs if not pair["in_pass"]}
 
@@ -154,7 +156,8 @@ def test_a_pairs_sides_share_their_addresses_and_the_next_pair_has_others(repo):
             stack = open("/proc/self/stat").read().split()[27]
             library = next(line for line in open("/proc/self/maps") if "_ctypes" in line)
             with open("{log}", "a") as log:
-                print(os.environ["RLBENCH_SEED"], stack, library.split()[0], file=log)
+                if "RLBENCH_OBSERVED" not in os.environ:
+                    print(os.environ["RLBENCH_SEED"], stack, library.split()[0], file=log)
             benchmark(sum, range(9999))
         """
     write(repo, {"test_a.py": source})
@@ -201,8 +204,11 @@ def test_wider_fixtures_are_set_up_once_in_a_pass_and_torn_down_in_order(repo, v
     repo.commit()
     progress = repo.rlbench("run").stderr
     module = "+m " + "+f -f " * 3 + "-m "
-    assert [log.read_text() for log in logs.iterdir()] == [f"+s {module * 2}-s "] * 5
-    assert re.search(r"builds \S+s, start-ups \S+s, set-ups \S+s, rounds \S+s", progress)
+    # The observed pass, and five that are measured.
+    assert [log.read_text() for log in logs.iterdir()] == [f"+s {module * 2}-s "] * 6
+    assert re.search(
+        r"builds \S+s, observing \S+s, start-ups \S+s, set-ups \S+s, rounds \S+s", progress
+    )
 
 
 def test_a_shared_fixture_that_fails_in_its_teardown_fails_those_that_use_it(repo):

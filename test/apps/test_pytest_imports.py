@@ -43,7 +43,7 @@ def test_an_editable_project_has_its_planted_slowdown_found_and_the_rest_passed(
     write(repo, dict.fromkeys(modules, "STEPS = {'area': 25000}"))
     repo.commit()
     repo.env.pop("PYTHONDONTWRITEBYTECODE", None)
-    rows = repo.compare("--threshold", "40", status=1)
+    rows = repo.compare("--measure", "all", "--threshold", "40", status=1)
     assert {row["name"]: row["verdict"] for row in rows.values()} == {
         "test_shape[area]": "regression",
         "test_shape[edge]": "ok",
@@ -101,8 +101,7 @@ def test_the_work_tree_lends_what_was_built_there_with_a_warning_but_never_its_s
     ask = (old_python(), "-c", "import xxlimited; print(xxlimited.__file__, end='')")
     shutil.copy(subprocess.check_output(ask, text=True), repo.path / "shapes")
     warnings = repo.rlbench("run", "HEAD", "--budget", "0.01").stderr
-    assert "shapes._generated (and 1 more) is not the revision's own" in warnings
-    assert str(repo.path / "shapes/_generated.py") in warnings
+    assert f"{repo.path}/shapes/_generated.py (and 1 more) is not the revision's own" in warnings
 
 
 def test_an_installed_copy_that_cannot_be_replaced_is_reported(repo):
@@ -116,8 +115,7 @@ def test_an_installed_copy_that_cannot_be_replaced_is_reported(repo):
     site = install(repo, ".")
     measure_alone(repo, ".venv/bin/python -m pytest")
     [warning] = repo.read("comparison.json")["warnings"]
-    assert "shapes is not the revision's own" in warning
-    assert str(site / "shapes") in warning
+    assert f"{site}/shapes/__init__.py is not the revision's own" in warning
 
 
 def test_what_the_build_installed_is_kept_and_so_is_a_namesake_from_another_project(repo):

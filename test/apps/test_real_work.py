@@ -101,8 +101,9 @@ def test_names_hold_no_path_and_survive_the_hash_seed_and_other_inputs_are_incom
     repo.commit()
     write(repo, {"test_a.py": source % 9})
     repo.commit()
+    quickly = ("--measure", "all", "--budget", "0.1")
     path, words, shape = (
-        next(iter(repo.compare("-k", name, "--budget", "0.1", *flags, status=status).values()))
+        next(iter(repo.compare("-k", name, *quickly, *flags, status=status).values()))
         for name, flags, status in (
             ("test_path", ("--fail-on", "never"), 0),
             ("test_set", ("--fail-on", "never"), 0),

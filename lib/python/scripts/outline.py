@@ -34,6 +34,8 @@ PLAIN_DECORATORS = re.compile(
 REFLECTION = {"globals", "locals", "vars", "eval", "exec", "modules"}
 # For this many files, more processes pay off.
 MANY_FILES = 16
+# These methods put their argument in a container.
+FILLERS = {"append", "add", "extend", "insert", "update", "setdefault"}
 DOTTED_NAME = re.compile(r"[\w.:]{1,200}")
 
 
@@ -145,6 +147,8 @@ class Scan:
             self.stored = set()
         elif kind is ast.Subscript and type(node.ctx) is not ast.Load:
             self._add_patch(node.value)
+        elif kind is ast.Call and getattr(node.func, "attr", "") in FILLERS:
+            self._add_patch(node.func.value)
         elif kind is ast.alias:
             self._mention(node.name.split(".")[-1:])
             self.stored.add(node.asname or node.name.partition(".")[0])

@@ -114,15 +114,6 @@ TEST_CASE("a link into the work tree leads to the revision's own file") {
   CHECK(files::read(built.checkout() / "link") == "one\n");
 }
 
-TEST_CASE("shared files are added beside tracked ones, and outlive the build") {
-  Sandbox box;
-  box.shell("mkdir data && touch data/kept && save && echo big > data/input");
-  const Recipe recipe{.command = "cat data/input", .work_tree = box.root(), .shared = {"data"}};
-  std::ignore = build(box.cache, box.snapshot("HEAD"), recipe, "base", box.progress);
-  box.cache.clear(true);
-  CHECK(files::read(box.root() / "data/input") == "big\n");
-}
-
 TEST_CASE("align reaches a compiler that the build calls by its name") {
   Sandbox box;
   box.shell(

@@ -39,6 +39,8 @@ model::Row any_row() {
           .fullname = any_text(),
           .renamed_from = maybe(any_text()),
           .verdict = Verdict{*rc::gen::inRange<std::uint8_t>(0, 8)},
+          .reached_because = maybe(any_text()),
+          .changes = {{.file = any_text(), .line = *rc::gen::arbitrary<int>(), .name = any_text()}},
           .ops = {.base = maybe(any_number()), .head = maybe(any_number())},
           .head_timing = {.max = maybe(any_number()), .rounds = maybe(any_number())},
           .change_pct = maybe(any_number()),
@@ -71,6 +73,16 @@ TEST_CASE("every field of schema 1 is still read and written") {
   }
 }
 
+TEST_CASE("a row from before there was reach counts as reached, and a newer one keeps its own") {
+  CHECK(report::example().rows.front().reached);
+  const auto newer =
+      read_comparison(RLBENCH_TEST_DIR "/fixtures/formats/comparison-schema-1-reach.json");
+  CHECK(newer.rows.at(0).changes ==
+        std::vector<model::ChangedCode>{{.file = "calc.py", .line = 3, .name = "a"}});
+  CHECK_FALSE(newer.rows.at(1).reached);
+  CHECK(newer.not_run.value_or(std::vector<model::ChangedCode>()).size() == 1);
+}
+
 TEST_CASE("any comparison survives being written and read") {
   CHECK(rc::check([] {
     const model::Comparison comparison{
@@ -90,6 +102,7 @@ TEST_CASE("any comparison survives being written and read") {
         .loosened = {{.setting = any_text(),
                       .fullname = maybe(any_text()),
                       .value = {.base = any_number(), .head = any_number()}}},
+        .not_run = maybe(std::vector{model::ChangedCode{.file = any_text()}}),
         .arguments = {any_text()}};
     const auto text = comparison_json(comparison);
     const auto copy = read_written(text);

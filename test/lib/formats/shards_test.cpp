@@ -36,6 +36,16 @@ TEST_CASE("each device's shards become one run, in the order of the whole") {
   CHECK(whole.warnings == std::vector<std::string>{"shared", "a", "b"});
 }
 
+TEST_CASE("a changed function counts as not run only if no shard runs it") {
+  using Functions = std::vector<model::ChangedCode>;
+  auto first = shard(1, "a");
+  auto second = shard(2, "b");
+  second.comparison.not_run = Functions{{.name = "f"}, {.name = "g"}};
+  CHECK(merge_shards({first, second}).at(0).comparison.not_run == second.comparison.not_run);
+  first.comparison.not_run = Functions{{.name = "g"}, {.name = "h"}};
+  CHECK(merge_shards({first, second}).at(0).comparison.not_run == Functions{{.name = "g"}});
+}
+
 TEST_CASE("shards that do not make one whole are refused") {
   const auto merged_with = [](auto change) {
     auto second = shard(2, "b");

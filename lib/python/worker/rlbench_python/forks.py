@@ -98,6 +98,7 @@ def enter_child(channel: Channel) -> bool:
         return False
     random.setstate(generator)
     atexit._clear()
+    os.access("/", os.F_OK)  # In an observed run, this shows the tracer where the child begins.
     # Its daemons then stay under it, where they are measured.
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
     channel.ready_fields["process"] = os.getpid()
