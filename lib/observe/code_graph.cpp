@@ -1,5 +1,7 @@
 #include "lib/observe/code_graph.hpp"
 
+#include <algorithm>
+
 namespace rlbench::observe {
 
 CodeGraph::CodeGraph(const Outlines& outlines) : outlines_(outlines) {
@@ -61,6 +63,23 @@ std::vector<std::size_t> CodeGraph::nodes_at(const Module& module, int line) {
 std::span<const std::size_t> CodeGraph::nodes_that_bind(std::string_view name) const {
   const auto found = binders_.find(name);
   return found == binders_.end() ? std::span<const std::size_t>() : found->second;
+}
+
+bool CodeGraph::is_exported(std::size_t node) const {
+  const auto& own = nodes_[node];
+  const auto& module = own.module->outline->module;
+  const auto takes_it = [&](const Node& other) {
+    const auto& each = *other.definition;
+    const bool renames_module =
+        std::ranges::contains(each.whole, module) && !std::ranges::contains(each.binds, module);
+    return each.uses(module) &&
+           (renames_module || each.uses("*") ||
+            std::ranges::any_of(own.definition->binds,
+                                [&](const std::string& name) { return each.uses(name); }));
+  };
+  // A relative import does not name its package.
+  return own.parent || own.module->file.ends_with("__init__.py") ||
+         std::ranges::any_of(nodes_, takes_it);
 }
 
 std::optional<std::size_t> CodeGraph::class_of(std::size_t node) const {

@@ -50,6 +50,9 @@ class CodeGraph {
   /// Whether any definition mentions the name.
   [[nodiscard]] bool is_mentioned(std::string_view name) const { return mentioned_.contains(name); }
 
+  /// Whether any code may get at one of a node's names through the node's module.
+  [[nodiscard]] bool is_exported(std::size_t node) const;
+
   /// The class that a node is a member of, if it is one.
   [[nodiscard]] std::optional<std::size_t> class_of(std::size_t node) const;
 

@@ -108,6 +108,21 @@ void CodeUse::use_class(std::size_t type) {
   }
 }
 
+bool CodeUse::module_mentions(std::size_t node) const {
+  const auto& own = graph_->nodes()[node];
+  const auto& definitions = own.module->outline->definitions;
+  for (std::size_t position = 0; position < definitions.size(); ++position) {
+    const auto other = own.module->first + position;
+    if (other != node && followed_[other] != Mention::none &&
+        std::ranges::any_of(own.definition->binds, [&](const std::string& name) {
+          return definitions[position].uses(name);
+        })) {
+      return true;
+    }
+  }
+  return false;
+}
+
 CodeUse::Mention CodeUse::mention_of(std::size_t node) const {
   auto strongest = Mention::none;
   for (const auto& name : graph_->nodes()[node].definition->binds) {

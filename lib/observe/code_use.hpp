@@ -41,6 +41,8 @@ class CodeUse {
 
   /// Whether code that may run mentions one of the node's names, or a name that is made from it.
   [[nodiscard]] bool mentions(std::size_t node) const { return mention_of(node) != Mention::none; }
+  /// Whether such code in the node's own module does.
+  [[nodiscard]] bool module_mentions(std::size_t node) const;
   /// Whether that code passes the module on whole.
   [[nodiscard]] bool has_whole(const CodeGraph::Module& module) const {
     return whole_.contains(module.outline->module);

@@ -13,7 +13,6 @@ namespace rlbench::observe {
 namespace {
 
 Definition definition_from(const json::Value& object) {
-  using Names = std::vector<std::string>;
   constexpr std::array kinds{"function", "class", "data", "import", "effect"};
   const auto* const kind = std::ranges::find(kinds, json::text_at(object, "kind"));
   return {.kind = static_cast<Definition::Kind>(kind - kinds.begin()),
@@ -28,7 +27,7 @@ Definition definition_from(const json::Value& object) {
           .binds = object.at("binds"),
           .mentions = object.at("mentions"),
           .whole = object.at("whole"),
-          .values = object.value("values", Names())};
+          .values = object.at("values")};
 }
 
 }  // namespace

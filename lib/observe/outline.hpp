@@ -3,12 +3,14 @@
 // What a Python file defines, less its comments and its layout. lib/python/scripts/outline.py
 // makes it, in the benchmarks' own Python, which alone is sure to know the file's syntax.
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "lib/process/command.hpp"
@@ -45,8 +47,13 @@ struct Definition {
   std::vector<std::string> mentions;
   /// The mentions that it passes on whole, so that any of their attributes may be read.
   std::vector<std::string> whole;
-  /// The names in a function's annotations and marks, which it does not call.
+  /// Names that it does not call: those in a function's annotations and marks, and the modules that
+  /// it imports from.
   std::vector<std::string> values;
+
+  [[nodiscard]] bool uses(std::string_view other) const {
+    return std::ranges::contains(mentions, other) || std::ranges::contains(values, other);
+  }
 };
 
 struct Outline {

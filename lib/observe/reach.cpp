@@ -109,8 +109,11 @@ bool CodeChange::reaches(const CodeUse& use, std::size_t node, const Edit& edit,
               (stage == Stage::benchmark || !type || class_in_use || use.mentions(*type)));
     case DefinitionKind::data:
       return reaches_data(use, node, stage);
-    case DefinitionKind::type:
     case DefinitionKind::import:
+      // The name is usually some other module's too, and most code means that one.
+      return (use.mentions(node) && (use.module_mentions(node) || graph_.is_exported(node))) ||
+             class_in_use || use.has_whole(*each.module);
+    case DefinitionKind::type:
       return use.mentions(node) || use.of(node).may_run || class_in_use ||
              use.has_whole(*each.module);
     case DefinitionKind::effect:

@@ -76,6 +76,8 @@ class Scan:
         self.whole: set[str] = set()
         self.stored: set[str] = set()
         self.patched: set[str] = set()
+        #: The modules that it imports names from.
+        self.sources: set[str] = set()
         self.functions: list[Any] = []
         self.is_plain = True
         self._words: list[object] = [*context]
@@ -153,6 +155,8 @@ class Scan:
             self._mention(node.name.split(".")[-1:])
             self.stored.add(node.asname or node.name.partition(".")[0])
             self.is_plain &= node.name != "*"
+        elif kind is ast.ImportFrom:
+            self.sources.add((node.module or "").rpartition(".")[2])
         elif kind is ast.Global:
             self._mention(node.names)
         elif kind is ast.AugAssign:
@@ -211,6 +215,7 @@ class Outline:
                 "last_line": getattr(node, "end_lineno", 0),
                 "head": scan.digest(seen, is_rebound and parent < 0 and self._effects),
                 "binds": binds,
+                "values": sorted(scan.sources),
                 **self._mentions(scan, set()),
                 **fields,
             }
@@ -258,7 +263,7 @@ class Outline:
             binds=[] if is_local else [node.name],
             body=inside.digest(),
             docstring=Scan(docstring).digest(),
-            values=sorted(head.names | head.attributes),
+            values=sorted(head.names | head.attributes | inside.sources),
             **mentions,
         )
         for inner in inside.functions:

@@ -90,6 +90,7 @@ TEST_CASE("code that nothing enters or names is not reached") {
   CHECK_FALSE(reaches("x.run()", "class A:\n  def run(self): <<1|2>>"));
   CHECK_FALSE(reaches("lib.A", "A = 1\nB = <<1|2>>\ndef other(): return B"));
   CHECK_FALSE(reaches("lib.A", "A = 1\nfrom os import sep<<|, name>>"));
+  CHECK_FALSE(reaches("sqrt(x)", "<<|from math import sqrt>>", "from math import sqrt"));
   CHECK_FALSE(reaches("lib.A", "A = 1\n__version__ = '<<1|2>>'"));
   CHECK_FALSE(reaches("lib.A", "A = 1\nif __name__ == '__main__': print(<<1|2>>)"));
   CHECK_FALSE(reaches("pass", "<<|@pytest.mark.parametrize('n', [1])\ndef test_new(n): pass>>"));
@@ -125,6 +126,10 @@ TEST_CASE("data is reached by its name, by a name that is made from it, or by it
   CHECK(reaches("lib.P(1, 2)", "@dataclass\nclass P:\n  <<a: int\n  b: int|b: int\n  a: int>>"));
   CHECK(reaches("f()", "__all__ = ['g'<<|, 'f'>>]\ndef f(): pass", "from lib import *"));
   CHECK(reaches("lib.f(x)", "from <<math|cmath>> import sqrt as f"));
+  for (const char* imports : {"from lib import f", "from lib import *", "import lib as other"}) {
+    CHECK(reaches("f(x), other.f(x)", "from <<math|cmath>> import sqrt as f", imports));
+  }
+  CHECK(reaches("lib.g()", "from <<math|cmath>> import sqrt\ndef g(): sqrt(1)  # runs"));
   CHECK(reaches("lib.f()", "f = lambda: <<1|2>>"));
 }
 
