@@ -44,6 +44,7 @@ BenchmarkMeasurement::BenchmarkMeasurement(suite::BuiltSides built, stats::RuleP
     }
   }
   phase_ = has_both_sides() || processes_alone > 0 ? phase_ : Phase::over;
+  is_loaded_by_passes_ = phase_ == Phase::in_passes;
 }
 
 void BenchmarkMeasurement::take_finding(const observe::Finding& finding, bool measures_all) {
@@ -51,6 +52,7 @@ void BenchmarkMeasurement::take_finding(const observe::Finding& finding, bool me
   samples_.warnings = setup_.warnings;
   samples_.reached_because = finding.reason;
   samples_.changes = finding.changes;
+  setup_.first_run_seconds = finding.first_run_seconds;
   if (finding.skipped.base || finding.skipped.head) {
     samples_.stopped = finding.skipped;
     phase_ = next_phase(phase_, Outcome::stopped);

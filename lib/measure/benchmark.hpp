@@ -42,6 +42,9 @@ class BenchmarkMeasurement {
 
   [[nodiscard]] Phase phase() const { return phase_; }
 
+  /// Whether passes are to load it. Its file may affect others, though it is not measured itself.
+  [[nodiscard]] bool is_loaded_by_passes() const { return is_loaded_by_passes_; }
+
   /// What it still needs, but for the starts of its passes.
   [[nodiscard]] Need need() const;
 
@@ -68,6 +71,7 @@ class BenchmarkMeasurement {
   std::size_t processes_alone_;
   model::MemoryLimit memory_;
   Phase phase_ = Phase::in_passes;
+  bool is_loaded_by_passes_ = false;
   PairSetup setup_;
   model::BenchmarkSamples samples_;
   /// Pair n has seed n in every run, so that a verdict or a failure can be reproduced.

@@ -128,7 +128,7 @@ void PairRounds::probe_or_warm_up(SideRunners& runners) {
     paces_[runner.side()] = pace;
     paces_[two_sides_ ? runner.side() : other(runner.side())] = pace;
     setup_->seconds_per_call[runner.side()] = pace.seconds_per_call;
-    if (const auto warning = first_call_warning(pace)) {
+    if (const auto warning = first_call_warning(pace, setup_->first_run_seconds[runner.side()])) {
       setup_->warnings.insert(*warning);
     }
   }

@@ -15,6 +15,8 @@ struct PairSetup {
   std::optional<Plan> plan;
   /// The time of a call in the fastest unrecorded round, which was not sliced.
   Sides<double> seconds_per_call;
+  /// The time of a command's very first run, which its observed pair has made.
+  Sides<double> first_run_seconds;
   /// A side runs threads at once, so one core would starve it.
   bool parallel = false;
   bool threads_overlap = false;

@@ -58,8 +58,8 @@ Pace probe(SideRunner& runner, const Machine& machine, bool in_pass) {
   return pace;
 }
 
-std::optional<std::string> first_call_warning(const Pace& pace) {
-  if (pace.first_call_seconds <=
+std::optional<std::string> first_call_warning(const Pace& pace, double earlier_seconds) {
+  if (std::max(pace.first_call_seconds, earlier_seconds) <=
       std::max(notable_first_seconds, notable_first_factor * pace.seconds_per_call)) {
     return std::nullopt;
   }

@@ -14,6 +14,8 @@ namespace rlbench::measure {
 [[nodiscard]] Pace probe(SideRunner& runner, const Machine& machine, bool in_pass);
 
 /// A warning if the first call took so long that it may be the only one that does the work.
-[[nodiscard]] std::optional<std::string> first_call_warning(const Pace& pace);
+/// `earlier_seconds` is the time of a call from before the probe, or 0.
+[[nodiscard]] std::optional<std::string> first_call_warning(const Pace& pace,
+                                                            double earlier_seconds);
 
 }  // namespace rlbench::measure

@@ -22,7 +22,7 @@ constexpr double estimate_period_seconds = 0.25;
 constexpr double share_for_one_turn = 0.25;
 
 /// The benchmarks that one pass can serve. Every pass loads them all, so that the import of a
-/// file does not depend on which of its benchmarks are decided.
+/// file does not depend on which of its benchmarks are reached or decided.
 struct Group {
   /// Their positions among all the measurements.
   std::vector<std::size_t> members;
@@ -36,7 +36,7 @@ std::vector<Group> groups_of(std::span<const BenchmarkMeasurement> measurements)
   std::map<std::pair<const suite::Suite*, const suite::Suite*>, std::size_t> by_suites;
   for (std::size_t i = 0; i < measurements.size(); ++i) {
     const auto& built = measurements[i].built();
-    if (measurements[i].phase() != Phase::in_passes) {
+    if (!measurements[i].is_loaded_by_passes()) {
       continue;
     }
     const std::pair suites(built.base ? built.base->suite : nullptr,

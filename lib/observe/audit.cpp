@@ -13,7 +13,6 @@
 namespace rlbench::observe {
 namespace {
 
-/// The files that compilers, code generators and their build systems read.
 constexpr const char* compiled_names =
     "*.c *.cc *.cpp *.cxx *.cppm *.h *.hh *.hpp *.hxx *.inc *.inl *.ipp *.tpp *.cu *.cuh *.hip "
     "*.cl *.s *.asm *.f *.f90 *.f95 *.pyx *.pxd *.pxi *.rs *.go *.zig *.nim *.d *.swift *.hs *.ml "
@@ -27,7 +26,7 @@ constexpr const char* make_it_hint =
 
 bool may_be_made_from(const ForeignFile& file, const std::string& source) {
   // A bundler makes JavaScript from JavaScript.
-  return file.kind == ForeignFile::Kind::installed_source || name_fits(source, compiled_names) ||
+  return file.kind == ForeignFile::Kind::installed_source || is_compiled_source(source) ||
          (file.path.ends_with("js") && source.ends_with("js"));
 }
 
@@ -66,6 +65,8 @@ void check(const ForeignFile& file, const std::set<std::string>& changed,
 }
 
 }  // namespace
+
+bool is_compiled_source(const std::string& path) { return name_fits(path, compiled_names); }
 
 bool name_fits(const std::string& path, const std::string& patterns) {
   const auto name = std::filesystem::path(path).filename();

@@ -40,6 +40,9 @@ struct ForeignFile {
                                                const std::set<std::string>& changed,
                                                const std::string& revision);
 
+/// Whether compilers, code generators or their build systems read such a file.
+[[nodiscard]] bool is_compiled_source(const std::string& path);
+
 /// Whether a file's name fits one of the patterns, which have spaces between them.
 [[nodiscard]] bool name_fits(const std::string& path, const std::string& patterns);
 

@@ -12,6 +12,25 @@ CodeGraph::CodeGraph(const Outlines& outlines) : outlines_(outlines) {
       }
     }
   }
+  add_registries();
+}
+
+void CodeGraph::add_registries() {
+  for (auto& node : nodes_) {
+    if (node.definition->kind != Definition::Kind::effect) {
+      continue;
+    }
+    for (const auto& name : node.definition->mentions) {
+      for (const auto called : nodes_that_bind(name)) {
+        node.registries.append_range(nodes_[called].definition->fills);
+      }
+    }
+  }
+  for (std::size_t index = 0; index < nodes_.size(); ++index) {
+    for (const auto name : nodes_[index].registries) {
+      binders_[name].push_back(index);
+    }
+  }
 }
 
 void CodeGraph::add_module(const std::string& file, const Outline& outline) {

@@ -33,6 +33,9 @@ class CodeGraph {
     const Module* module = nullptr;
     std::optional<std::size_t> parent;
     std::vector<std::size_t> children;
+    /// For an effect: the containers in which the functions that it calls may keep what it
+    /// mentions.
+    std::vector<std::string_view> registries;
   };
 
   explicit CodeGraph(const Outlines& outlines);
@@ -45,6 +48,7 @@ class CodeGraph {
   /// The innermost definitions that hold a line.
   [[nodiscard]] static std::vector<std::size_t> nodes_at(const Module& module, int line);
 
+  /// The nodes that bind a name, or have it among their registries.
   [[nodiscard]] std::span<const std::size_t> nodes_that_bind(std::string_view name) const;
 
   /// Whether any definition mentions the name.
@@ -58,6 +62,7 @@ class CodeGraph {
 
  private:
   void add_module(const std::string& file, const Outline& outline);
+  void add_registries();
 
   Outlines outlines_;
   std::map<const Outline*, Module> modules_;

@@ -89,6 +89,12 @@ void CodeUse::offer(std::size_t node) {
     return;
   }
   follow(node, how);
+  for (const auto registry : each.registries) {
+    // A registry of classes would otherwise put them all in use.
+    if (const auto found = mentions_.find(registry); found != mentions_.end()) {
+      follow(node, std::min(found->second, Mention::possible));
+    }
+  }
   if (each.definition->kind == Definition::Kind::type && how == Mention::certain) {
     use_class(node);
   }

@@ -19,6 +19,8 @@ struct Finding {
   std::vector<model::ChangedCode> changes;
   /// A rough figure that stands for both sides.
   model::SideSamples figure;
+  /// For a command that is timed from outside: how long each side's first run took.
+  Sides<double> first_run_seconds;
   /// Why each side skipped it, if all did.
   Sides<std::optional<model::FailureOrSkip>> skipped;
   /// Its sides write one file, so their processes must not exist together.

@@ -105,7 +105,23 @@ std::optional<ForeignFile> ForeignFileFinder::classify(const std::string& path, 
   if (const auto own = replaced_by(path, use, activity)) {
     return ForeignFile{.kind = Kind::stand_in, .path = path, .own = *own};
   }
+  if (use.ran && is_installed_program(path)) {
+    return ForeignFile{.kind = Kind::product, .path = path};
+  }
   return among_packages(path);
+}
+
+/// A suite that builds nothing may run a program that the user once installed from this project.
+/// Only its name can tell: that of the repository, or of a changed source or its folder.
+bool ForeignFileFinder::is_installed_program(const fs::path& file) const {
+  const auto has_its_name = [&](const fs::path& changed) {
+    return is_compiled_source(changed) && (changed.stem() == file.filename() ||
+                                           changed.parent_path().filename() == file.filename() ||
+                                           origin_->work_tree.filename() == file.filename());
+  };
+  return !std::ranges::contains(build_times_, origin_->entry, &builds::BuildTime::entry) &&
+         file.parent_path() != "/usr/bin" && file.parent_path() != "/bin" &&
+         std::ranges::any_of(revisions_->changed(), has_its_name) && is_elf(file);
 }
 
 std::optional<ForeignFile> ForeignFileFinder::in_other_build(const std::string& path) const {

@@ -29,6 +29,7 @@ class ForeignFileFinder {
                                                         const PathUse& use) const;
   [[nodiscard]] std::optional<ForeignFile> among_packages(const std::string& path);
   [[nodiscard]] bool another_build_wrote(const std::string& path, const PathUse& use) const;
+  [[nodiscard]] bool is_installed_program(const std::filesystem::path& file) const;
   /// The changed file or the product that `path` takes the place of.
   [[nodiscard]] std::optional<std::string> replaced_by(const std::string& path, const PathUse& use,
                                                        const Activity& activity);

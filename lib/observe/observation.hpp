@@ -82,6 +82,8 @@ struct Observation {
   model::SideSamples samples;
   /// The time of the calls before those, less the first.
   double warm_up_seconds = 0;
+  /// The time of the first run, for a command that is timed from outside.
+  double first_run_seconds = 0;
   std::optional<model::FailureOrSkip> stopped;
 };
 

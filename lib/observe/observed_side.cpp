@@ -75,6 +75,8 @@ double ObservedSide::await_round() {
     }
     if (std::exchange(is_first_round_, false)) {
       observation_.samples.digest = round->digest;
+      observation_.first_run_seconds =
+          traits_.round == suite::RoundKind::whole_run ? stats::net_seconds(*round, false) : 0;
     }
   });
   return seconds;

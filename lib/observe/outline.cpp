@@ -27,7 +27,8 @@ Definition definition_from(const json::Value& object) {
           .binds = object.at("binds"),
           .mentions = object.at("mentions"),
           .whole = object.at("whole"),
-          .values = object.at("values")};
+          .values = object.at("values"),
+          .fills = object.value("fills", std::vector<std::string>())};
 }
 
 }  // namespace

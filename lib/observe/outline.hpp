@@ -50,6 +50,8 @@ struct Definition {
   /// Names that it does not call: those in a function's annotations and marks, and the modules that
   /// it imports from.
   std::vector<std::string> values;
+  /// The containers that calling it puts something in, as registering a plugin does.
+  std::vector<std::string> fills;
 
   [[nodiscard]] bool uses(std::string_view other) const {
     return std::ranges::contains(mentions, other) || std::ranges::contains(values, other);

@@ -34,6 +34,7 @@ void SuiteReview::add(const ObservedPair& pair, Finding& finding) {
     if (const auto& observation = pair[side]) {
       start[side] = observation->start;
       own[side] = &observation->own;
+      finding.first_run_seconds[side] = observation->first_run_seconds;
     }
   }
   const Sides<const Activity*> starts{.base = start.base.get(), .head = start.head.get()};

@@ -73,10 +73,14 @@ std::string missing_path(const std::filesystem::path& path) {
   return path.lexically_normal();
 }
 
+bool is_device(const std::string& path) {
+  return path.starts_with("/dev/") && !path.starts_with("/dev/shm/");
+}
+
 /// Whether the path is of the kernel's own making, or is a pipe or a socket.
 bool is_no_file(const std::string& path) {
   return !path.starts_with('/') || path.starts_with("/proc/") || path.starts_with("/sys/") ||
-         (path.starts_with("/dev/") && !path.starts_with("/dev/shm/"));
+         is_device(path);
 }
 
 /// Nothing if the address leads to no other program.
@@ -146,8 +150,8 @@ void CallReader::read_entry(pid_t thread, const seccomp_data& call, const Traced
     state.searches = false;
     return;
   }
-  if (path->empty() && entry.use == Use::test) {
-    return;  // It asks about a file that it has opened.
+  if ((path->empty() && entry.use == Use::test) || is_device(*path)) {
+    return;  // It means a device, or a file that it has opened.
   }
   access.path = from_outside(
       thread, entry.folder == no_argument ? AT_FDCWD : static_cast<int>(argument(entry.folder)),

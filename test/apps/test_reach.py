@@ -131,6 +131,21 @@ def test_a_regression_names_its_function_and_the_comment_links_it(repo, github):
     assert f"/blob/{repo.git('rev-parse', 'HEAD')}/calc.py#L2)" in comment
 
 
+def test_a_pass_still_imports_the_files_of_benchmarks_that_are_not_reached(repo):
+    first = "import lib\nlib.is_set_up = True\ndef test_other(benchmark): benchmark(lib.same)"
+    second = "import lib\ndef test_it(benchmark): assert benchmark(lib.called) and lib.is_set_up"
+    repo.suite("pytest", PYTEST)
+    two_commits(repo, {"lib.py": LIBRARY, "test_a.py": first, "test_b.py": second})
+    assert were_reached(repo, "--threshold", "60") == [False, True]
+
+
+def test_a_command_whose_only_real_run_is_the_observed_one_gets_the_warning(repo):
+    repo.suite("command", "sh w.sh")
+    two_commits(repo, {"w.sh": "test -e out || sleep <<0.2|0.3>>; touch out"})
+    repo.compare("--budget", "1", "--fail-on", "never")
+    assert "its first run took far longer" in repo.printed.stdout
+
+
 def notes_only(repo, settings=""):
     repo.scripted({"a": 0.01, "b": 0.01}, settings)
     repo.write("notes.txt", "x")

@@ -75,7 +75,11 @@ class Scan:
         #: The names that are passed on, not just called or asked for an attribute.
         self.whole: set[str] = set()
         self.stored: set[str] = set()
+        #: The attributes that it sets, and the containers that it puts something in.
         self.patched: set[str] = set()
+        self.filled: set[str] = set()
+        #: It gets an attribute of `self` by a computed name.
+        self.dispatches = False
         #: The modules that it imports names from.
         self.sources: set[str] = set()
         self.functions: list[Any] = []
@@ -121,7 +125,8 @@ class Scan:
         if type(node.ctx) is ast.Load:
             self._mention([node.attr], is_passed)
         else:
-            self._add_patch(node)
+            self.is_plain = False
+            self.patched.add(node.attr)
         self._add(node.value, node.attr == "__dict__")
 
     def _add_constant(self, value: object) -> None:
@@ -130,10 +135,16 @@ class Scan:
         if type(value) is str and DOTTED_NAME.fullmatch(value):
             self._mention(re.findall(r"\w+", value))
 
-    def _add_patch(self, target: ast.AST) -> None:
-        """The code fills a table, or patches an object, that other code knows by this name."""
+    def _add_filling(self, container: ast.AST) -> None:
         self.is_plain = False
-        self.patched.add(dotted(target).split(".")[-1])
+        self.filled.add(dotted(container).split(".")[-1])
+
+    def _add_call(self, node: ast.Call) -> None:
+        if isinstance(node.func, ast.Attribute) and node.func.attr in FILLERS:
+            self._add_filling(node.func.value)
+        elif dotted(node.func) == "getattr" and len(node.args) > 1:
+            owner, name = node.args[:2]
+            self.dispatches |= dotted(owner) in ("self", "cls") and type(name) is not ast.Constant
 
     def _mention(self, names: Iterable[str], is_passed: bool = True) -> None:
         self.attributes.update(names)
@@ -148,9 +159,9 @@ class Scan:
         if kind in OWN_SCOPES:
             self.stored = set()
         elif kind is ast.Subscript and type(node.ctx) is not ast.Load:
-            self._add_patch(node.value)
-        elif kind is ast.Call and getattr(node.func, "attr", "") in FILLERS:
-            self._add_patch(node.func.value)
+            self._add_filling(node.value)
+        elif kind is ast.Call:
+            self._add_call(node)
         elif kind is ast.alias:
             self._mention(node.name.split(".")[-1:])
             self.stored.add(node.asname or node.name.partition(".")[0])
@@ -191,8 +202,12 @@ class Outline:
         # How often each name has been bound so far, and how many statements have had an effect.
         self._bindings: Counter[str] = Counter()
         self._effects = 0
+        self._dispatchers: list[int] = []
         self.docstring, body = without_docstring(ast.parse(file.read_bytes()).body)
         self._add_scope(body, -1)
+        for method in map(self.definitions.__getitem__, self._dispatchers):
+            siblings = (each for each in self.definitions if each["parent"] == method["parent"])
+            method["mentions"] += [name for each in siblings for name in each["binds"]]
 
     def _add(self, kind: str, name: str, parent: int, scan: Scan, node: Any, **fields: Any) -> int:
         """Adds a definition. Its digest also says which binding of each name it sees."""
@@ -238,6 +253,7 @@ class Outline:
                 [parts, getattr(node, "keywords", []), others],
                 Scan([head_of(node), more if parts else ()]).digest(),
             )
+            scan.names.update([node.name] if parts else [])
             self._add(
                 "effect", f"<definition of {node.name}>", parent, scan, None, line=node.lineno
             )
@@ -266,6 +282,14 @@ class Outline:
             values=sorted(head.names | head.attributes | inside.sources),
             **mentions,
         )
+        if inside.dispatches:
+            self._dispatchers.append(index)
+        # Calling the function or the class around this one may be what fills them.
+        owner = index
+        while owner >= 0:
+            self.definitions[owner].setdefault("fills", []).extend(sorted(inside.filled - local))
+            is_called_by_name = self.definitions[owner]["binds"] and node.name[:2] != "__"
+            owner = -1 if is_called_by_name else self.definitions[owner]["parent"]
         for inner in inside.functions:
             # Unless it is a method of a local class, only this function knows its name.
             self._add_function(inner, index, True)
@@ -282,7 +306,7 @@ class Outline:
 
     def _add_statement(self, node: ast.stmt, parent: int) -> None:
         scan = Scan(node)
-        binds = scan.stored | scan.patched
+        binds = scan.stored | scan.patched | scan.filled
         if is_main_block(node):
             self._add("data", "__main__", parent, Scan(node.body), node, binds=["__main__"])  # type: ignore[attr-defined]
         elif scan.is_plain:

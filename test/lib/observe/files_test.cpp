@@ -126,6 +126,12 @@ TEST_CASE("the audit refuses a program from elsewhere that has the name of the b
   CHECK_THAT(sides.audited(R"("$OUT/tool")"), ContainsSubstring("out/tool' in place of its own"));
 }
 
+TEST_CASE("without a build, the audit refuses a program that is named after a changed source") {
+  TwoSides sides("touch old; cp /bin/true ../out/tool; cp /bin/true ../out/other", "touch tool.c");
+  CHECK(sides.audited(R"("$OUT/other")").empty());
+  CHECK_THAT(sides.audited(R"("$OUT/tool")"), ContainsSubstring("such as 'tool.c'"));
+}
+
 TEST_CASE(
     "the audit refuses data that a later build overwrote, but not an earlier one's download") {
   TwoSides sides(

@@ -112,6 +112,19 @@ TEST_CASE("a branch that only a later call takes is reached, however deep") {
   CHECK(reaches("x and lib.f()", "try:\n  def f(): <<1|2>>\nexcept OSError: pass"));
 }
 
+TEST_CASE("so is a function that a later call finds in a registry, or by a computed name") {
+  const std::string registry = "HOOKS = {}\ndef add(f): HOOKS[f] = f  # starts\n";
+  CHECK(reaches("lib.HOOKS[x]()", registry + "@add\ndef f(): <<1|2>>"));
+  CHECK(reaches("lib.HOOKS[x]()", registry + "def f(): <<1|2>>\nadd(f)"));
+  CHECK_FALSE(reaches("pass", registry + "@add\ndef f(): <<1|2>>"));
+  CHECK(reaches("x.fire()",
+                "class Bus:\n  def on(self, name):\n    def keep(f): self.hooks.append(f)\n"
+                "  def fire(self): self.hooks  # runs\n@bus.on('a')\ndef f(): <<1|2>>"));
+  CHECK(reaches("x.run()",
+                "class A:\n  def run(self): getattr(self, self.mode)()  # runs\n"
+                "  def rare(self): <<1|2>>"));
+}
+
 TEST_CASE("data is reached by its name, by a name that is made from it, or by its module") {
   CHECK(reaches("N", "STEPS = <<1|2>>", "from lib import STEPS as N"));
   CHECK(reaches("lib.B", "A = <<1|2>>\nB = A * 2"));
