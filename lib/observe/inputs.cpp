@@ -41,7 +41,7 @@ bool is_empty_file(const std::string& path) {
 
 bool is_in_a_cache(const std::string& path) {
   return std::ranges::any_of(std::array{"/.cache/", "/torchinductor_", "/.triton/", "/.nv/",
-                                        "/.npm/", "/.cargo/", "/go-build", "/.pytest_cache/"},
+                                        "/.npm/", "/.cargo/", "/go-build"},
                              [&](const char* part) { return path.contains(part); });
 }
 

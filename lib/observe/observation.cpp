@@ -36,7 +36,7 @@ std::string resolved(const std::filesystem::path& path) {
 
 /// Nothing for a path that says nothing of the benchmark.
 std::optional<std::string> path_that_counts(const process::Access& access) {
-  if (access.path.contains(python::hooks_folder)) {
+  if (access.path.contains(python::hooks_folder) || access.path.contains("/.pytest_cache")) {
     return std::nullopt;
   }
   const auto cache = access.path.find("/__pycache__");

@@ -64,8 +64,8 @@ struct Activity {
   }
 };
 
-/// Sums up accesses. Python's cached bytecode stands for its source, and rlbench's hooks are left
-/// out.
+/// Sums up accesses. Python's cached bytecode stands for its source, and rlbench's hooks and
+/// pytest's cache are left out.
 [[nodiscard]] Activity activity_of(std::span<const process::Access> accesses,
                                    std::optional<CodeTrace> code);
 

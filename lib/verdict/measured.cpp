@@ -92,6 +92,7 @@ model::Row judge_samples(const model::BenchmarkSamples& samples, const stats::Ru
   auto row = classify(
       match, figures,
       samples.pairs.empty() ? std::nullopt : stats::why_figures_clash(samples.pairs.back()));
+  row.reached_because = samples.reached_because;
   const auto log_ratios = stats::log_ratios(samples);
   if (row.verdict != model::Verdict::inconclusive) {
     row.looks_worse = row.failed.base && !log_ratios.empty() &&
@@ -103,7 +104,6 @@ model::Row judge_samples(const model::BenchmarkSamples& samples, const stats::Ru
     row.reached = false;
     return row;
   }
-  row.reached_because = samples.reached_because;
   const auto decided = stats::judge(samples, rule);
   if (!log_ratios.empty()) {
     const auto judgement = decided ? *decided : stats::undecided(log_ratios, rule);

@@ -30,9 +30,10 @@ def reasons(repo, *flags):
 
 
 LIBRARY = """
-    import functools, json, multiprocessing, os, pathlib, subprocess, sys, threading
+    import warnings
     <<|# A comment.>>
     def same(): "<<Old|New>>."
+    warnings.warn("Python quotes this line.")
     def called(): return <<1|2>>
     def in_thread(): return <<1|2>>
     def in_fork(): return <<1|2>>
@@ -46,7 +47,7 @@ LIBRARY = """
         started.join()
     """
 ROUTES = """
-    import json, multiprocessing, pathlib, subprocess, sys, threading, pytest, lib
+    import pathlib, subprocess, sys, threading, pytest, lib
     @pytest.fixture(scope="module")
     def shared(): return lib.pick("erutxif_rof")()
     def test_same(benchmark): benchmark(lib.same)
@@ -55,6 +56,7 @@ ROUTES = """
     def test_compiler(benchmark): benchmark(len, lib.pick("delipmoc").__code__.co_code)
     def test_data(benchmark): benchmark(len, pathlib.Path("n.json").read_text())
     def test_child(benchmark): benchmark(len, subprocess.check_output([sys.executable, "ask.py"]))
+    <<|def test_new(benchmark): benchmark(lib.same)>>
     def test_same_again(benchmark): benchmark(lib.same)
     def test_fixture(benchmark, shared): benchmark(lib.same)
     def test_fixture_again(benchmark, shared): benchmark(lib.same)
@@ -78,14 +80,15 @@ def test_each_route_reaches_only_its_own_benchmark(repo, python):
         "test_compiler": "it may use compiled, which differs",
         "test_data": "it uses 'n.json', which differs",
         "test_child": "it uses 'ask.py', which differs",
+        "test_new": "only one side has it",
         "test_same_again": None,
         "test_fixture": "it runs for_fixture, which differs",
         "test_fixture_again": "it runs for_fixture, which differs",
     }
     not_run = repo.read("comparison.json")["not_run"]
     assert [(each["name"], each["line"]) for each in not_run] == [
-        ("in_fork", 7),
-        ("nobody_runs_this", 10),
+        ("in_fork", 8),
+        ("nobody_runs_this", 11),
     ]
 
 

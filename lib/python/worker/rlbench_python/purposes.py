@@ -19,7 +19,8 @@ _WORK_TREE = os.environ.get("RLBENCH_WORK_TREE", "")
 _IMPORT_MARK = f"/rlbench-import/{os.getpid()}"
 _SEARCH_MARK = "/rlbench-search/"
 
-# The functions that read or list for an import, each with a part of its file's name.
+# The functions that read or list for an import, or only to quote a line of a module. Each has a
+# part of its file's name.
 _IMPORTERS = {
     "get_code": "importlib._bootstrap_external",
     "_fill_cache": "importlib._bootstrap_external",
@@ -27,6 +28,7 @@ _IMPORTERS = {
     "_rewrite_test": "_pytest/assertion",
     "_read_pyc": "_pytest/assertion",
     "scandir": "_pytest/pathlib",
+    "_formatwarnmsg_impl": "warnings",
     "_subfolders": "rlbench_python/paths",
     "_project_names": "rlbench_python/paths",
 }
