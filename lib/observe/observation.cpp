@@ -67,6 +67,10 @@ bool is_outside_server(const std::string& socket) {
          std::ranges::none_of(system_services, [&](auto start) { return socket.contains(start); });
 }
 
+bool has_loaded(const std::optional<CodeTrace>& trace, const std::string& path) {
+  return trace && trace->entered.contains(path) && trace->entered.at(path).contains(0);
+}
+
 Lines lines_at(const json::Value& report, const char* key) {
   Lines lines;
   for (const auto& [file, numbers] : json::required<Lines>(report, key)) {
@@ -77,15 +81,13 @@ Lines lines_at(const json::Value& report, const char* key) {
 
 }  // namespace
 
-Activity activity_of(std::span<const process::Access> accesses, std::optional<CodeTrace> code) {
+Activity activity_of(std::span<const process::Access> accesses, std::optional<CodeTrace> code,
+ const Activity& start) {
   Activity activity{.code = std::move(code)};
   const auto is_import = [&](const process::Access& access, const std::string& path) {
     const auto& trace = activity.code;
-    if (!trace || !trace->is_whole || access.importer != trace->process) {
-      return false;
-    }
-    const auto lines = trace->entered.find(path);
-    return lines != trace->entered.end() && lines->second.contains(0);
+    return trace && trace->is_whole && access.importer == trace->process &&
+           (has_loaded(trace, path) || has_loaded(start.code, path));
   };
   // A connection may then be to a server of its own.
   const bool listens = std::ranges::contains(accesses, Use::listen, &process::Access::use);

@@ -65,9 +65,9 @@ struct Activity {
 };
 
 /// Sums up accesses. Python's cached bytecode stands for its source, and rlbench's hooks and
-/// pytest's cache are left out.
+/// pytest's cache are left out. `start` is what the worker did before.
 [[nodiscard]] Activity activity_of(std::span<const process::Access> accesses,
-                                   std::optional<CodeTrace> code);
+                                   std::optional<CodeTrace> code, const Activity& start = {});
 
 /// Reads one line of the file that lib/python/worker/rlbench_python/observer.py writes.
 [[nodiscard]] std::optional<CodeTrace> parse_code_trace(const std::string& line);

@@ -121,7 +121,7 @@ Observation ObservedSide::finish() {
   });
   usable_ = stopped() ? skipped_early && options_.forks : fork != 0;
   observation_.start = start_;
-  observation_.own = activity_of(take_accesses(), take_code_trace());
+  observation_.own = activity_of(take_accesses(), take_code_trace(), *start_);
   return std::move(observation_);
 }
 

@@ -33,6 +33,7 @@ LIBRARY = """
     import warnings
     <<|# A comment.>>
     def same(): "<<Old|New>>."
+    def warns(): warnings.warn("And this one.")
     warnings.warn("Python quotes this line.")
     def called(): return <<1|2>>
     def in_thread(): return <<1|2>>
@@ -57,6 +58,7 @@ ROUTES = """
     def test_data(benchmark): benchmark(len, pathlib.Path("n.json").read_text())
     def test_child(benchmark): benchmark(len, subprocess.check_output([sys.executable, "ask.py"]))
     <<|def test_new(benchmark): benchmark(lib.same)>>
+    def test_warning(benchmark): benchmark(lib.warns)
     def test_same_again(benchmark): benchmark(lib.same)
     def test_fixture(benchmark, shared): benchmark(lib.same)
     def test_fixture_again(benchmark, shared): benchmark(lib.same)
@@ -81,15 +83,24 @@ def test_each_route_reaches_only_its_own_benchmark(repo, python):
         "test_data": "it uses 'n.json', which differs",
         "test_child": "it uses 'ask.py', which differs",
         "test_new": "only one side has it",
+        "test_warning": None,
         "test_same_again": None,
         "test_fixture": "it runs for_fixture, which differs",
         "test_fixture_again": "it runs for_fixture, which differs",
     }
     not_run = repo.read("comparison.json")["not_run"]
     assert [(each["name"], each["line"]) for each in not_run] == [
-        ("in_fork", 8),
-        ("nobody_runs_this", 11),
+        ("in_fork", 9),
+        ("nobody_runs_this", 12),
     ]
+
+
+def test_a_new_file_of_benchmarks_does_not_reach_its_neighbours(repo):
+    repo.suite("pytest", f"{PYTEST} bench")
+    for name in ("old", "new"):
+        write(repo, {f"bench/test_{name}.py": f"def test_{name}(benchmark): benchmark(int)"})
+        repo.commit()
+    assert reasons(repo) == {"test_new": "only one side has it", "test_old": None}
 
 
 def test_code_that_runs_in_a_benchmarks_own_fork_is_in_doubt(repo):

@@ -28,6 +28,8 @@ _IMPORTERS = {
     "_rewrite_test": "_pytest/assertion",
     "_read_pyc": "_pytest/assertion",
     "scandir": "_pytest/pathlib",
+    "_set_initial_conftests": "_pytest/config",
+    "_try_load_conftest": "_pytest/config",
     "_formatwarnmsg_impl": "warnings",
     "_subfolders": "rlbench_python/paths",
     "_project_names": "rlbench_python/paths",
@@ -39,6 +41,7 @@ _access = os.access
 
 
 def _mark_for(frame: FrameType | None) -> str | None:
+    mark = None
     for _ in range(_MOST_FRAMES):
         if frame is None:
             break
@@ -46,11 +49,11 @@ def _mark_for(frame: FrameType | None) -> str | None:
         if _IMPORTERS.get(code.co_name, "\0") in code.co_filename:
             return _IMPORT_MARK
         if code.co_filename.endswith("/glob.py") or code.co_name == "_select_from":
-            return _SEARCH_MARK
+            mark = _SEARCH_MARK
         if code.co_name == "<module>":
             break
         frame = frame.f_back
-    return None
+    return mark
 
 
 def _test_matches(pattern: str) -> None:
