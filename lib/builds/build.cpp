@@ -95,10 +95,15 @@ void run_command(const cache::Cache& cache, const fs::path& entry, const Recipe&
 struct Additions {
   std::optional<python::RevisionEnvironment> python;
   std::optional<SharedFiles> shared;
+  fs::path repository_name;
 };
 
 /// Gives a checkout what it takes from the user's repository, which may be elsewhere next time.
 void connect(const fs::path& checkout, const git::Snapshot& snapshot, Additions& additions) {
+  // Paths through ../NAME/ then work as in the clone. The link may exist already.
+  std::error_code exists;
+  fs::create_directory_symlink(checkout_name, checkout.parent_path() / additions.repository_name,
+                               exists);
   snapshot.add_git_folders(checkout);
   if (additions.shared) {
     additions.shared->add_to(checkout);
@@ -128,7 +133,7 @@ void fill(const cache::Cache& cache, cache::CacheLease& lease, const git::Snapsh
           std::string_view label, progress::Progress& progress) {
   const auto& entry = lease.path();
   const auto checkout = entry / checkout_name;
-  auto& [python, shared] = additions;
+  auto& [python, shared, repository_name] = additions;
   try {
     files::make_directories(entry / directory_name);
     files::write_atomically(entry / start_mark, "");
@@ -198,7 +203,8 @@ Build build(cache::Cache& cache, const git::Snapshot& snapshot, const Recipe& re
   }
   outer["RLBENCH_DEVICE"] = recipe.device;
   Additions additions;
-  auto& [python, shared] = additions;
+  auto& [python, shared, repository_name] = additions;
+  repository_name = recipe.work_tree.filename();
   if (!recipe.shared.empty()) {
     shared.emplace(cache, recipe.work_tree, recipe.shared);
   }

@@ -13,6 +13,7 @@
 #include "lib/formats/result_file.hpp"
 #include "lib/github/event.hpp"
 #include "lib/measure/observed_measuring.hpp"
+#include "lib/measure/repeats.hpp"
 #include "lib/model/pass_fail.hpp"
 #include "lib/process/secrets.hpp"
 #include "lib/profile/profile.hpp"
@@ -163,13 +164,16 @@ int measure_and_report(ReadySides& ready, const suite::RunOptions& run, cache::C
   measure::Machine machine;
   machine.spent = ready.spent;
   const double start = machine.now();
-  const auto measured =
-      measure::observe_and_measure(measurements,
-                                   {.run = run,
-                                    .budget_seconds = options.benchmarks.budget_seconds,
-                                    .memory = ready.policy.used.memory,
-                                    .measures_all = ready.policy.used.measures_all},
-                                   machine, context.progress);
+  auto measured = measure::observe_and_measure(measurements,
+                                               {.run = run,
+                                                .budget_seconds = options.benchmarks.budget_seconds,
+                                                .memory = ready.policy.used.memory,
+                                                .measures_all = ready.policy.used.measures_all},
+                                               machine, context.progress);
+  if (measured.stop != model::StopReason::interrupted &&
+      !measure::check_repeats(measurements, run, context.progress)) {
+    measured.stop = model::StopReason::interrupted;
+  }
   context.progress.note(describe(machine.spent));
   ready.heading.not_run = measured.not_run;
   ready.heading.warnings.append_range(measured.warnings);

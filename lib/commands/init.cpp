@@ -63,6 +63,9 @@ void say_what_was_found(const init::ProjectScan& scan, const init::DetectedConfi
   if (detected.suites.empty()) {
     context.say("Found no suite of a kind that rlbench knows; 'rlbench init --help' lists them.");
   }
+  for (const auto& part : detected.ungated) {
+    context.say("Not gated: " + part);
+  }
   if (scan.unnameable > 0) {
     context.say(
         fmt::format("Passed over files whose names are not printable text: {}.", scan.unnameable));

@@ -129,15 +129,16 @@ std::optional<Names> paths_of(const toml::table& table, std::string_view key) {
   return paths;
 }
 
-Names variables_of(const toml::table& table) {
-  const auto* node = table.get("pass_env");
+/// The texts in a list, none of them empty. `what` says what they are, and `example` is one.
+Names texts_of(const toml::table& table, std::string_view key, std::string_view what,
+               std::string_view example, bool (*is_valid)(const std::string&) = nullptr) {
+  const auto* node = table.get(key);
   if (node == nullptr) {
     return {};
   }
   const auto refusal = [&] {
-    return Error(
-        fmt::format("{}: 'pass_env' needs a list of variables' names", where(node->source())),
-        "write it like pass_env = [\"HF_TOKEN\"]");
+    return Error(fmt::format("{}: '{}' needs a list of {}", where(node->source()), key, what),
+                 fmt::format("write it like {} = [\"{}\"]", key, example));
   };
   if (!node->is_array()) {
     throw refusal();
@@ -145,7 +146,7 @@ Names variables_of(const toml::table& table) {
   Names names;
   for (const auto& element : *node->as_array()) {
     names.push_back(element.value_exact<std::string>().value_or(""));
-    if (names.back().empty() || !text::is_plain(names.back(), "_-.")) {
+    if (names.back().empty() || (is_valid != nullptr && !is_valid(names.back()))) {
       throw refusal();
     }
   }
@@ -222,7 +223,7 @@ std::optional<int> threads_of(const toml::table& table) {
 }
 
 Names own_keys(const KindKeys& kind) {
-  return text::split(fmt::format("{} {}", kind.texts, kind.paths), ' ');
+  return text::split(fmt::format("{} {} {}", kind.texts, kind.lists, kind.paths), ' ');
 }
 
 void check_suite_keys(const toml::table& table, const Kinds& kinds) {
@@ -254,6 +255,11 @@ void read_kind_keys(const toml::table& table, const KindKeys& kind, SuiteConfig&
       suite.own[key] = {*value};
     }
   }
+  for (const auto& key : text::split(kind.lists, ' ')) {
+    if (const auto texts = texts_of(table, key, "texts", "..."); !texts.empty()) {
+      suite.own[key] = texts;
+    }
+  }
   for (const auto& key : text::split(kind.paths, ' ')) {
     if (const auto paths = paths_of(table, key).value_or(Names()); !paths.empty()) {
       suite.own[key] = paths;
@@ -282,19 +288,21 @@ std::vector<SuiteConfig> suites_of(const toml::table& root, const Kinds& kinds) 
       return optional_text(table.contains(key) || table.contains("environment") ? table : root,
                            key);
     };
-    SuiteConfig suite{.name = required_text(table, "name"),
-                      .kind = kind_of(table, {std::from_range, std::views::keys(kinds)}),
-                      .prefix = optional_text(table, "prefix").value_or(""),
-                      .build = optional_text(table, "build").value_or(""),
-                      .environment = inherited("environment"),
-                      .cuda_environment = inherited("cuda_environment"),
-                      .slice = switch_of(table, "slice", true),
-                      .isolate = switch_of(table, "isolate", false),
-                      .threads = threads_of(table),
-                      .align = switch_of(table, "align", false),
-                      .share = paths_of(table, "share").value_or(Names()),
-                      .pass_env = variables_of(table),
-                      .benchmarks = paths_of(table, "benchmarks")};
+    SuiteConfig suite{
+        .name = required_text(table, "name"),
+        .kind = kind_of(table, {std::from_range, std::views::keys(kinds)}),
+        .prefix = optional_text(table, "prefix").value_or(""),
+        .build = optional_text(table, "build").value_or(""),
+        .environment = inherited("environment"),
+        .cuda_environment = inherited("cuda_environment"),
+        .slice = switch_of(table, "slice", true),
+        .isolate = switch_of(table, "isolate", false),
+        .threads = threads_of(table),
+        .align = switch_of(table, "align", false),
+        .share = paths_of(table, "share").value_or(Names()),
+        .pass_env = texts_of(table, "pass_env", "variables' names", "HF_TOKEN",
+                             [](const std::string& name) { return text::is_plain(name, "_-."); }),
+        .benchmarks = paths_of(table, "benchmarks")};
     read_kind_keys(table, kinds.at(suite.kind), suite);
     if (std::ranges::contains(suites, suite.name, &SuiteConfig::name)) {
       throw Error(fmt::format("{}: two suites are called '{}'", where(table.source()), suite.name),

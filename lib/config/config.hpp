@@ -56,8 +56,10 @@ struct SuiteConfig {
 
 /// What a kind of suite adds to a [[suite]].
 struct KindKeys {
-  /// Its own keys, with spaces between them: those that take a text, and a list of paths.
+  /// Its own keys, with spaces between them: those that take a text, a list of them, and a list of
+  /// paths.
   std::string_view texts;
+  std::string_view lists;
   std::string_view paths;
   /// The `run` and the `install` of a suite that gives no `run`. Without the first, it must.
   std::string_view default_run;

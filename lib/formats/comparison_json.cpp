@@ -86,45 +86,62 @@ Json profile_json(const model::Profile& profile) {
           {"stacks", std::move(stacks)}};
 }
 
+Json difference_json(const model::FirstDifference& difference) {
+  return {{"step", difference.step}, {"field", difference.field}};
+}
+
+Json conditions_json(const std::vector<model::MovedCondition>& conditions) {
+  auto list = Json::array();
+  for (const auto& [name, value] : conditions) {
+    list.push_back({{"name", name}, {"base_value", value.base}, {"head_value", value.head}});
+  }
+  return list;
+}
+
 Json row_json(const model::Row& row, const model::FailOn& fail_on) {
   const auto& pairs = row.pair_changes_pct;
   const auto& interval = row.interval_pct;
   const bool bounded =
       interval && std::isfinite(interval->front()) && std::isfinite(interval->back());
-  return {{"name", row.name},
-          {"fullname", row.fullname},
-          {"verdict", name_of(row.verdict)},
-          {"reached", row.reached},
-          {"reached_because", row.reached_because},
-          {"changes", changes_json(row.changes)},
-          {"base_ops", row.ops.base},
-          {"head_ops", row.ops.head},
-          {"change_pct", row.change_pct},
-          {"interval_pct", bounded ? Json(interval) : Json()},
-          {"pairs", pairs.empty() ? Json() : Json(pairs.size())},
-          {"memory", row.memory ? memory_json(*row.memory) : Json()},
-          {"pair_changes_pct", pairs.empty() ? Json() : Json(pairs)},
-          {"pairs_needed", row.pairs_needed},
-          {"cut_off", row.cut_off},
-          {"looks_worse", row.looks_worse},
-          {"threshold_pct", row.threshold_pct},
-          {"unit", "calls/s"},
-          {"head_stats", timing_json(row.head_timing)},
-          {"base_items", row.items.base},
-          {"head_items", row.items.head},
-          {"item_unit", row.item_unit},
-          {"per_item", row.per_item},
-          {"renamed_from", row.renamed_from},
-          {"results_changed", row.results_changed},
-          {"accepted", row.accepted},
-          {"fails_gate", fails_gate(row, fail_on)},
-          {"stops_run", stops_run(row, fail_on)},
-          {"base_failed", row.failed.base},
-          {"head_failed", row.failed.head},
-          {"base_unexcused", row.base_unexcused},
-          {"reason", row.reason},
-          {"output", row.output},
-          {"profile", row.profile ? profile_json(*row.profile) : Json()}};
+  return {
+      {"name", row.name},
+      {"fullname", row.fullname},
+      {"verdict", name_of(row.verdict)},
+      {"reached", row.reached},
+      {"reached_because", row.reached_because},
+      {"changes", changes_json(row.changes)},
+      {"base_ops", row.ops.base},
+      {"head_ops", row.ops.head},
+      {"change_pct", row.change_pct},
+      {"interval_pct", bounded ? Json(interval) : Json()},
+      {"pairs", pairs.empty() ? Json() : Json(pairs.size())},
+      {"memory", row.memory ? memory_json(*row.memory) : Json()},
+      {"pair_changes_pct", pairs.empty() ? Json() : Json(pairs)},
+      {"pairs_needed", row.pairs_needed},
+      {"cut_off", row.cut_off},
+      {"looks_worse", row.looks_worse},
+      {"threshold_pct", row.threshold_pct},
+      {"unit", "calls/s"},
+      {"head_stats", timing_json(row.head_timing)},
+      {"base_items", row.items.base},
+      {"head_items", row.items.head},
+      {"item_unit", row.item_unit},
+      {"per_item", row.per_item},
+      {"renamed_from", row.renamed_from},
+      {"results_changed", row.results_changed},
+      {"first_difference", row.first_difference ? difference_json(*row.first_difference) : Json()},
+      {"base_unrepeatable", row.unrepeatable.base},
+      {"head_unrepeatable", row.unrepeatable.head},
+      {"conditions", conditions_json(row.conditions)},
+      {"accepted", row.accepted},
+      {"fails_gate", fails_gate(row, fail_on)},
+      {"stops_run", stops_run(row, fail_on)},
+      {"base_failed", row.failed.base},
+      {"head_failed", row.failed.head},
+      {"base_unexcused", row.base_unexcused},
+      {"reason", row.reason},
+      {"output", row.output},
+      {"profile", row.profile ? profile_json(*row.profile) : Json()}};
 }
 
 }  // namespace

@@ -112,6 +112,15 @@ model::Row read_row(const json::Value& object, double threshold_pct) {
   read(object, "item_unit", row.item_unit);
   read(object, "per_item", row.per_item);
   read(object, "results_changed", row.results_changed);
+  if (const auto& difference = json::at(object, "first_difference"); !difference.is_null()) {
+    row.first_difference = {.step = required<std::int64_t>(difference, "step"),
+                            .field = required<std::string>(difference, "field")};
+  }
+  read_sides(object, "unrepeatable", row.unrepeatable);
+  for (const auto& each : list_in(object, "conditions")) {
+    read_sides(each, "value",
+               row.conditions.emplace_back(required<std::string>(each, "name")).value);
+  }
   read(object, "accepted", row.accepted);
   read_sides(object, "failed", row.failed);
   read(object, "reason", row.reason);

@@ -15,6 +15,10 @@ void detect_go(const Files& files, DetectedConfig& detected);
 void detect_google(const Files& files, DetectedConfig& detected);
 void detect_catch2(const Files& files, DetectedConfig& detected);
 void detect_native(const Files& files, DetectedConfig& detected);
+void detect_gymnasium(const Files& files, DetectedConfig& detected);
 void detect_mujoco(const Files& files, DetectedConfig& detected);
+
+/// Offers a suite for a script that prints its steps per second.
+void detect_training(const Files& files, DetectedConfig& detected);
 
 }  // namespace rlbench::init

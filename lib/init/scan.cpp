@@ -26,6 +26,9 @@ constexpr auto third_party_folders = std::to_array<std::string_view>(
 constexpr auto benchmark_folders =
     std::to_array<std::string_view>({"bench", "benches", "benchmark", "benchmarking", "benchmarks",
                                      "microbenchmarks", "perf", "performance"});
+constexpr auto python_aside =
+    std::to_array<std::string_view>({"conftest.py", "doc", "docs", "example", "examples",
+                                     "setup.py", "test", "tests", "tutorials"});
 
 bool shows_project_kind(const std::string& path) {
   return (path.contains("requirements") && path.ends_with(".txt")) ||
@@ -100,6 +103,14 @@ std::string as_argument(const std::string& path) {
 }
 
 bool is_in_benchmark_folder(const std::string& file) { return benchmark_folder_of(file) != file; }
+
+bool is_python_source(const std::string& file) {
+  const auto is_aside = [](const std::string& name) {
+    return name.starts_with("test_") || name.starts_with('.') ||
+           std::ranges::contains(python_aside, name);
+  };
+  return file.ends_with(".py") && std::ranges::none_of(text::split(file, '/'), is_aside);
+}
 
 std::vector<std::string> benchmark_folders_of(const std::vector<std::string>& files) {
   std::set<std::string> folders;

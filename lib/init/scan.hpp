@@ -31,6 +31,7 @@ struct DetectedSuite {
   std::string install;
   std::vector<std::string> benchmarks;
   /// Its kind's own keys.
+  std::string rate;
   std::map<std::string, std::vector<std::string>> lists;
   /// Its benchmarks are in C or C++.
   bool compiled = false;
@@ -40,6 +41,10 @@ struct DetectedSuite {
 /// What suits a project.
 struct DetectedConfig {
   std::vector<DetectedSuite> suites;
+  /// Suites that are written as comments, since the user has to adjust them first.
+  std::vector<DetectedSuite> offers;
+  /// What the suites leave out. Each completes "Not gated: ".
+  std::vector<std::string> ungated;
   /// The actions that set up the workflow's toolchains, each with one input and its value.
   std::map<std::string, std::pair<std::string, std::string>> toolchains;
   /// The commands, as words, with which the workflow installs what the suites need.
@@ -58,6 +63,9 @@ struct DetectedConfig {
 [[nodiscard]] std::string as_argument(const std::string& path);
 
 [[nodiscard]] bool is_in_benchmark_folder(const std::string& file);
+
+/// Whether it is Python of the project's own, and not of its tests, docs or examples.
+[[nodiscard]] bool is_python_source(const std::string& file);
 
 /// For each file, its outermost folder that is named for benchmarks, or else itself; no two alike.
 [[nodiscard]] std::vector<std::string> benchmark_folders_of(const std::vector<std::string>& files);

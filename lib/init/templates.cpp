@@ -49,9 +49,32 @@ std::string toml_text(const std::string& text) {
     return text.contains("'''") ? fmt::format("\"\"\"\n{}\n\"\"\"", text::escaped(text, R"(\")"))
                                 : fmt::format("'''\n{}\n'''", text);
   }
-  return text.contains('"') && !text.contains('\'')
+  return text.find_first_of(R"(\")") != std::string::npos && !text.contains('\'')
              ? fmt::format("'{}'", text)
              : fmt::format("\"{}\"", text::escaped(text, R"(\")"));
+}
+
+std::string suite_text(const DetectedSuite& suite, const std::string& prefix) {
+  std::string text = "[[suite]]\n";
+  for (const auto& [key, value] : {std::pair{"name", suite.name},
+                                   {"kind", suite.kind},
+                                   {"prefix", prefix},
+                                   {"install", suite.install},
+                                   {"build", suite.build},
+                                   {"run", suite.run},
+                                   {"rate", suite.rate}}) {
+    text += value.empty() ? "" : fmt::format("{} = {}\n", key, toml_text(value));
+  }
+  auto lists = suite.lists;
+  lists["benchmarks"] = suite.benchmarks;
+  for (auto& [key, paths] : lists) {
+    std::ranges::transform(paths, paths.begin(), toml_text);
+    text += fmt::format("{} = [{}]\n", key, fmt::join(paths, ", "));
+  }
+  if (const auto& threads = suite.threads) {
+    text += fmt::format("threads = {}\n", *threads);
+  }
+  return text + (suite.compiled ? "align = true\n" : "");
 }
 
 /// With backslashes rather than quotes, inside which GitHub would still expand ${{ }}.
@@ -77,28 +100,15 @@ std::string config_text(const DetectedConfig& detected) {
   std::string text(config_start);
   for (const auto& suite : detected.suites) {
     // Separate programs are free to give their benchmarks equal names.
-    const auto prefix = suite.compiled && programs > 1 ? suite.name + "::" : "";
-    text += "\n[[suite]]\n";
-    for (const auto& [key, value] : {std::pair{"name", suite.name},
-                                     {"kind", suite.kind},
-                                     {"prefix", prefix},
-                                     {"install", suite.install},
-                                     {"build", suite.build},
-                                     {"run", suite.run}}) {
-      text += value.empty() ? "" : fmt::format("{} = {}\n", key, toml_text(value));
-    }
-    auto lists = suite.lists;
-    lists["benchmarks"] = suite.benchmarks;
-    for (auto& [key, paths] : lists) {
-      std::ranges::transform(paths, paths.begin(), toml_text);
-      text += fmt::format("{} = [{}]\n", key, fmt::join(paths, ", "));
-    }
-    if (const auto& threads = suite.threads) {
-      text += fmt::format("threads = {}\n", *threads);
-    }
-    text += suite.compiled ? "align = true\n" : "";
+    text += '\n' + suite_text(suite, suite.compiled && programs > 1 ? suite.name + "::" : "");
   }
-  return text.append(detected.suites.empty() ? command_template : "");
+  for (const auto& suite : detected.offers) {
+    text += '\n';
+    for (const auto& line : text::split(suite_text(suite, ""), '\n')) {
+      text += fmt::format("# {}\n", line);
+    }
+  }
+  return text.append(detected.suites.empty() && detected.offers.empty() ? command_template : "");
 }
 
 std::string workflow_text(const DetectedConfig& detected, const std::string& action) {

@@ -74,7 +74,8 @@ void BenchmarkMeasurement::measure_next_pair(suite::RunOptions options, Machine&
   phase_ = phase_ == Phase::in_passes ? next_phase(phase_, Outcome::unfit_for_forks) : phase_;
   const auto before = machine.time_spent();
   try {
-    add_pair(measure_pair(built_, options, setup_, machine, effort(allowance)), before, machine);
+    add_pair(measure_pair(built_, options, setup_, machine, effort(allowance)), options.seed,
+             before, machine);
   } catch (const SideStopped& stop) {
     handle_stop(stop, options, machine);
   }
@@ -88,7 +89,7 @@ bool BenchmarkMeasurement::measure_in(Pass& pass, std::size_t position, std::uin
   before.start_ups = machine.time_spent().start_ups;  // These belong to the whole pass.
   next_seed_ = pair ? number + 1 : number;
   if (pair) {
-    add_pair(*std::move(pair), before, machine);
+    add_pair(*std::move(pair), number, before, machine);
     samples_.warnings = setup_.warnings;
     return false;
   }
@@ -109,8 +110,8 @@ bool BenchmarkMeasurement::measure_in(Pass& pass, std::size_t position, std::uin
   return !skipped;
 }
 
-void BenchmarkMeasurement::add_pair(model::PairSamples pair, const TimeSpent& before,
-                                    Machine& machine) {
+void BenchmarkMeasurement::add_pair(model::PairSamples pair, std::uint64_t seed,
+                                    const TimeSpent& before, Machine& machine) {
   const auto after = machine.time_spent();
   overhead_seconds_ = after.start_ups - before.start_ups + after.set_ups - before.set_ups;
   latest_seconds_ = overhead_seconds_ + after.rounds - before.rounds;
@@ -118,7 +119,7 @@ void BenchmarkMeasurement::add_pair(model::PairSamples pair, const TimeSpent& be
     setup_.warnings.insert(*warning);
   }
   auto& pairs = samples_.pairs;
-  pairs.push_back(std::move(pair));
+  pairs.emplace_back(std::move(pair)).seed = seed;
   if (setup_.plan && pairs.size() >= stats::checkpoints.front() &&
       stats::may_hide_spinning(samples_, rule_)) {
     setup_.plan->slices_finely = false;

@@ -40,6 +40,9 @@ class BenchmarkMeasurement {
   bool measure_in(Pass& pass, std::size_t position, std::uint64_t number, Machine& machine,
                   const Allowance& allowance);
 
+  /// Notes whether a side has given its digest again.
+  void note_repeats(Side side, bool repeats) { samples_.repeats[side] = repeats; }
+
   [[nodiscard]] Phase phase() const { return phase_; }
 
   /// Whether passes are to load it. Its file may affect others, though it is not measured itself.
@@ -62,7 +65,8 @@ class BenchmarkMeasurement {
   [[nodiscard]] bool has_both_sides() const { return built_.base && built_.head; }
   [[nodiscard]] bool needs_long_pair() const;
   [[nodiscard]] Effort effort(const Allowance& allowance) const;
-  void add_pair(model::PairSamples pair, const TimeSpent& before, Machine& machine);
+  void add_pair(model::PairSamples pair, std::uint64_t seed, const TimeSpent& before,
+                Machine& machine);
   void handle_stop(const SideStopped& stop, const suite::RunOptions& options, Machine& machine);
   void note_stop(const SideStopped& stop);
 

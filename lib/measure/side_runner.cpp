@@ -124,7 +124,7 @@ model::SideSamples SideRunner::finish() {
   auto finished = on_side(side_, [&] { return runner_->finish(); });
   samples_.peak_bytes =
       std::max(samples_.peak_bytes + traits_.fork.peak_correction_bytes, finished.peak_bytes);
-  samples_.metadata = std::move(finished.metadata);
+  samples_.add_metadata(std::move(finished.metadata));
   return samples_;
 }
 

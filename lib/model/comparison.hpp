@@ -67,6 +67,18 @@ struct Profile {
   bool operator==(const Profile&) const = default;
 };
 
+/// Where the sides' trajectories first differ.
+struct FirstDifference {
+  std::int64_t step = 0;
+  std::string field;
+};
+
+/// A figure on which a benchmark's speed depends, and in which the sides differ.
+struct MovedCondition {
+  std::string name;
+  Sides<double> value;
+};
+
 /// What a comparison says of one benchmark.
 struct Row {
   std::string name;
@@ -102,8 +114,12 @@ struct Row {
   /// The items per call differ, so the change is in items per second.
   bool per_item = false;
   std::optional<MemoryRow> memory;
-  /// Whether equal seeds gave different digests; nothing without digests.
+  /// Whether equal seeds gave different digests; nothing without digests that repeat.
   std::optional<bool> results_changed;
+  std::optional<FirstDifference> first_difference;
+  /// The side gives different digests under one seed.
+  Sides<bool> unrepeatable;
+  std::vector<MovedCondition> conditions;
   /// --accept or the label covers the row: a regression is shown, but passes.
   bool accepted = false;
   Sides<bool> failed;
@@ -122,6 +138,7 @@ struct FailOn {
   bool inconclusive = false;
   bool incomparable = false;
   bool removed = false;
+  bool changed = false;
   bool never = false;
 
   bool operator==(const FailOn&) const = default;

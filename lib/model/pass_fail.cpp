@@ -45,8 +45,10 @@ bool fails_gate(const Row& row, const FailOn& fail_on) {
   const bool undecided =
       (row.verdict == Verdict::inconclusive && fail_on.inconclusive) ||
       (row.verdict == Verdict::incomparable && (fail_on.inconclusive || fail_on.incomparable));
-  return row.failed.head || (fail_on.regression && regressed(row) && !row.accepted) ||
-         (undecided && !row.accepted) || (fail_on.removed && row.verdict == Verdict::removed);
+  const bool acceptable = undecided || (fail_on.regression && regressed(row)) ||
+                          (fail_on.changed && changed_results(row));
+  return row.failed.head || (acceptable && !row.accepted) ||
+         (fail_on.removed && row.verdict == Verdict::removed);
 }
 
 bool passed(const Comparison& comparison) {

@@ -15,10 +15,12 @@
 namespace rlbench::model {
 
 /// The choices of --fail-on, as they are typed and as comparison.json keeps them.
-inline constexpr std::array fail_on_fields{
-    std::pair{"regression", &FailOn::regression}, std::pair{"inconclusive", &FailOn::inconclusive},
-    std::pair{"incomparable", &FailOn::incomparable}, std::pair{"removed", &FailOn::removed},
-    std::pair{"never", &FailOn::never}};
+inline constexpr std::array fail_on_fields{std::pair{"regression", &FailOn::regression},
+                                           std::pair{"inconclusive", &FailOn::inconclusive},
+                                           std::pair{"incomparable", &FailOn::incomparable},
+                                           std::pair{"removed", &FailOn::removed},
+                                           std::pair{"changed", &FailOn::changed},
+                                           std::pair{"never", &FailOn::never}};
 
 /// The choices that `names` make. A name that is no choice is passed over.
 [[nodiscard]] FailOn fail_on_from(std::span<const std::string> names);
@@ -31,6 +33,10 @@ inline constexpr std::array fail_on_fields{
 
 /// Whether the row regressed in speed or in memory, accepted or not.
 [[nodiscard]] bool regressed(const Row& row);
+
+[[nodiscard]] inline bool changed_results(const Row& row) {
+  return row.results_changed.value_or(false);
+}
 
 /// Whether this row alone makes the comparison exit with 1.
 [[nodiscard]] bool fails_gate(const Row& row, const FailOn& fail_on);

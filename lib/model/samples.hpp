@@ -3,9 +3,11 @@
 // Raw measurements: what verdicts are computed from, and what recordings hold.
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "lib/model/changed_code.hpp"
@@ -46,6 +48,13 @@ struct Benchmark {
   std::optional<std::int64_t> index;
 };
 
+/// What a simulation did under one seed.
+struct Trajectory {
+  std::vector<std::string> fields;
+  /// A hash of each field at the first step, then of each at the second, and so on.
+  std::vector<std::int64_t> hashes;
+};
+
 /// What a benchmark says about itself once it has ended.
 struct BenchmarkMetadata {
   /// A group that replaces the listed one.
@@ -58,6 +67,11 @@ struct BenchmarkMetadata {
   std::string figure_unit;
   /// The type of a result whose work is done only as it is consumed, such as "generator".
   std::string lazy_result;
+  /// A text that stands for its results. It takes the place of the first round's.
+  std::optional<std::string> digest;
+  Trajectory trajectory;
+  /// Figures on which its speed depends, such as the mean number of contacts, by name.
+  std::map<std::string, double> conditions;
 };
 
 /// What one round took. Kinds that cannot tell CPU time and delay leave them 0, and `slept` true.
@@ -97,6 +111,11 @@ struct SideSamples {
   std::vector<std::int64_t> private_bytes;
   bool process_per_round = false;
   BenchmarkMetadata metadata;
+
+  void add_metadata(BenchmarkMetadata said) {
+    metadata = std::move(said);
+    digest = metadata.digest ? metadata.digest : digest;
+  }
 };
 
 /// One benchmark in one process of each side. A side that did not take part has no rounds.
@@ -117,6 +136,7 @@ struct PairSamples {
   bool in_pass = false;
   /// It has enough rounds to meet stalls and leaks. A short pair only finds its processes' speed.
   bool is_long = true;
+  std::uint64_t seed = 0;
 
   [[nodiscard]] bool both_ran() const {
     return !sides.base.rounds.empty() && !sides.head.rounds.empty();
@@ -137,6 +157,9 @@ struct BenchmarkSamples {
   /// Why the change may reach it, and the changed code that it uses.
   std::optional<std::string> reached_because;
   std::vector<ChangedCode> changes;
+  /// Whether a side gave its digest again under the same seed. It is asked only if the sides
+  /// differ.
+  Sides<std::optional<bool>> repeats;
 };
 
 /// The rise in peak memory that is a regression.

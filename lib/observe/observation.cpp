@@ -67,6 +67,19 @@ bool is_outside_server(const std::string& socket) {
          std::ranges::none_of(system_services, [&](auto start) { return socket.contains(start); });
 }
 
+/// Where each Python first looks at the hooks. Until then, it has searched only for its own
+/// modules.
+std::map<pid_t, const process::Access*> ends_of_python_starts(
+    std::span<const process::Access> accesses) {
+  std::map<pid_t, const process::Access*> ends;
+  for (const auto& access : accesses) {
+    if (access.path.ends_with("/sitecustomize.py") && access.path.contains(python::hooks_folder)) {
+      ends.emplace(access.thread, &access);
+    }
+  }
+  return ends;
+}
+
 bool has_loaded(const std::optional<CodeTrace>& trace, const std::string& path) {
   return trace && trace->entered.contains(path) && trace->entered.at(path).contains(0);
 }
@@ -82,7 +95,7 @@ Lines lines_at(const json::Value& report, const char* key) {
 }  // namespace
 
 Activity activity_of(std::span<const process::Access> accesses, std::optional<CodeTrace> code,
- const Activity& start) {
+                     const Activity& start) {
   Activity activity{.code = std::move(code)};
   const auto is_import = [&](const process::Access& access, const std::string& path) {
     const auto& trace = activity.code;
@@ -91,7 +104,12 @@ Activity activity_of(std::span<const process::Access> accesses, std::optional<Co
   };
   // A connection may then be to a server of its own.
   const bool listens = std::ranges::contains(accesses, Use::listen, &process::Access::use);
+  const auto starts = ends_of_python_starts(accesses);
   for (const auto& access : accesses) {
+    if (const auto end = starts.find(access.thread);
+        access.use == Use::search && end != starts.end() && &access < end->second) {
+      continue;
+    }
     if (access.use == Use::unknown) {
       activity.gap = access.path;
     } else if (access.use == Use::connect) {

@@ -114,7 +114,7 @@ Observation ObservedSide::finish() {
   attempt([&] {
     auto finished = runner_->finish();
     samples.peak_bytes = std::max(samples.peak_bytes, finished.peak_bytes);
-    samples.metadata = std::move(finished.metadata);
+    samples.add_metadata(std::move(finished.metadata));
     if (fork == 0) {
       runner_->dismiss();
     }

@@ -70,4 +70,23 @@ std::unique_ptr<suite::Suite> python_suite(PythonWorker worker) {
   return std::make_unique<PythonSuite>(std::move(worker));
 }
 
+std::unique_ptr<suite::Suite> simulator_suite(const config::SuiteConfig& config,
+                                              const suite::BuildContext& build,
+                                              const std::string& module, const std::string& key) {
+  if (!config.own.contains(key)) {
+    throw suite::CannotRun(fmt::format("the kind '{}' needs `{}`", config.kind, key),
+                           "write its suite in an rlbench.toml");
+  }
+  std::vector<std::string> arguments{"-m", "rlbench_python." + module};
+  arguments.append_range(config.own.find(key)->second);
+  return python_suite(
+      {.command = suite::with_arguments(build.shell_command(config.run), arguments),
+       .name = "Python",
+       .if_silent = "`run` must be a Python",
+       .if_missing = fmt::format(
+           "add the package to `install`, or let `run` be a Python that has {}", config.kind),
+       .otherwise = fmt::format(
+           "for a {} suite, `run` is the Python to use, such as .venv/bin/python", config.kind)});
+}
+
 }  // namespace rlbench::python

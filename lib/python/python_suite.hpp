@@ -5,6 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "lib/config/config.hpp"
+#include "lib/suite/build_context.hpp"
 #include "lib/suite/suite.hpp"
 
 namespace rlbench::python {
@@ -21,5 +23,12 @@ struct PythonWorker {
 };
 
 [[nodiscard]] std::unique_ptr<suite::Suite> python_suite(PythonWorker worker);
+
+/// For a kind whose `run` is a Python that has the package of the kind's name. It runs `module`,
+/// of rlbench_python, on the values of the suite's `key`.
+[[nodiscard]] std::unique_ptr<suite::Suite> simulator_suite(const config::SuiteConfig& config,
+                                                            const suite::BuildContext& build,
+                                                            const std::string& module,
+                                                            const std::string& key);
 
 }  // namespace rlbench::python

@@ -95,7 +95,11 @@ class Page {
   [[nodiscard]] std::string first_line() const {
     Distinct removed;
     Distinct undecided;
+    Distinct changed;
     for (const auto& line : lines_) {
+      if (changed_results(*line.row)) {
+        changed.add(code_span(text::shortened(line.row->fullname, name_bytes)));
+      }
       if (const bool gone = line.row->verdict == Verdict::removed;
           gone || left_undecided(*line.row)) {
         (gone ? removed : undecided)
@@ -112,6 +116,8 @@ class Page {
       text += start.empty() ? "" : prose(text::shortened(start, name_bytes)) + " · ";
     }
     text += verdicts(runs_);
+    text +=
+        changed.texts.empty() ? "" : " · changes the results of " + first_few(changed.texts, ", ");
     text +=
         undecided.texts.empty() ? "" : " · leaves undecided " + first_few(undecided.texts, ", ");
     text += loosened_.texts.empty() ? "" : " · loosens " + first_few(loosened_.texts, ", ");

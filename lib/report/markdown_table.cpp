@@ -63,6 +63,11 @@ std::string memory(const Line& line) {
          (rise.empty() ? "" : " (" + rise + ")");
 }
 
+std::string throughput(const Line& line) {
+  const auto text = throughput_of(*line.row);
+  return text.empty() ? text : code_cell(text::shortened(text, 60));
+}
+
 constexpr std::array fields{
     Field{.name = "name",
           .cell = [](const Line& line) { return code_cell(text::shortened(*line.name)); },
@@ -92,15 +97,20 @@ constexpr std::array fields{
         .name = "base_ops",
         .cell =
             [](const Line& line) { return line.row->ops.base.transform(rate_text).value_or(""); }},
+    Field{.name = "throughput", .cell = throughput},
     Field{.name = "change", .cell = change},
     Field{.name = "pairs", .cell = pairs},
     Field{.name = "threshold",
           .cell = [](const Line& line) { return fmt::format("{:g}%", line.row->threshold_pct); }},
     Field{.name = "memory", .cell = memory}};
 
-std::vector<std::string> completed(std::vector<std::string> columns, bool several_runs) {
+std::vector<std::string> completed(std::vector<std::string> columns, std::span<const Line> lines,
+                                   bool several_runs) {
   if (columns.empty()) {
     columns = {"max", "mean", "ops", "base_ops", "change", "memory"};
+    if (std::ranges::any_of(lines, [](const Line& line) { return !throughput(line).empty(); })) {
+      columns.emplace_back("throughput");
+    }
   }
   const auto is_name = [](const std::string& column) { return column.ends_with("name"); };
   if (std::ranges::none_of(columns, is_name)) {
@@ -127,7 +137,7 @@ std::vector<std::string> column_names() {
 
 std::string markdown_table(std::span<const Line> lines, std::vector<std::string> columns,
                            bool several_runs) {
-  columns = completed(std::move(columns), several_runs);
+  columns = completed(std::move(columns), lines, several_runs);
   std::vector<const Field*> chosen;
   std::string text = "|";
   std::string rule = "|";

@@ -44,6 +44,28 @@ std::string failure_note(const Row& row) {
   return fmt::format("failed on {}{}", where, row.reason ? ": " + *row.reason : "");
 }
 
+std::vector<std::string> notes_on_results(const Row& row) {
+  std::vector<std::string> notes;
+  if (changed_results(row)) {
+    const auto place = row.first_difference.transform([](const model::FirstDifference& first) {
+      return fmt::format(", first at step {}, in the {}", first.step, first.field);
+    });
+    notes.push_back("its results changed under equal seeds" + place.value_or(""));
+  }
+  if (const auto [base, head] = row.unrepeatable; base || head) {
+    notes.push_back(fmt::format(
+        "it does not repeat itself under one seed on {}, so its results cannot be compared",
+        base && head ? "either side" : name_of(base ? Side::base : Side::head)));
+  }
+  if (changed_results(row) || regressed(row) || row.verdict == Verdict::improvement) {
+    for (const auto& [name, value] : row.conditions) {
+      notes.push_back(
+          fmt::format("its {} went from {:.4g} to {:.4g}", name, value.base, value.head));
+    }
+  }
+  return notes;
+}
+
 /// One sentence on the packages whose versions differ, and one on those that did not follow their
 /// declarations.
 std::vector<std::string> package_notes(const std::vector<model::PackageChange>& packages) {
@@ -101,8 +123,7 @@ std::string counts(const Comparison& comparison) {
     });
   }
   count(not_reached, false, [](const Row& row) { return !row.reached; });
-  const auto changed = std::ranges::count_if(
-      comparison.rows, [](const Row& row) { return row.results_changed.value_or(false); });
+  const auto changed = std::ranges::count_if(comparison.rows, model::changed_results);
   return fmt::format("{}{}",
                      parts.empty() ? "no benchmarks" : fmt::to_string(fmt::join(parts, ", ")),
                      changed > 0 ? fmt::format("; results changed in {}", changed) : "");
@@ -132,7 +153,7 @@ StyledText outcome_of(const Comparison& comparison) {
     return state("Passed, as --fail-on allows", Severity::doubtful);
   }
   const auto doubtful = [](const Row& row) {
-    return verdict_of(row).severity == Severity::doubtful;
+    return verdict_of(row).severity >= Severity::doubtful;
   };
   return state("Passed", std::ranges::any_of(comparison.rows, doubtful) ? Severity::doubtful
                                                                         : Severity::good);
@@ -155,7 +176,8 @@ StyledText verdict_of(const Row& row) {
   if (!row.reached) {
     verdict.text = not_reached;
   } else if (row.verdict == Verdict::ok || row.verdict == Verdict::improvement) {
-    verdict.severity = row.results_changed.value_or(false) ? Severity::doubtful : Severity::good;
+    verdict.severity =
+        row.unrepeatable.base || row.unrepeatable.head ? Severity::doubtful : Severity::good;
   } else if (row.verdict == Verdict::regression || row.failed.head) {
     verdict.severity = Severity::bad;
   } else if (row.verdict != Verdict::added && row.verdict != Verdict::removed) {
@@ -168,7 +190,11 @@ StyledText verdict_of(const Row& row) {
     verdict.text += row.memory->leak ? ", leak" : ", more memory";
     verdict.severity = Severity::bad;
   }
-  if (was_accepted(row) && !row.failed.head) {
+  if (changed_results(row)) {
+    verdict.text += ", results changed";
+    verdict.severity = Severity::bad;
+  }
+  if (row.accepted && (regressed(row) || changed_results(row)) && !row.failed.head) {
     verdict.text += " (accepted)";
     verdict.severity = Severity::doubtful;
   }
@@ -202,6 +228,12 @@ std::array<std::string, figure_titles.size()> figures_of(const Row& row) {
           row.memory.transform(peak_change).value_or("")};
 }
 
+std::string throughput_of(const Row& row) {
+  return row.items.head && row.ops.head
+             ? throughput_text(*row.items.head * *row.ops.head, row.item_unit)
+             : "";
+}
+
 std::vector<std::string> notes_on(const Row& row, const Comparison& comparison) {
   std::vector<std::string> notes;
   if (row.failed.base || row.failed.head) {
@@ -222,9 +254,7 @@ std::vector<std::string> notes_on(const Row& row, const Comparison& comparison) 
        (row.looks_worse && row.memory->peak_bytes.head > row.memory->peak_bytes.base))) {
     notes.push_back(memory_note(*row.memory));
   }
-  if (row.results_changed.value_or(false)) {
-    notes.emplace_back("results changed for equal seeds: faster because wrong is no improvement");
-  }
+  notes.append_range(notes_on_results(row));
   if (row.per_item && row.items.base && row.items.head) {
     notes.push_back(fmt::format("compared per item, since a call went from {} to {} {}",
                                 *row.items.base, *row.items.head, row.item_unit.value_or("items")));

@@ -35,6 +35,11 @@ std::string rate_text(double per_second) {
   return scaled(per_second, 1000, {"/s", "k/s", "M/s", "G/s", "T/s"});
 }
 
+std::string throughput_text(double per_second, const std::optional<std::string>& unit) {
+  auto text = rate_text(per_second);
+  return text.ends_with("/s") ? text.insert(text.size() - 2, ' ' + unit.value_or("items")) : text;
+}
+
 std::string time_text(double seconds) {
   return seconds >= 999.95 && std::isfinite(seconds)
              ? fmt::format("{:.0f} s", seconds)

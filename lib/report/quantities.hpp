@@ -4,12 +4,17 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace rlbench::report {
 
 /// "126.4/s", "1.250k/s".
 [[nodiscard]] std::string rate_text(double per_second);
+
+/// "1.250k steps/s".
+[[nodiscard]] std::string throughput_text(double per_second,
+                                          const std::optional<std::string>& unit);
 
 /// "7.912 ms".
 [[nodiscard]] std::string time_text(double seconds);

@@ -28,7 +28,7 @@ auto rank_of(const Line& line) {
 
 Group group_of(const Line& line) {
   const auto& row = *line.row;
-  if (fails_gate(row, line.run->comparison.fail_on) || regressed(row) ||
+  if (fails_gate(row, line.run->comparison.fail_on) || regressed(row) || changed_results(row) ||
       row.verdict == Verdict::failed) {
     return Group::bad;
   }

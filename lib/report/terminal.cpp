@@ -63,6 +63,11 @@ std::string verdict_table(const Shown& shown, const Style& style) {
   for (const auto [title, rank] : std::views::zip(figure_titles, expendable)) {
     columns.push_back({.title = std::string(title), .expendable = rank});
   }
+  const bool counts_items =
+      std::ranges::any_of(shown.rows, [](const auto* row) { return !throughput_of(*row).empty(); });
+  if (counts_items) {
+    columns.push_back({.title = "throughput", .expendable = 2});
+  }
   columns.push_back({.title = "verdict", .align_right = false});
 
   std::vector<std::vector<StyledText>> rows;
@@ -71,6 +76,9 @@ std::string verdict_table(const Shown& shown, const Style& style) {
     cells.push_back({.text = shown.name_of(*row)});
     for (const auto& figure : figures_of(*row)) {
       cells.push_back({.text = figure});
+    }
+    if (counts_items) {
+      cells.push_back({.text = throughput_of(*row)});
     }
     cells.push_back(verdict_of(*row));
   }
@@ -191,17 +199,15 @@ std::string terminal(std::span<const model::Measured> benchmarks, const Style& s
   std::vector<std::vector<StyledText>> rows;
   for (const auto& benchmark : benchmarks) {
     const auto stats = stats::summarise(benchmark.data);
-    auto throughput = benchmark.items ? rate_text(*benchmark.items * stats.ops) : "";
-    if (throughput.ends_with("/s")) {
-      throughput.insert(throughput.size() - 2, ' ' + benchmark.item_unit.value_or("items"));
-    }
     rows.push_back(
         {{.text = benchmark.fullname},
          {.text = time_text(stats.mean)},
          {.text = stats.rounds > 1 ? fmt::format("{:.1f}%", 100 * stats.stddev / stats.mean) : ""},
          {.text = time_text(stats.median)},
          {.text = rate_text(stats.ops)},
-         {.text = throughput},
+         {.text = benchmark.items
+                      ? throughput_text(*benchmark.items * stats.ops, benchmark.item_unit)
+                      : ""},
          {.text = std::to_string(stats.rounds)},
          {.text = benchmark.peak_rss_bytes > 0 ? bytes_text(benchmark.peak_rss_bytes) : ""}});
   }

@@ -15,6 +15,7 @@ constexpr std::size_t longest_name = 1024;
 constexpr std::size_t longest_reason = 500;
 constexpr std::size_t longest_table = std::size_t{64} << 10U;
 constexpr std::size_t most_warnings = 10;
+constexpr std::size_t most_conditions = 10;
 constexpr int deepest_nesting = 32;
 // No clock resolves less than a nanosecond, and no round outlasts a few years.
 constexpr double shortest_round = 1e-9;
@@ -129,11 +130,29 @@ Ready ready(const json::Value& message) {
   return result;
 }
 
+model::Trajectory trajectory(const json::Value& message) {
+  model::Trajectory result;
+  if (const auto& given = json::at(message, "trajectory"); !given.is_null()) {
+    for (const auto& field : given.at("fields")) {
+      result.fields.push_back(first_line(field));
+    }
+    given.at("hashes").get_to(result.hashes);
+  }
+  return result;
+}
+
 model::BenchmarkMetadata metadata(const json::Value& message) {
   model::BenchmarkMetadata result{.group = name_field(message, "group"),
                                   .params = table_field(message, "params"),
                                   .extra_info = table_field(message, "extra_info"),
-                                  .lazy_result = name_field(message, "lazy_result").value_or("")};
+                                  .lazy_result = name_field(message, "lazy_result").value_or(""),
+                                  .digest = name_field(message, "digest"),
+                                  .trajectory = trajectory(message)};
+  for (const auto& [name, value] : json::at(message, "conditions").items()) {
+    if (result.conditions.size() < most_conditions) {
+      result.conditions[first_line(name)] = value;
+    }
+  }
   using Texts = std::vector<std::string>;
   for (const auto& warning : json::optional<Texts>(message, "warnings").value_or(Texts{})) {
     if (result.warnings.size() < most_warnings) {

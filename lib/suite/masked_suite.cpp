@@ -1,5 +1,6 @@
 #include "lib/suite/masked_suite.hpp"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -46,7 +47,9 @@ class MaskedRunner final : public Runner {
     masking_errors(*mask_, [&] { inner_->begin_set_up(position); });
   }
   Traits set_up() override {
-    return masking_errors(*mask_, [&] { return inner_->set_up(); });
+    auto traits = masking_errors(*mask_, [&] { return inner_->set_up(); });
+    traits.item_unit = traits.item_unit.transform(*mask_);
+    return traits;
   }
   void dismiss() override {
     masking_errors(*mask_, [&] { inner_->dismiss(); });
@@ -73,8 +76,11 @@ class MaskedRunner final : public Runner {
     for (auto* table : {&metadata.params, &metadata.extra_info}) {
       *table = table->transform([&](const std::string& text) { return masked_json(*mask_, text); });
     }
-    for (auto& warning : metadata.warnings) {
-      warning = (*mask_)(warning);
+    for (auto* texts : {&metadata.warnings, &metadata.trajectory.fields}) {
+      std::ranges::transform(*texts, texts->begin(), *mask_);
+    }
+    for (const auto& [name, value] : std::exchange(metadata.conditions, {})) {
+      metadata.conditions[(*mask_)(name)] = value;
     }
     return finished;
   }

@@ -11,6 +11,7 @@
 #include "lib/stats/memory.hpp"
 #include "lib/stats/parallelism.hpp"
 #include "lib/verdict/memory.hpp"
+#include "lib/verdict/results.hpp"
 #include "lib/verdict/row.hpp"
 
 namespace rlbench::verdict {
@@ -34,18 +35,6 @@ SideFigures measured_figures(const model::BenchmarkSamples& samples, Side side) 
     figures.item_unit = last.item_unit;
   }
   return figures;
-}
-
-/// Whether equal seeds gave different digests; nothing without digests.
-std::optional<bool> results_changed(std::span<const model::PairSamples> pairs) {
-  std::optional<bool> changed;
-  for (const auto& pair : pairs) {
-    const auto& [base, head] = pair.sides;
-    if (base.digest && head.digest && !stats::work_changed(pair)) {
-      changed = changed.value_or(false) || base.digest != head.digest;
-    }
-  }
-  return changed;
 }
 
 /// Base's rate as the pairs put it beside head's, so that a row's three figures agree. The mean of
@@ -118,7 +107,7 @@ model::Row judge_samples(const model::BenchmarkSamples& samples, const stats::Ru
     row.memory = judge_memory(samples.pairs, memory);
     row.looks_worse = row.memory->verdict != model::Verdict::regression &&
                       stats::memory_looks_worse(samples.pairs, memory);
-    row.results_changed = results_changed(samples.pairs);
+    judge_results(samples, row);
   }
   if (regressed(row)) {
     row.changes.assign_range(samples.changes | std::views::take(most_changes));

@@ -96,7 +96,7 @@ def test_each_route_reaches_only_its_own_benchmark(repo, python):
 
 
 def test_a_new_file_of_benchmarks_does_not_reach_its_neighbours(repo):
-    repo.suite("pytest", f"{PYTEST} bench")
+    repo.suite("pytest", f"PYTHONPATH=bench:$PYTHONPATH {PYTEST} bench")
     for name in ("old", "new"):
         write(repo, {f"bench/test_{name}.py": f"def test_{name}(benchmark): benchmark(int)"})
         repo.commit()

@@ -101,6 +101,9 @@ Json row_json(const Row& row, const model::Comparison& comparison) {
   if (const auto note = changes_note(row)) {
     notes.push_back(*note);
   }
+  if (const auto throughput = throughput_of(row); !throughput.empty()) {
+    notes.push_back("head runs at " + throughput);
+  }
   Json figures;
   const auto texts = figures_of(row);
   for (std::size_t i = 0; i < texts.size(); ++i) {

@@ -1,7 +1,5 @@
 // kind = "mujoco": each MJCF file of `models`, stepped under random controls by
-// python/rlbench_python/mjcf.py.
-
-#include <algorithm>
+// mjcf.py, in lib/python/worker/.
 
 #include "lib/python/python_suite.hpp"
 #include "lib/suite/kinds/table.hpp"
@@ -17,17 +15,7 @@ void check_mujoco(const config::SuiteConfig& config, const std::string& where) {
 }
 
 std::unique_ptr<Suite> open_mujoco(const config::SuiteConfig& config, const BuildContext& build) {
-  if (!config.own.contains("models")) {
-    throw CannotRun("the kind 'mujoco' needs `models`", "write its suite in an rlbench.toml");
-  }
-  std::vector<std::string> arguments{"-m", "rlbench_python.mjcf"};
-  arguments.append_range(config.own.at("models"));
-  return python::python_suite(
-      {.command = with_arguments(build.shell_command(config.run), arguments),
-       .name = "Python",
-       .if_silent = "`run` must be a Python",
-       .if_missing = "leave `run` out, or let it be a Python that has mujoco",
-       .otherwise = "for a mujoco suite, `run` is the Python to use, such as .venv/bin/python"});
+  return python::simulator_suite(config, build, "mjcf", "models");
 }
 
 }  // namespace

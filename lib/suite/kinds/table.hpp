@@ -23,11 +23,12 @@ struct Kind {
   std::vector<std::string> (*benchmark_paths)(std::string_view run) = nullptr;
 };
 
-extern const Kind asv_kind, catch2_kind, command_kind, go_kind, google_benchmark_kind, mujoco_kind,
-    native_kind, pytest_kind;
+extern const Kind asv_kind, catch2_kind, command_kind, go_kind, google_benchmark_kind,
+    gymnasium_kind, mujoco_kind, native_kind, pytest_kind;
 
-inline constexpr std::array kinds{&pytest_kind, &asv_kind,    &go_kind,     &google_benchmark_kind,
-                                  &catch2_kind, &native_kind, &mujoco_kind, &command_kind};
+inline constexpr std::array kinds{&pytest_kind,           &asv_kind,    &go_kind,
+                                  &google_benchmark_kind, &catch2_kind, &native_kind,
+                                  &gymnasium_kind,        &mujoco_kind, &command_kind};
 
 [[nodiscard]] config::Kinds kind_keys();
 

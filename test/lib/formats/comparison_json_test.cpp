@@ -35,31 +35,36 @@ std::optional<Value> maybe(Value value) {
 }
 
 model::Row any_row() {
-  return {.name = any_text(),
-          .fullname = any_text(),
-          .renamed_from = maybe(any_text()),
-          .verdict = Verdict{*rc::gen::inRange<std::uint8_t>(0, 8)},
-          .reached_because = maybe(any_text()),
-          .changes = {{.file = any_text(), .line = *rc::gen::arbitrary<int>(), .name = any_text()}},
-          .ops = {.base = maybe(any_number()), .head = maybe(any_number())},
-          .head_timing = {.max = maybe(any_number()), .rounds = maybe(any_number())},
-          .change_pct = maybe(any_number()),
-          .interval_pct = maybe(std::array{any_number(), any_number()}),
-          .pair_changes_pct = std::vector(*rc::gen::inRange<std::size_t>(0, 4), any_number()),
-          .pairs_needed = maybe(*rc::gen::arbitrary<int>()),
-          .threshold_pct = any_number(),
-          .items = {.base = maybe(any_number()), .head = maybe(any_number())},
-          .item_unit = maybe(any_text()),
-          .per_item = any_flag(),
-          .memory =
-              maybe(model::MemoryRow{.peak_bytes = {.base = *rc::gen::arbitrary<std::int64_t>()},
-                                     .growth_bytes = {.head = *rc::gen::arbitrary<std::int64_t>()},
-                                     .leak = any_flag()}),
-          .results_changed = maybe(any_flag()),
-          .accepted = any_flag(),
-          .failed = {.base = any_flag(), .head = any_flag()},
-          .reason = maybe(any_text()),
-          .output = maybe(any_text())};
+  return {
+      .name = any_text(),
+      .fullname = any_text(),
+      .renamed_from = maybe(any_text()),
+      .verdict = Verdict{*rc::gen::inRange<std::uint8_t>(0, 8)},
+      .reached_because = maybe(any_text()),
+      .changes = {{.file = any_text(), .line = *rc::gen::arbitrary<int>(), .name = any_text()}},
+      .ops = {.base = maybe(any_number()), .head = maybe(any_number())},
+      .head_timing = {.max = maybe(any_number()), .rounds = maybe(any_number())},
+      .change_pct = maybe(any_number()),
+      .interval_pct = maybe(std::array{any_number(), any_number()}),
+      .pair_changes_pct = std::vector(*rc::gen::inRange<std::size_t>(0, 4), any_number()),
+      .pairs_needed = maybe(*rc::gen::arbitrary<int>()),
+      .threshold_pct = any_number(),
+      .items = {.base = maybe(any_number()), .head = maybe(any_number())},
+      .item_unit = maybe(any_text()),
+      .per_item = any_flag(),
+      .memory =
+          maybe(model::MemoryRow{.peak_bytes = {.base = *rc::gen::arbitrary<std::int64_t>()},
+                                 .growth_bytes = {.head = *rc::gen::arbitrary<std::int64_t>()},
+                                 .leak = any_flag()}),
+      .results_changed = maybe(any_flag()),
+      .first_difference =
+          maybe(model::FirstDifference{.step = *rc::gen::arbitrary<int>(), .field = any_text()}),
+      .unrepeatable = {.base = any_flag(), .head = any_flag()},
+      .conditions = {{.name = any_text(), .value = {.base = any_number(), .head = any_number()}}},
+      .accepted = any_flag(),
+      .failed = {.base = any_flag(), .head = any_flag()},
+      .reason = maybe(any_text()),
+      .output = maybe(any_text())};
 }
 
 }  // namespace

@@ -148,7 +148,7 @@ def _call_of(benchmark: Any) -> tuple[Call, Settings]:
         return Call(timer.call), Settings(timer=timer.now)
     call = Call(benchmark.func, benchmark._build_params())
     # As under asv, no call finds what the one before did to the set-up.
-    settings = Settings(before_each_call=benchmark.redo_setup if benchmark._setups else None)
+    settings = Settings(turns=(lambda: [benchmark.redo_setup()]) if benchmark._setups else None)
     if benchmark.type == "time":
         settings.disable_gc, settings.timer = True, benchmark.timer
         settings.cold = _asks_for_cold_calls(benchmark)

@@ -50,9 +50,11 @@ class Fixtures:
     def metadata(self) -> Message:
         """Returns the group, params and `extra_info`, which the test may add to until it ends."""
         group, params, extra_info = self._describe()
+        digest = extra_info.get("digest") if isinstance(extra_info, dict) else None
         return {
             **(self.server.remarks if self.server else {}),
             "group": limits.optional_name(group),
+            "digest": limits.optional_name(digest),
             "params": limits.table(params),
             "extra_info": limits.table(extra_info),
         }

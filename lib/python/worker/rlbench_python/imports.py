@@ -6,10 +6,11 @@ import os
 import sys
 from _thread import get_ident
 from contextlib import suppress
-from importlib.machinery import ModuleSpec, PathFinder
+from functools import lru_cache
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 
 from rlbench_python.paths import IN_PLACE, Paths, is_extension, is_standard, is_version_file
 
@@ -25,7 +26,7 @@ def _note_correction() -> None:
         os.close(os.open(os.environ["RLBENCH_PYTHON_NEEDED"], os.O_WRONLY | os.O_CREAT, 0o600))
 
 
-def module_attribute(module: object, attribute: str) -> str | None:
+def _module_attribute(module: object, attribute: str) -> str | None:
     """Reads a module's text attribute without getattr, which would load a lazy module."""
     if not issubclass(type(module), ModuleType):
         return None
@@ -33,8 +34,17 @@ def module_attribute(module: object, attribute: str) -> str | None:
     return value if isinstance(value, str) else None
 
 
+@lru_cache(maxsize=None)
+def _real_path(path: str) -> Path:
+    """Asks the kernel once for each folder, since an observed run pays for every question."""
+    folder, _, name = path.rpartition("/")
+    if not folder.startswith("/") or name in ("", ".", "..") or os.path.islink(path):  # noqa: PTH114
+        return Path(path).resolve()
+    return _real_path(folder) / name
+
+
 def _file_of(spec: ModuleSpec | None) -> Path | None:
-    return Path(spec.origin).resolve() if spec and spec.has_location and spec.origin else None
+    return _real_path(spec.origin) if spec and spec.has_location and spec.origin else None
 
 
 def _is_copy(own: Path, other: Path) -> bool:
@@ -55,6 +65,17 @@ def _is_build_product(file: Path) -> bool:
     with suppress(OSError):
         return subprocess.call(asked, stderr=subprocess.DEVNULL) == 0
     return False
+
+
+class _CachingLoader(SourceFileLoader):
+    """Under PYTHONDONTWRITEBYTECODE, every worker would otherwise compile the revision's code."""
+
+    def get_code(self, fullname: str) -> CodeType | None:
+        sys.dont_write_bytecode = False
+        try:
+            return super().get_code(fullname)
+        finally:
+            sys.dont_write_bytecode = True
 
 
 class CheckoutFinder:
@@ -85,19 +106,26 @@ class CheckoutFinder:
                 if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)):
                     if (own := self._redirect(name, path, spec)) is not spec:
                         _note_correction()
-                    return own
+                    return self._caching(own)
             if spec := self._find_built(name, path) or self._find_missing(name, path):
                 _note_correction()
             else:
                 self._missing.add(cache_key)
-            return spec
+            return self._caching(spec)
         finally:
             self._under_way.discard(search)
 
+    def _caching(self, spec: ModuleSpec | None) -> ModuleSpec | None:
+        if spec and sys.dont_write_bytecode and type(spec.loader) is SourceFileLoader:
+            file = spec.loader.path
+            if self._paths.in_revision(_real_path(file)):
+                spec.loader = _CachingLoader(spec.loader.name, file)
+        return spec
+
     def _may_be_ours(self, name: str) -> bool:
         """Whether the module is top-level, or its package is a namespace or this revision's."""
-        file = module_attribute(sys.modules.get(name.rpartition(".")[0]), "__file__")
-        return file is None or self._paths.in_revision(Path(os.path.realpath(file)))
+        file = _module_attribute(sys.modules.get(name.rpartition(".")[0]), "__file__")
+        return file is None or self._paths.in_revision(_real_path(file))
 
     def _find_built(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
         """Finds what the revision's installed copy has beside the sources, as an extension."""
@@ -137,10 +165,10 @@ class CheckoutFinder:
     def _fallback_folders(self, name: str, path: Sequence[str] | None) -> list[Path]:
         """Lists the searched folders' counterparts in the work tree and in installed packages."""
         paths = self._paths
-        searched = (Path(entry).resolve() for entry in (sys.path if path is None else path))
+        searched = map(_real_path, map(os.path.abspath, sys.path if path is None else path))
         folders = [folder for folder in map(paths.work_tree_path_for, searched) if folder]
         if folders and path is not None:
-            roots = (Path(entry).resolve() for entry in sys.path)
+            roots = map(_real_path, map(os.path.abspath, sys.path))
             package = name.split(".")[:-1]
             folders += [root.joinpath(*package) for root in roots if not paths.in_revision(root)]
         return [folder for folder in folders if os.access(folder, os.R_OK)]

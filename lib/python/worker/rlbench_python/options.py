@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from argparse import Namespace
 
 _OVERRIDES: dict[str, object] = {
@@ -42,15 +43,18 @@ _OVERRIDES: dict[str, object] = {
 }
 
 
-# Plugins that seed generators or shuffle tests, and what their seeds are unless the user sets them.
-_UNSET_SEEDS = {"randomly_seed": "default", "hypothesis_seed": None}
-
-
 def override(options: Namespace) -> None:
     os.environ.pop("CODSPEED_ENV", None)
-    for name, unset in _UNSET_SEEDS.items():
-        if getattr(options, name, "") == unset:
-            setattr(options, name, int(os.environ["RLBENCH_SEED"]))
+    # pytest-randomly seeds generators and shuffles tests.
+    if getattr(options, "randomly_seed", "") == "default":
+        options.randomly_seed = int(os.environ["RLBENCH_SEED"])
     for name, value in _OVERRIDES.items():
         if hasattr(options, name):
             setattr(options, name, value)
+
+
+def seed_hypothesis() -> None:
+    """Does what --hypothesis-seed does, which would import Hypothesis for suites that do not."""
+    core = sys.modules.get("hypothesis.core")
+    if core and getattr(core, "global_force_seed", None) is None:
+        vars(core)["global_force_seed"] = int(os.environ["RLBENCH_SEED"])

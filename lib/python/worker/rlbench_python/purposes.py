@@ -60,7 +60,7 @@ def _test_matches(pattern: str) -> None:
     """Tests for each file that a glob would have found in the work tree."""
     import glob
 
-    if pattern.startswith(f"{_CHECKOUT}/"):
+    if _CHECKOUT and pattern.startswith(f"{_CHECKOUT}/"):
         in_work_tree = glob.escape(_WORK_TREE) + pattern[len(_CHECKOUT) :]
         for match in glob.iglob(in_work_tree, recursive=True):
             _access(_CHECKOUT + match[len(_WORK_TREE) :], os.F_OK)

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import gc
-import os
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import repeat
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any, Callable
 
-from rlbench_python import forks, limits, observer
+from rlbench_python import forks, limits, observer, queues
 from rlbench_python.channel import Channel, Message
 from rlbench_python.stopwatch import is_own_clock, time_calls, time_round, time_round_on, wall_clock
 
@@ -52,20 +51,12 @@ class Settings:
     warm_up_calls: int = 0
     warm_up_seconds: float = 0
     cold: bool = False
-    before_each_call: Callable[[], object] | None = None
+    #: Yields before each time that the target has to run for one call. Its own work is not timed.
+    turns: Callable[[], Iterable[object]] | None = None
     #: Its "items" and "item_unit" are the work in one call.
     extra_info: Mapping[str, object] = field(default_factory=dict)
     #: Gets the time of `Call.iterations` calls in each round.
     note_time: Callable[[float], object] = float
-
-
-def _drain_gpus() -> None:
-    cuda = getattr(sys.modules.get("torch"), "cuda", None)
-    if cuda and cuda.is_initialized():
-        for device in range(cuda.device_count()):
-            # Waiting for a device that was never used would take memory on it.
-            if device == cuda.current_device() or cuda.memory_reserved(device):
-                cuda.synchronize(device)
 
 
 class RoundServer:
@@ -76,8 +67,6 @@ class RoundServer:
         self._channel = channel
         self._settings = settings
         self._call = call
-        on_gpu = os.environ.get("RLBENCH_DEVICE") == "cuda"
-        self._drain = _drain_gpus if on_gpu else lambda: None
         self._args, self._kwargs = call.args, call.kwargs or {}
         self._result: object = None
         self._needs_teardown = False
@@ -117,19 +106,26 @@ class RoundServer:
                 self._prepare()
                 self._answer({"type": "prepared"})
             else:
-                observer.set_paused(request.get("recorded", False))
+                is_recorded = request.get("recorded", False)
+                observer.set_paused(is_recorded)
                 result = self._round(request["iterations"], request.get("sliced", False))
                 observer.set_paused(False)
+                if request.get("digest") and not is_recorded and not self._settings.cold:
+                    queues.call_until_compiled(self._call_again)
                 self._answer(result)
         self._tear_down()
         self.complete = True
+
+    def _call_again(self) -> None:
+        self._prepare()
+        self._time(self._call.iterations)
 
     def _ready(self) -> Message:
         call = self._call
         has_hooks = bool(call.setup or call.teardown)
         ready = {"type": "ready", "batch": call.iterations, "prepare": has_hooks}
         # A round that is timed from outside would have the wrong clock, or hold its set-ups.
-        unsliceable = bool(self._timer or self._settings.before_each_call)
+        unsliceable = bool(self._timer or self._settings.turns)
         ready.update(single_call=has_hooks, unsliceable=unsliceable)
         # The names under which rlbench's result files hold the work in one call.
         items, unit = (self._settings.extra_info.get(key) for key in ("items", "item_unit"))
@@ -138,7 +134,7 @@ class RoundServer:
         return ready
 
     def _answer(self, message: Message) -> None:
-        self._drain()  # The other side runs next.
+        queues.wait()  # The other side runs next.
         self._channel.send(message)
 
     def _prepare(self) -> None:
@@ -166,7 +162,7 @@ class RoundServer:
             target(*args, **kwargs)
         self._result = target(*args, **kwargs)
         self._needs_teardown = True
-        self._drain()
+        queues.wait()
 
     def _check_result(self) -> None:
         """Looks for work that the call has only promised to do."""
@@ -187,8 +183,8 @@ class RoundServer:
 
     def _time(self, iterations: int) -> Message:
         __tracebackhide__ = True
-        if before := self._settings.before_each_call:
-            return time_calls(before, partial(self._repeat, 1), iterations, self._timer)
+        if turns := self._settings.turns:
+            return time_calls(turns, partial(self._repeat, 1), iterations, self._timer)
         work = partial(self._repeat, iterations)
         return time_round_on(self._timer, work) if self._timer else time_round(work)
 

@@ -8,15 +8,15 @@ import traceback
 from contextlib import suppress
 from typing import Callable
 
-from rlbench_python import bytecode, forks, imports, observer
+from rlbench_python import forks, imports, observer
 from rlbench_python.channel import Channel, Message, expected_benchmarks
-from rlbench_python.paths import Paths
 from rlbench_python.rounds import Call, RoundServer, Settings
 
 #: Serves the rounds of a call, and returns when the driver has enough.
 Measure = Callable[[Call, Settings], None]
-#: Sets up the benchmark of a name for a seed, has it measured, and tears it down.
-Run = Callable[[str, int, Measure], None]
+#: Sets up the benchmark of a name for a seed, has it measured, and tears it down. It may return
+#: more fields for the `finished` message.
+Run = Callable[[str, int, Measure], "Message | None"]
 
 
 class Skip(Exception):
@@ -36,7 +36,7 @@ def _outcome(channel: Channel, run: Run, request: Message) -> Message:
         remarks.update(server.remarks)
 
     try:
-        run(request["fullname"], request["seed"], measure)
+        remarks.update(run(request["fullname"], request["seed"], measure) or {})
     except Skip as skip:
         return {"type": "skipped", "reason": str(skip) or "no reason given"}
     except Exception as error:
@@ -77,7 +77,6 @@ def serve(
         return
     if request["type"] == "list":
         answer = {"type": "benchmarks", "benchmarks": list_benchmarks()}
-        bytecode.cache_loaded(Paths())
     elif request["type"] == "finish":
         answer = {"type": "finished"}
     else:

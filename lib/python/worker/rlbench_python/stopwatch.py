@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import resource
 import time
+from collections.abc import Iterable
 from functools import partial
+from itertools import chain
 from typing import Callable, NamedTuple
 
 from rlbench_python.channel import Message
@@ -81,19 +83,18 @@ def time_round_on(timer: Callable[[], float], work: Callable[[], None]) -> Messa
 
 
 def time_calls(
-    before: Callable[[], object],
+    turns: Callable[[], Iterable[object]],
     call: Callable[[], None],
     count: int,
     timer: Callable[[], float] | None = None,
 ) -> Message:
-    """Times a round in which each call has an untimed set-up, on the test's own clock if any."""
+    """Times a round but for what `turns` does between its calls, on the test's own clock if any."""
     seconds = cpu_seconds = 0.0
     clock = timer or wall_clock
 
     def work() -> None:
         nonlocal seconds, cpu_seconds
-        for _ in range(count):
-            before()
+        for _ in chain.from_iterable(turns() for _ in range(count)):
             cpu_start, start = _cpu_clock(), clock()
             call()
             seconds += clock() - start

@@ -19,7 +19,7 @@ from typing import Any, Callable
 
 import pytest
 
-from rlbench_python import bytecode, forks, observer, shared_fixtures
+from rlbench_python import forks, observer, options, shared_fixtures
 from rlbench_python.channel import Channel, Message, expected_benchmarks, unloadable
 from rlbench_python.fixtures import Fixtures
 from rlbench_python.listing import Names, is_marked, takes_fixture
@@ -132,6 +132,7 @@ class Worker:
         if any(self._differs_from_listing(name, items.get(name)) for name in self._expected):
             self._restart_as_listed()
         self._ran_no_test = True
+        options.seed_hypothesis()
 
         def share_temporary_folder() -> None:
             """Each fork would otherwise make a folder of its own, and leave it locked."""
@@ -206,7 +207,6 @@ class Worker:
             for name, why in self._skipped.items()
             if name
         ]
-        bytecode.cache_loaded(self._paths)
         return {"type": "benchmarks", "benchmarks": described}
 
     def _run(self, setup: Message, item: pytest.Item | None, following: Any) -> Message:
