@@ -18,8 +18,8 @@ if(RLBENCH_CLI)
       file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${bin}/rlbench\")" COMPONENT cli)
   endif()
 
-  install(DIRECTORY examples/tutorial DESTINATION "${RLBENCH_DATA_DIR}" COMPONENT cli
-          PATTERN __pycache__ EXCLUDE)
+  install(DIRECTORY examples/tutorial examples/environment DESTINATION "${RLBENCH_DATA_DIR}"
+          COMPONENT cli PATTERN __pycache__ EXCLUDE)
 
   set(completions "${PROJECT_BINARY_DIR}/completions")
   file(MAKE_DIRECTORY "${completions}")

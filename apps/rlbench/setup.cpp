@@ -11,7 +11,9 @@ Action define_init(CLI::App& command) {
   command.footer(
       "It recognises suites for pytest-benchmark, pytest-codspeed, asv and Go; CMake programs "
       "that\n"
-      "use Google Benchmark, Catch2 or rlbench's harness; and MJCF models. It overwrites nothing.");
+      "use Google Benchmark, Catch2 or rlbench's harness; Gymnasium environments; MJCF models; "
+      "and\n"
+      "training scripts that print their steps per second. It overwrites nothing.");
   return calling(commands::init, options);
 }
 

@@ -1,28 +1,43 @@
 """Python projects with pytest-benchmark suites, and real environments to install them in."""
 
 import json
+import re
 import shlex
 import subprocess
 import sys
-from functools import cache
 from pathlib import Path
 from textwrap import dedent
+
+from sources import installed
 
 ROOT = Path(__file__).resolve().parents[2]
 
 PYTEST = f"{shlex.quote(sys.executable)} -m pytest"
 
 
-@cache
 def old_python():
-    command = (ROOT / "scripts/environment", ROOT / "test/environment-pytest.yml")
-    return Path(subprocess.check_output(command, text=True).strip()) / "bin/python"
+    return installed("test/environment-pytest.yml") / "bin/python"
+
+
+def rl_python():
+    """A Python that has Gymnasium, JAX and MuJoCo, as a shell's word."""
+    return shlex.quote(str(installed("test/environment-rl.yml") / "bin/python"))
 
 
 def write(repo, files):
     for name, text in files.items():
         (repo.path / name).parent.mkdir(parents=True, exist_ok=True)
         (repo.path / name).write_text(dedent(text))
+
+
+def two_commits(repo, files):
+    """Commits the files twice. In them, <<A|B>> stands for A on base and B on head."""
+    for group in (r"\1", r"\2"):
+        write(
+            repo,
+            {name: re.sub(r"<<([^|]*)\|([^>]*)>>", group, text) for name, text in files.items()},
+        )
+        repo.commit()
 
 
 def install(repo, *pip_arguments):

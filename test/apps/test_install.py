@@ -68,24 +68,37 @@ def test_the_installed_tool_finds_a_slowdown_in_an_unrelated_repository(repo, sh
     assert repo.verdicts() == {"work": "regression"}
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git URL"])
-def test_the_tutorial_runs_as_it_is_written(made, repo, tmp_path, origin):
-    blocks = re.findall(r"(?s)```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text())
-    whole = origin == "wheel"
+def run_page(page, made, repo, origin, count=None):
+    """Runs a page's shell blocks. Returns what they print, and the commands that fail."""
+    blocks = re.findall(r"(?s)```sh\n(.*?)```", (ROOT / page).read_text())[:count]
     # The wheel's environment has a Python and pip, and nothing else.
     path = f"{made.prefixes[origin]}/bin:{made.prefixes['wheel']}/bin:{SYSTEM_PATH}"
     identity = {
         f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
     }
-    script = "trap 'echo \"status $? from $BASH_COMMAND\"' ERR\n" + "".join(
-        blocks if whole else blocks[:2]
+    script = f"trap 'echo \"status $? from $BASH_COMMAND\"' ERR\n{''.join(blocks)}true"
+    said = run("bash", "-c", script, cwd=repo.path.parent, env=repo.env | identity | {"PATH": path})
+    return said, re.findall(r"(?m)^status (\d+) from (\S+ \S+)", said)
+
+
+def test_the_guide_to_environments_runs_as_it_is_written(made, repo):
+    page = "docs/environments.md"
+    said, failures = run_page(page, made, repo, "wheel")
+    assert failures == [("1", "rlbench compare")] * 2, said
+    assert re.search(
+        r"(?s)Puck-v0::step [^\n]* regression.*Puck-v0::step [^\n]*results changed", said
     )
-    said = run(
-        "bash", "-c", f"{script}true", cwd=tmp_path, env=repo.env | identity | {"PATH": path}
+    assert (
+        re.search(r"(?s)```text\n(.*?)```", (ROOT / page).read_text())[1]
+        in said.split("base: ")[-1]
     )
-    assert re.findall(r"(?m)^status (\d+) from (\S+ \S+)", said) == [("1", "rlbench compare")] * (
-        1 + whole
-    ), said
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git URL"])
+def test_the_tutorial_runs_as_it_is_written(made, repo, origin):
+    whole = origin == "wheel"
+    said, failures = run_page("docs/tutorial.md", made, repo, origin, None if whole else 2)
+    assert failures == [("1", "rlbench compare")] * (1 + whole), said
     assert re.search(r"test_discounted_returns .* regression", said)
     assert not re.search(r"test_centred .* regression", said)
     if whole:

@@ -7,17 +7,7 @@ import signal
 import sys
 
 import pytest
-from python_project import PYTEST, old_python, write
-
-
-def two_commits(repo, files):
-    """Commits the files twice. In them, <<A|B>> stands for A on base and B on head."""
-    for group in (r"\1", r"\2"):
-        write(
-            repo,
-            {name: re.sub(r"<<([^|]*)\|([^>]*)>>", group, text) for name, text in files.items()},
-        )
-        repo.commit()
+from python_project import PYTEST, old_python, two_commits, write
 
 
 def reasons(repo, *flags):

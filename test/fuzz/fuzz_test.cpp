@@ -88,6 +88,8 @@ TEST_CASE("a damaged reply is a fault, or can be used") {
                     R"({"type":"ready","items":100,"item_unit":"frames","single_call":true})",
                     R"({"type":"result","seconds":1.5e-3,"cpu_seconds":0.001,"delay_seconds":0,
                         "slept":false,"digest":"ab","peak_device_bytes":4096})",
+                    R"({"type":"finished","digest":"ab","conditions":{"timestep":0.002},
+                        "trajectory":{"fields":["qpos"],"hashes":[1,2]}})",
                     R"({"type":"skipped","reason":"no renderer"})"});
 }
 

@@ -27,7 +27,9 @@ PROJECT = {
     "benchmarks/test_sum.py": "def test_sum(benchmark):\n    benchmark(sum, range(100))\n",
 }
 # A suite with these needs packages, or tools that the tests lack.
-NOT_WHOLE = re.compile(r"(environment|share|install|models) *=|\b(make|go test)\b|google-benchmark")
+NOT_WHOLE = re.compile(
+    r"(environment|share|install|models|envs) *=|\b(make|go test)\b|google-benchmark"
+)
 
 
 def each(kind, *own):

@@ -6,12 +6,23 @@ namespace rlbench::suite {
 
 TEST_CASE("every kind in the table can be named in rlbench.toml, and opened") {
   for (const auto* kind : kinds) {
-    const auto config = config::parse_config("[[suite]]\nname = 'a'\nrun = 'b'\nkind = '" +
-                                                 std::string(kind->name) +
-                                                 (kind == &mujoco_kind ? "'\nmodels = ['c']" : "'"),
-                                             "", kind_keys());
+    auto text = "[[suite]]\nname = 'a'\nrun = 'b'\nkind = '" + std::string(kind->name) + "'\n";
+    text += kind == &mujoco_kind ? "models = ['c']" : "";
+    text += kind == &gymnasium_kind ? "envs = ['c:ALE/*']" : "";
+    const auto config = config::parse_config(text, "", kind_keys());
     CHECK(&kind_of(config.suites.at(0)) == kind);
     CHECK(kind->open != nullptr);
+  }
+}
+
+TEST_CASE("each of a gymnasium suite's envs needs a module and a pattern") {
+  for (const std::string envs :
+       {"[]", "'a:*'", "[1]", "['CartPole-v1']", "['a:']", "['a/b.py:*']"}) {
+    CAPTURE(envs);
+    CHECK_THROWS_AS(
+        config::parse_config("[[suite]]\nname = 'a'\nkind = 'gymnasium'\nenvs = " + envs, "",
+                             kind_keys()),
+        Error);
   }
 }
 
