@@ -83,9 +83,10 @@ void measure_loss(State& state, const std::vector<at::Tensor>& weights, std::int
   });
 }
 
-void measure_ppo(State& state) {
+void measure_ppo(State& state, int threads) {
   constexpr std::int64_t steps = 10;
   Maker make(state);
+  at::set_num_threads(threads);
   const objectives::PpoNetworks networks{.trunk = make.trunk(),
                                          .actor = make.head(trunk_outputs, 2 * actions),
                                          .critic = make.head(trunk_outputs, 1)};
@@ -149,7 +150,13 @@ void measure_iteration(State& state) {
 const Benchmark ppo({.group = "objectives",
                      .name = "test_ppo_speed",
                      .params = {"forward", "backward"}},
-                    measure_ppo);
+                    [](State& state) { measure_ppo(state, 1); });
+// Only PPO's batch is large enough for LibTorch's threads to pay.
+const Benchmark ppo_threads({.group = "objectives",
+                             .name = "test_ppo_two_threads",
+                             .params = {"forward", "backward"},
+                             .tags = {"slow"}},
+                            [](State& state) { measure_ppo(state, 2); });
 const Benchmark sac({.group = "objectives",
                      .name = "test_sac_speed",
                      .params = {"forward", "backward"}},

@@ -1,4 +1,7 @@
+#include <ATen/TensorOperators.h>
+#include <ATen/ops/linspace.h>
 #include <ATen/ops/tensor.h>
+#include <torch/csrc/autograd/autograd.h>
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
@@ -138,6 +141,40 @@ TEST_CASE("Adam takes the steps of PyTorch's, and leaves a weight that has no gr
   }
   check_close(weight, stored.at("end"));
   check_close(unused, stored.at("start"));
+}
+
+TEST_CASE("layers in float32 agree with those in float64, to the second derivative") {
+  const auto results_in = [](at::ScalarType type) {
+    const auto weight = [&](double first, double last, at::IntArrayRef shape) {
+      return at::linspace(first, last, c10::multiply_integers(shape), type)
+          .reshape(shape)
+          .set_requires_grad(true);
+    };
+    // Eleven columns leave a rest after any vector, and the inputs go far past saturation.
+    const Layers layers(
+        {weight(-1, 1, {1, 11}), weight(0, 0.5, {11}), weight(0, 0.1, {11, 1}), weight(0, 0, {1})});
+    const at::Tensor inputs = weight(-40, 40, {4001, 1});
+    const at::Tensor outputs = layers(inputs);
+    const auto plain =
+        torch::autograd::grad({outputs.mean()}, {inputs, layers.weights()[1]}, {}, true);
+    const auto first = torch::autograd::grad({outputs.sum()}, {inputs}, {}, true, true);
+    return std::array{outputs, plain[0] * 4001, plain[1],
+                      torch::autograd::grad({first[0].sum()}, {inputs})[0]};
+  };
+  const auto singles = results_in(at::kFloat);
+  for (const auto& [single, exact] : std::views::zip(singles, results_in(at::kDouble))) {
+    CHECK((single - exact).abs().max().item<double>() < 5e-6);
+  }
+}
+
+TEST_CASE("a layer passes NaN on, and saturates at infinity") {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  const at::Tensor one = at::tensor({1.0F}).reshape({1, 1});
+  const at::Tensor zero = at::tensor({0.0F});
+  const at::Tensor outputs =
+      Layers({one, zero, one, zero})(at::tensor({std::nanf(""), -infinity}).reshape({2, 1}));
+  CHECK(std::isnan(outputs[0].item<float>()));
+  CHECK(std::abs(outputs[1].item<float>() + 1) < 5e-7);
 }
 
 TEST_CASE("an action at its bound has a finite density") {
