@@ -1,5 +1,7 @@
 #include "workloads/objectives/layers.hpp"
 
+#include <ATen/Parallel.h>
+#include <ATen/TensorIterator.h>
 #include <ATen/ops/addmm.h>
 #include <ATen/ops/empty_like.h>
 #include <ATen/ops/tanh_backward.h>
@@ -15,11 +17,32 @@ std::span<float> floats_of(const at::Tensor& contiguous) {
   return {contiguous.mutable_data_ptr<float>(), static_cast<std::size_t>(contiguous.numel())};
 }
 
+/// Calls `work(first, count)` for spans of whole rows of a matrix's values, on LibTorch's threads.
+/// at::parallel_for would use those only in code that is compiled for OpenMP.
+void for_rows(const at::Tensor& matrix, const auto& work) {
+  if (matrix.numel() == 0) {
+    return;
+  }
+  const at::Tensor starts = matrix.select(1, 0);
+  const std::int64_t columns = matrix.size(1);
+  const float* values = matrix.const_data_ptr<float>();
+  const auto loop = [&](char** data, const std::int64_t* /*strides*/, std::int64_t rows,
+                        std::int64_t /*one*/) {
+    work(static_cast<std::size_t>(static_cast<float*>(static_cast<void*>(*data)) - values),
+         static_cast<std::size_t>(rows * columns));
+  };
+  at::TensorIteratorConfig().add_const_input(starts).build().for_each(
+      loop, 1 + (at::internal::GRAIN_SIZE / columns));
+}
+
 /// Turns a fresh product of matrices into tanh(product + bias), in place.
 struct BiasAndTanh : torch::autograd::Function<BiasAndTanh> {
   static at::Tensor forward(torch::autograd::AutogradContext* context, const at::Tensor& product,
                             const at::Tensor& bias) {
-    add_bias_and_tanh(floats_of(product), floats_of(bias.contiguous()));
+    const at::Tensor packed_bias = bias.contiguous();
+    for_rows(product, [&](std::size_t first, std::size_t count) {
+      add_bias_and_tanh(floats_of(product).subspan(first, count), floats_of(packed_bias));
+    });
     context->mark_dirty({product});
     context->save_for_backward({product});
     return product;
@@ -33,10 +56,18 @@ struct BiasAndTanh : torch::autograd::Function<BiasAndTanh> {
       return {of_product, of_product.sum(0)};
     }
     const at::Tensor of_product = at::empty_like(results);
-    const at::Tensor of_bias = results.new_empty({results.size(1)});
-    tanh_gradients(floats_of(results), floats_of(gradients.front().contiguous()),
-                   floats_of(of_product), floats_of(of_bias));
-    return {of_product, of_bias};
+    const at::Tensor of_results = gradients.front().contiguous();
+    const at::Tensor sums =
+        results.new_zeros({at::get_num_threads(), results.size(1)}, at::kDouble);
+    for_rows(results, [&](std::size_t first, std::size_t count) {
+      const auto part = [&](const at::Tensor& all) { return floats_of(all).subspan(first, count); };
+      // A thread of the caller's own pool has a number too, but does all the rows.
+      const std::int64_t thread = at::get_thread_num() % sums.size(0);
+      tanh_gradients(part(results), part(of_results), part(of_product),
+                     {sums.mutable_data_ptr<double>() + (thread * sums.size(1)),
+                      static_cast<std::size_t>(sums.size(1))});
+    });
+    return {of_product, sums.sum(0).to(at::kFloat)};
   }
 };
 

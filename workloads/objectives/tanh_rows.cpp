@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <vector>
 
 #ifdef __x86_64__
 #define RLBENCH_ALSO_FOR_AVX2 [[gnu::target_clones("arch=x86-64-v3", "default")]]
@@ -62,17 +61,15 @@ RLBENCH_ALSO_FOR_AVX2 void add_bias_and_tanh(std::span<float> values, std::span<
 
 RLBENCH_ALSO_FOR_AVX2 void tanh_gradients(std::span<const float> results,
                                           std::span<const float> of_results,
-                                          std::span<float> of_values, std::span<float> of_bias) {
-  std::vector<double> sums(of_bias.size());
-  for (std::size_t start = 0; start < results.size(); start += sums.size()) {
-    for (std::size_t column = 0; column < sums.size(); ++column) {
+                                          std::span<float> of_values, std::span<double> of_bias) {
+  for (std::size_t start = 0; start < results.size(); start += of_bias.size()) {
+    for (std::size_t column = 0; column < of_bias.size(); ++column) {
       const float result = results[start + column];
       const float gradient = of_results[start + column] * (1 - (result * result));
       of_values[start + column] = gradient;
-      sums[column] += static_cast<double>(gradient);
+      of_bias[column] += static_cast<double>(gradient);
     }
   }
-  std::ranges::transform(sums, of_bias.begin(), [](double sum) { return static_cast<float>(sum); });
 }
 
 }  // namespace rlbench::objectives

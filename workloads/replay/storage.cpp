@@ -1,6 +1,9 @@
 #include "workloads/replay/storage.hpp"
 
 #include <fmt/ranges.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -50,6 +53,29 @@ std::optional<std::string> mismatch(std::span<const Field> stored, std::span<con
     std::memcpy(to, slots + (static_cast<std::size_t>(index) * size), size);
     to += size;
   }
+}
+
+/// A large write goes past the caches. No sample is likely to find it there, and the processor then
+/// need not read what it overwrites.
+void write_bytes(std::span<const std::byte> from, std::byte* to) {
+#ifdef __SSE2__
+  constexpr std::size_t large = std::size_t{1} << 20U;
+  if (from.size() >= large) {
+    void* aligned = to;
+    std::size_t left = from.size();
+    auto* blocks = static_cast<__m128i*>(std::align(sizeof(__m128i), 0, aligned, left));
+    std::memcpy(to, from.data(), from.size() - left);
+    for (from = from.last(left); from.size() >= sizeof(__m128i);
+         from = from.subspan(sizeof(__m128i))) {
+      __m128i block{};
+      std::memcpy(&block, from.data(), sizeof block);
+      _mm_stream_si128(blocks++, block);
+    }
+    _mm_sfence();
+    to = static_cast<std::byte*>(static_cast<void*>(blocks));
+  }
+#endif
+  std::ranges::copy(from, to);
 }
 
 void gather(const std::byte* slots, std::span<const std::int64_t> indices,
@@ -126,7 +152,7 @@ void Storage::write(const IncomingFrames& incoming) {
     for (const Run& run : incoming.runs()) {
       for (auto rest = source.subspan(run.first * size, run.count * size); !rest.empty();) {
         const std::size_t part = std::min(rest.size(), ring.size() - offset);
-        std::memcpy(&ring[offset], rest.data(), part);
+        write_bytes(rest.first(part), &ring[offset]);
         rest = rest.subspan(part);
         offset = (offset + part) % ring.size();
       }

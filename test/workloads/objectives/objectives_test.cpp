@@ -1,3 +1,4 @@
+#include <ATen/Parallel.h>
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/linspace.h>
 #include <ATen/ops/tensor.h>
@@ -5,6 +6,7 @@
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -161,7 +163,10 @@ TEST_CASE("layers in float32 agree with those in float64, to the second derivati
     return std::array{outputs, plain[0] * 4001, plain[1],
                       torch::autograd::grad({first[0].sum()}, {inputs})[0]};
   };
+  const int threads = at::get_num_threads();
+  at::set_num_threads(GENERATE(1, 2));
   const auto singles = results_in(at::kFloat);
+  at::set_num_threads(threads);
   for (const auto& [single, exact] : std::views::zip(singles, results_in(at::kDouble))) {
     CHECK((single - exact).abs().max().item<double>() < 5e-6);
   }

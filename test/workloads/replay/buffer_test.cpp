@@ -279,4 +279,18 @@ TEST_CASE("threads that write and sample at once see whole frames, and each writ
 }
 
 }  // namespace
+TEST_CASE("writes of megabytes arrive whole, at any alignment and around the end of the ring") {
+  constexpr std::int64_t frames = 3;
+  Buffer buffer(frames + 2);
+  const Record written({frames}, {{.key = "a", .dtype = Dtype::uint8, .shape = {(1 << 20) + 7}}});
+  envs::Random random(1);
+  for (int turn = 0; turn < 3; ++turn) {
+    std::ranges::generate(written.bytes("a"),
+                          [&] { return static_cast<std::byte>(random.bits()); });
+    buffer.extend(written);
+    const Record all = buffer.contents();
+    CHECK(std::ranges::equal(all.bytes("a").last(written.bytes("a").size()), written.bytes("a")));
+  }
+}
+
 }  // namespace rlbench::replay
