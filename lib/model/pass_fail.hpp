@@ -38,6 +38,11 @@ inline constexpr std::array fail_on_fields{std::pair{"regression", &FailOn::regr
   return row.results_changed.value_or(false);
 }
 
+/// Whether neither side can run the benchmark here.
+[[nodiscard]] inline bool skipped_by_both(const Row& row) {
+  return row.verdict == Verdict::incomparable && !row.ops.base && !row.ops.head;
+}
+
 /// Whether this row alone makes the comparison exit with 1.
 [[nodiscard]] bool fails_gate(const Row& row, const FailOn& fail_on);
 

@@ -293,9 +293,7 @@ std::vector<std::string> notes_on(const Comparison& comparison) {
                                 comparison.shard_index, comparison.shard_count,
                                 comparison.rows.size(), comparison.all_fullnames.size()));
   }
-  const auto was_measured = [](const Row& row) {
-    return row.reached && (row.verdict != Verdict::incomparable || row.ops.base || row.ops.head);
-  };
+  const auto was_measured = [](const Row& row) { return row.reached && !skipped_by_both(row); };
   if (std::ranges::contains(comparison.rows, false, &Row::reached) &&
       std::ranges::none_of(comparison.rows, was_measured)) {
     notes.emplace_back("The change reaches no benchmark, so none was measured.");

@@ -35,6 +35,10 @@ Group group_of(const Line& line) {
   if (row.verdict == Verdict::improvement) {
     return Group::improved;
   }
+  // A large suite may skip dozens for lack of one package, in every run.
+  if (skipped_by_both(row) && line.run->comparison.rows.size() > many_rows) {
+    return Group::folded;
+  }
   return verdict_of(row).severity == Severity::doubtful ? Group::doubtful : Group::folded;
 }
 

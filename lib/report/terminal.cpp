@@ -8,6 +8,7 @@
 #include <map>
 #include <ranges>
 
+#include "lib/model/pass_fail.hpp"
 #include "lib/report/changed_code.hpp"
 #include "lib/report/messages.hpp"
 #include "lib/report/profile_list.hpp"
@@ -32,6 +33,8 @@ std::string line(std::string_view text) { return text::printable(text) + '\n'; }
 /// The rows that the table shows: all in their order, or of many, those worth a look, worst first.
 struct Shown {
   std::vector<const model::Row*> rows;
+  /// These have only their notes shown.
+  std::vector<const model::Row*> skipped;
   std::string prefix;
   bool shortened = false;
 
@@ -49,7 +52,9 @@ Shown choose_rows(const model::Run& run) {
   const auto lines = worst_first({&run, 1});
   Shown shown{.prefix = shared_prefix(lines), .shortened = true};
   for (const auto& each : lines) {
-    if (each.row->verdict != model::Verdict::ok || group_of(each) != Group::folded) {
+    if (skipped_by_both(*each.row) && group_of(each) == Group::folded) {
+      shown.skipped.push_back(each.row);
+    } else if (each.row->verdict != model::Verdict::ok || group_of(each) != Group::folded) {
       shown.rows.push_back(each.row);
     }
   }
@@ -89,13 +94,16 @@ std::string verdict_table(const Shown& shown, const Style& style) {
 std::string verdicts(const Comparison& comparison, const Shown& shown, const Style& style) {
   const auto unreached = static_cast<std::size_t>(
       shown.shortened ? std::ranges::count(comparison.rows, false, &model::Row::reached) : 0);
-  const auto ok = comparison.rows.size() - shown.rows.size() - unreached;
+  const auto ok = comparison.rows.size() - shown.rows.size() - shown.skipped.size() - unreached;
   std::vector<std::string> folded;
   if (ok > 0) {
     folded.push_back(fmt::format("{} {}ok", ok, shown.rows.empty() ? "" : "more "));
   }
   if (unreached > 0) {
     folded.push_back(fmt::format("{} not reached", unreached));
+  }
+  if (!shown.skipped.empty()) {
+    folded.push_back(fmt::format("{} skipped", shown.skipped.size()));
   }
   return (shown.rows.empty() ? "" : verdict_table(shown, style)) +
          (folded.empty() ? ""
@@ -112,7 +120,7 @@ std::string row_notes(const Comparison& comparison, const Shown& shown) {
   };
   std::vector<Noted> entries;
   std::map<std::string, std::size_t> places;
-  for (const auto* row : shown.rows) {
+  for (const auto* row : std::array{shown.rows, shown.skipped} | std::views::join) {
     std::string text;
     for (const auto& note : notes_on(*row, comparison)) {
       text += line("  " + note);

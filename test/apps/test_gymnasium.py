@@ -83,7 +83,14 @@ def test_a_change_of_behaviour_is_placed_and_told_from_chance_and_from_other_typ
 
 
 def test_every_benchmark_of_an_id_runs_and_the_slow_ones_only_on_request(repo):
-    walks(repo, "register(Walk)", "walks:*", "gymnasium:CartPole-v1")
+    own_space = """
+    class Anything(gymnasium.Space):
+        def contains(self, x): return True
+        def __eq__(self, other): return True
+    Walk.observation_space = Anything()
+    register(Walk)
+    """
+    walks(repo, own_space, "walks:*", "gymnasium:CartPole-v1")
     parts = ["step", "reset", "make", "vector[sync]", "vector[async]", "render"]
     assert repo.rlbench("list").stdout.split() == [
         f"{name}::{part}" for name in ("Walk-v0", "CartPole-v1") for part in parts[:3]

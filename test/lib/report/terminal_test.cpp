@@ -161,4 +161,18 @@ TEST_CASE("figures change unit before they need a fifth digit") {
   CHECK(change_text(std::numeric_limits<double>::quiet_NaN()) == "-");
 }
 
+TEST_CASE("of many rows, those that both sides skip share a note and take no line of the table") {
+  model::Comparison comparison;
+  for (int i = 0; i < 30; ++i) {
+    comparison.rows.push_back({.fullname = std::to_string(i),
+                               .verdict = model::Verdict::incomparable,
+                               .reason = "no package"});
+  }
+  CHECK(terminal(comparison, {})
+            .contains(
+                "30 skipped; report.html lists every benchmark.\n\n0 and 29 more\n  no package"));
+  comparison.fail_on.incomparable = true;
+  CHECK_FALSE(terminal(comparison, {}).contains("30 skipped"));
+}
+
 }  // namespace rlbench::report

@@ -134,9 +134,19 @@ def _make_and_close(name: str, _seed: int, measure: Measure) -> None:
     measure(Call(lambda: gymnasium.make(name).close()), Settings())
 
 
+def _make_vector(name: str, mode: str) -> Any:
+    try:
+        return gymnasium.make_vec(name, _VECTOR_SIZE, mode)
+    except ValueError as error:
+        if not isinstance(error.__cause__, gymnasium.error.CustomSpaceError):
+            raise
+    # Observations in a space of the project's own cannot go through shared memory.
+    return gymnasium.make_vec(name, _VECTOR_SIZE, mode, {"shared_memory": False})
+
+
 def _vector(mode: str, name: str, seed: int, measure: Measure) -> None:
     _make(name).close()
-    with closing(gymnasium.make_vec(name, _VECTOR_SIZE, mode)) as envs:
+    with closing(_make_vector(name, mode)) as envs:
         envs.action_space.seed(seed)
         actions = [envs.action_space.sample() for _ in range(_VECTOR_STEPS)]
 
