@@ -64,8 +64,8 @@ std::string memory(const Line& line) {
 }
 
 std::string throughput(const Line& line) {
-  const auto text = throughput_of(*line.row);
-  return text.empty() ? text : code_cell(text::shortened(text, 60));
+  const auto unit = text::shortened(line.row->item_unit.value_or("items"), 60);
+  return throughput_of(*line.row, prose(unit) == unit ? unit : code_cell(unit));
 }
 
 constexpr std::array fields{

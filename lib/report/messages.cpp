@@ -228,9 +228,9 @@ std::array<std::string, figure_titles.size()> figures_of(const Row& row) {
           row.memory.transform(peak_change).value_or("")};
 }
 
-std::string throughput_of(const Row& row) {
+std::string throughput_of(const Row& row, const std::optional<std::string>& unit) {
   return row.items.head && row.ops.head
-             ? throughput_text(*row.items.head * *row.ops.head, row.item_unit)
+             ? throughput_text(*row.items.head * *row.ops.head, unit ? unit : row.item_unit)
              : "";
 }
 

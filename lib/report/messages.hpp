@@ -46,8 +46,9 @@ inline constexpr std::array<std::string_view, 6> figure_titles{"base",     "head
 /// The row's figures, in the order of figure_titles. One that does not apply is empty.
 [[nodiscard]] std::array<std::string, figure_titles.size()> figures_of(const model::Row& row);
 
-/// Head's items per second, with their unit; empty if the benchmark counts none.
-[[nodiscard]] std::string throughput_of(const model::Row& row);
+/// Head's items per second, in `unit` or else the row's own; empty if the benchmark counts none.
+[[nodiscard]] std::string throughput_of(const model::Row& row,
+                                        const std::optional<std::string>& unit = {});
 
 /// What the row's figures and verdict leave unsaid.
 [[nodiscard]] std::vector<std::string> notes_on(const model::Row& row,

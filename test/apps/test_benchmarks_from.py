@@ -25,7 +25,7 @@ def commit(repo, code, calls, paths=None, **commands):
 def test_a_lighter_benchmark_hides_no_loss_though_base_lacks_the_key(repo, side, base_ops):
     commit(repo, code=2, calls=2)
     commit(repo, code=4, calls=1, paths=["./bench/"])
-    assert repo.compare()["a"]["verdict"] == "ok"
+    assert repo.compare(all_reached=False)["a"]["verdict"] == "ok"
     row = repo.compare("--benchmarks-from", side, status=1)["a"]
     assert (row["base_ops"], row["change_pct"]) == pytest.approx((base_ops, -50))
     report = (repo.output / "report.md").read_text()

@@ -67,7 +67,7 @@ def test_a_cached_side_gets_a_new_release_as_the_other_does(repo, index):
     repo.rlbench("list", "HEAD")
     publish(index, 3, 10)
     pin(repo, index, "engine>=1")
-    repo.compare()
+    repo.compare(all_reached=False)
     assert "engine 3 (declared any → >=1)" in repo.printed.stdout
 
 

@@ -19,7 +19,7 @@ NEIGHBOURS = """
     import pytest
     from work import work
     @pytest.mark.parametrize("n", range(3))
-    def test_neighbour(benchmark, n): benchmark(work)
+    def test_neighbour(benchmark, n): benchmark(work, 0.05)
     """
 SUBJECT = """
     import itertools, os, threading, time

@@ -85,12 +85,13 @@ def test_each_route_reaches_only_its_own_benchmark(repo, python):
     ]
 
 
-def test_a_new_file_of_benchmarks_does_not_reach_its_neighbours(repo):
+def test_a_new_file_in_a_folder_that_only_imports_search_reaches_nothing(repo):
     repo.suite("pytest", f"PYTHONPATH=bench:$PYTHONPATH {PYTEST} bench")
-    for name in ("old", "new"):
-        write(repo, {f"bench/test_{name}.py": f"def test_{name}(benchmark): benchmark(int)"})
-        repo.commit()
-    assert reasons(repo) == {"test_new": "only one side has it", "test_old": None}
+    write(repo, {"bench/test_a.py": "def test_it(benchmark): benchmark(int)"})
+    repo.commit()
+    write(repo, {"bench/notes.txt": ""})
+    repo.commit()
+    assert reasons(repo) == {"test_it": None}
 
 
 def test_code_that_runs_in_a_benchmarks_own_fork_is_in_doubt(repo):

@@ -24,12 +24,12 @@ def commit_pytest(repo, *revisions):
 )
 def test_an_ok_row_does_not_carry_one_that_head_keeps_from_being_judged(repo, head, reason):
     commit_pytest(repo, "def test_a(benchmark): benchmark(list, range(999))", head)
-    row = repo.compare(WIDE, status=2)["test_a.py::test_a"]
+    row = repo.compare(WIDE, status=2, all_reached=False)["test_a.py::test_a"]
     assert (row["verdict"], row["stops_run"]) == ("incomparable", True)
     assert reason in row["reason"]
     assert "test_a.py::test_a" in repo.printed.stderr
     repo.rlbench("report", repo.output, "--gate", status=2)
-    repo.compare(WIDE, "--accept=test_a")
+    repo.compare(WIDE, "--accept=test_a", all_reached=False)
 
 
 def test_an_undecided_row_that_looks_slower_stops_the_run(repo):

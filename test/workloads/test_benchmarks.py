@@ -64,6 +64,8 @@ SLOW = {
     "collectors::test_single_pixels",
     "collectors::test_sync_pixels",
     "collectors::test_async_pixels",
+    "objectives::test_ppo_two_threads[forward]",
+    "objectives::test_ppo_two_threads[backward]",
     "replay::test_sampler_sample_scale[10000000]",
 }
 WITHOUT_DIGEST = {

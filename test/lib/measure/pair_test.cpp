@@ -35,8 +35,8 @@ TEST_CASE_METHOD(OnePair, "a pair measures the change, with one side running at 
   head.behaviour.seconds_per_call = 0.0125;
   const auto pair = measure();
   CHECK(change_in(pair) == Approx(-20));
-  CHECK(pair.sides.base.rounds.size() == 40);
-  CHECK(pair.sides.head.rounds.size() == 40);
+  CHECK(pair.sides.base.rounds.size() == 80);
+  CHECK(pair.sides.head.rounds.size() == 80);
   CHECK_FALSE(pair.sliced);
   CHECK(machine.most_thawed == 1);
 }

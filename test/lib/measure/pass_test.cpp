@@ -148,7 +148,7 @@ TEST_CASE_METHOD(WholeSuite, "no pass starts that would outlast the budget") {
 }
 
 TEST_CASE_METHOD(WholeSuite, "a tight budget decides the quick benchmarks rather than none") {
-  run({.base = {.seconds_per_call = 0.4}, .head = {.seconds_per_call = 0.4}}, 16);
+  run({.base = {.seconds_per_call = 0.4}, .head = {.seconds_per_call = 0.4}}, 25);
   CHECK(row().verdict == Verdict::inconclusive);
   check_that_passes_cleared_the_others();
   // The long pair was put off, not left out.

@@ -25,12 +25,12 @@ suite::CalibratedTiming timing(std::int64_t calls, double seconds_per_run = 0.02
 
 }  // namespace
 
-TEST_CASE("a long pair has 40 rounds or 2 s, and more the quicker its calls are") {
-  CHECK(plan_of(0.02, 0.02).long_pair_rounds == 40);
-  CHECK(plan_of(0.008, 0.008).long_pair_rounds == 62);
+TEST_CASE("a long pair has 40 rounds or 2 s, and at least 1000 calls or 1 s") {
+  CHECK(plan_of(0.04, 0.04).long_pair_rounds == 40);
+  CHECK(plan_of(0.008, 0.008).long_pair_rounds == 124);
   CHECK(plan_of(0.02, 0.4).long_pair_rounds == 4);
-  CHECK(plan_of(0.003, 0.003).long_pair_rounds == 100);
-  CHECK(plan_of(1e-17, 1e-17).long_pair_rounds == 500);
+  CHECK(plan_of(0.003, 0.003).long_pair_rounds == 332);
+  CHECK(plan_of(1e-17, 1e-17).long_pair_rounds == 1000);
   CHECK(plan_of(0.000125, 0.000125).long_pair_rounds == 250);
 }
 

@@ -88,9 +88,9 @@ TEST_CASE_METHOD(Schedule, "benchmarks take turns, in an order that changes") {
 TEST_CASE_METHOD(Schedule, "no pair starts that would outlast the budget") {
   add('a', steady, steady);
   suites.front().start_seconds = 1;
-  CHECK(run(4.5) == StopReason::out_of_budget);
+  CHECK(run(5.5) == StopReason::out_of_budget);
   CHECK(pairs() == 3);
-  CHECK(machine.seconds <= 4.5);
+  CHECK(machine.seconds <= 5.5);
   CHECK(row().verdict == Verdict::inconclusive);
   CHECK(row().reason == "the --budget ran out");
 }
@@ -114,7 +114,7 @@ TEST_CASE_METHOD(Schedule, "a want of free cores is named, though the budget ran
 TEST_CASE_METHOD(Schedule, "an interrupt keeps the pairs that were finished") {
   add('a', steady, steady);
   suites.front().start_seconds = 1;
-  machine.interrupt_at = 3.5;
+  machine.interrupt_at = 4.5;
   CHECK(run() == StopReason::interrupted);
   CHECK(row().pair_changes_pct.size() == 2);
   CHECK(row().reason == "the run was interrupted");

@@ -15,11 +15,11 @@ TEST_CASE("Markdown starts with the verdict and puts the worst rows first") {
   const auto text = markdown(example());
   CHECK_THAT(text, StartsWith("### Failed: 1 regression"));
   CHECK_THAT(text, ContainsSubstring(R"(
-| name | verdict | max | mean | ops | base ops | change | memory |
-| :-- | :-- | --: | --: | --: | --: | --: | --: |
-| `collectors::test_async` | **failed** |  |  |  |  |  |  |
-| `collectors::test_transformed` | **regression** |  | 8.780 ms | 113.9/s | 126.4/s | -9.9% [-11.8, -8.0] | 125.1 MiB (+0.0%) |
-| `envs::test_simple` | improvement, leak (accepted) |)"));
+| name | verdict | max | mean | ops | base ops | change | memory | throughput |
+| :-- | :-- | --: | --: | --: | --: | --: | --: | --: |
+| `collectors::test_async` | **failed** |  |  |  |  |  |  |  |
+| `collectors::test_transformed` | **regression** |  | 8.780 ms | 113.9/s | 126.4/s | -9.9% [-11.8, -8.0] | 125.1 MiB (+0.0%) |  |
+| `envs::test_simple` | improvement, leak, results changed (accepted) |  | 1.319 ms | 758.4/s | 1.264k/s | +20.0% [+18.5, +21.5] | 130.0 MiB (+4.0%) | 151.7k frames/s |)"));
   CHECK_THAT(text, ContainsSubstring(
                        "- `collectors::test_sync`: the budget ran out; about 60 pairs in all"));
   CHECK_THAT(text, ContainsSubstring("```text\nstep 1\nstep 2\n```\n"));

@@ -52,16 +52,16 @@ TEST_CASE("the terminal report has the table, the notes and then the verdict") {
 head: work tree
 Calls per second on cpu; a negative change is slower. Threshold 5%, peak memory 10%.
 
-benchmark                         base     head  change        interval  pairs  memory  verdict
-----------------------------  --------  -------  ------  --------------  -----  ------  ------------
-envs::test_simple             1.264k/s  758.4/s  +20.0%  [+18.5, +21.5]      5   +4.0%  improvement, leak (accepted)
-collectors::test_transformed   126.4/s  113.9/s   -9.9%   [-11.8, -8.0]      5   +0.0%  regression
-collectors::test_sync          50.00/s  49.00/s   -2.0%    [-7.0, +3.0]      5          inconclusive
-collectors::test_async                                                                  failed
+benchmark                         base     head  change        interval  pairs  memory       throughput  verdict
+----------------------------  --------  -------  ------  --------------  -----  ------  ---------------  ------------
+envs::test_simple             1.264k/s  758.4/s  +20.0%  [+18.5, +21.5]      5   +4.0%  151.7k frames/s  improvement, leak, results changed (accepted)
+collectors::test_transformed   126.4/s  113.9/s   -9.9%   [-11.8, -8.0]      5   +0.0%                   regression
+collectors::test_sync          50.00/s  49.00/s   -2.0%    [-7.0, +3.0]      5                           inconclusive
+collectors::test_async                                                                                   failed
 
 envs::test_simple
   memory leak: head grows by 1.000 MiB per round, base by 0 B
-  results changed for equal seeds: faster because wrong is no improvement
+  its results changed under equal seeds
   compared per item, since a call went from 100 to 200 frames
   renamed from envs::test_plain
   the regression is accepted, so it does not fail the gate

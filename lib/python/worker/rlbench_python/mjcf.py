@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import glob
+import os
 import re
 import sys
 from functools import partial
@@ -28,7 +29,7 @@ _CONTROLS = 100
 _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
 _ROOT = re.compile(rb"<mujoco[\s>]")
 _CONTENT = re.compile(rb"<(body|include|flexcomp|composite|attach)\b")
-_REFERENCE = re.compile(rb"""<(?:include|model)\b[^>]*\bfile\s*=\s*["'](?:[^"']*/)?([^"'/]+)""")
+_REFERENCE = re.compile(rb"""<(?:include|model)\b[^>]*\bfile\s*=\s*["']([^"']+)""")
 
 
 def _moves(file: str) -> bool:
@@ -42,14 +43,18 @@ def _list(patterns: list[str]) -> list[Message]:
     """Lists the models. A file that may be only a part of others must load and move on its own."""
     matches = {Path(file) for pattern in patterns for file in glob.glob(pattern, recursive=True)}
     texts = {file: _COMMENT.sub(b"", file.read_bytes()) for file in matches if file.is_file()}
-    parts = {name for text in texts.values() for name in _REFERENCE.findall(text)}
+    # A path may start at the folder of the file that names it, or at that of the whole model.
+    parts = {
+        (folder / os.fsdecode(path)).resolve()
+        for file, text in texts.items()
+        for path in _REFERENCE.findall(text)
+        for folder in file.parents
+    }
     models = [
         file
         for file, text in sorted(texts.items())
         if _ROOT.search(text)
-        and (
-            (_CONTENT.search(text) and bytes(file.name, "utf-8") not in parts) or _moves(str(file))
-        )
+        and ((_CONTENT.search(text) and file.resolve() not in parts) or _moves(str(file)))
     ]
     if not models:
         return [{"fullname": "*", "failed": f"no model is at {' or '.join(patterns)}"}]
