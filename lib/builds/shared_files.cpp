@@ -49,9 +49,9 @@ void SharedFiles::add_to(const std::filesystem::path& checkout) {
   files::make_directories(lease_.path());
   for (const std::filesystem::path path : paths_) {
     // A link of the revision's own may lead out of the checkout.
-    const auto folder = weakly_canonical(checkout / path.parent_path());
-    if (text::is_within(folder, checkout)) {
-      files::make_directories(folder);
+    const auto parent = weakly_canonical(checkout / path.parent_path());
+    if (text::is_within(parent, checkout)) {
+      files::make_directories(parent);
       add(checkout, path, {});
     }
   }
@@ -70,9 +70,9 @@ void SharedFiles::add(const std::filesystem::path& checkout, const std::filesyst
   const auto target = checkout / relative;
   const auto there = symlink_status(target);
   std::error_code broken;
-  if (const auto link = link_target(checkout, relative); !link.empty()) {
+  if (const auto leads_to = link_target(checkout, relative); !leads_to.empty()) {
     if (!exists(there)) {
-      create_symlink(link, target);
+      create_symlink(leads_to, target);
       added_.push_back({.path = target});
     }
   } else if (is_regular_file(original, broken) && !exists(there)) {

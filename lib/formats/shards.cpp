@@ -83,10 +83,9 @@ model::Run join(std::vector<model::Run> shards) {
       }
     }
     // A shard without Python's benchmarks has no list, and runs none of those functions.
-    if (shard.comparison.not_run) {
-      const std::set own(std::from_range, *shard.comparison.not_run);
-      auto& common = comparison.not_run ? *comparison.not_run
-                                        : comparison.not_run.emplace(*shard.comparison.not_run);
+    if (const auto& listed = shard.comparison.not_run) {
+      const std::set own(std::from_range, *listed);
+      auto& common = comparison.not_run.emplace(comparison.not_run.value_or(*listed));
       std::erase_if(common, [&](const auto& function) { return !own.contains(function); });
     }
     for (const auto& row : shard.comparison.rows) {

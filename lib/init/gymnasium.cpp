@@ -36,7 +36,21 @@ struct Registrars {
   /// These do so as they are imported, and the others in a function, a loop or a condition.
   std::set<std::string> certain;
   std::set<std::string> possible;
+
+  /// The modules to import. A function that registers is usually called by the outermost.
+  [[nodiscard]] std::set<std::string> chosen() const {
+    const auto length = [](const std::string& name) { return name.size(); };
+    return certain.empty() ? std::set{std::ranges::min(possible, {}, length)} : certain;
+  }
 };
+
+bool may_register(const Files& files, const std::string& path, const std::string& content) {
+  // A script that registers someone else's environment must not be imported.
+  const bool is_importable = files.contains(fs::path(path).replace_filename("__init__.py")) ||
+                             content.contains("def step(");
+  return is_python_source(path) && content.contains("register(") && is_importable &&
+         (content.contains("import gymnasium") || content.contains("from gymnasium"));
+}
 
 }  // namespace
 
@@ -46,11 +60,7 @@ void detect_gymnasium(const Files& files, DetectedConfig& detected) {
   std::map<std::string, Registrars> packages;
   DetectedSuite suite{.name = "envs", .kind = "gymnasium"};
   for (const auto& [path, content] : files) {
-    // A script that registers someone else's environment must not be imported.
-    const bool is_importable = files.contains(fs::path(path).replace_filename("__init__.py")) ||
-                               content.contains("def step(");
-    if (!is_python_source(path) || !content.contains("register(") || !is_importable ||
-        (!content.contains("import gymnasium") && !content.contains("from gymnasium"))) {
+    if (!may_register(files, path, content)) {
       continue;
     }
     const auto module = module_of(files, path);
@@ -67,10 +77,7 @@ void detect_gymnasium(const Files& files, DetectedConfig& detected) {
     return;
   }
   for (const auto& [name, modules] : packages) {
-    const auto outermost = [&] {
-      return std::set{std::ranges::min(modules.possible, {}, &std::string::size)};
-    };
-    for (const auto& module : modules.certain.empty() ? outermost() : modules.certain) {
+    for (const auto& module : modules.chosen()) {
       suite.lists["envs"].push_back(module + ":*");
     }
   }

@@ -73,7 +73,8 @@ std::vector<ForeignFile> ForeignFileFinder::find_in(const Activity& activity) {
   for (const auto& [path, use] : activity.paths) {
     const auto is_exempt = [&](const std::string& shared) {
       std::error_code missing;
-      return shared.starts_with('/') && below(fs::weakly_canonical(shared, missing), path);
+      return shared.starts_with('/') &&
+             below(fs::weakly_canonical(shared, missing), path).has_value();
     };
     if (use.is_input() && !written_.contains(path) && !is_version_module(path) &&
         std::ranges::none_of(origin_->share, is_exempt)) {

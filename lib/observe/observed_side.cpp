@@ -110,7 +110,8 @@ Observation ObservedSide::finish() {
   samples.item_unit = traits_.item_unit;
   samples.process_per_round = traits_.process_per_round();
   const pid_t fork = traits_.fork.process;
-  const bool skipped_early = stopped() && !observation_.stopped->failed && is_first_round_;
+  const auto& stop = observation_.stopped;
+  const bool skipped_early = stop && !stop->failed && is_first_round_;
   attempt([&] {
     auto finished = runner_->finish();
     samples.peak_bytes = std::max(samples.peak_bytes, finished.peak_bytes);

@@ -138,6 +138,7 @@ void PythonReview::add_reach(const TracedPair& traces, const ReachedCode& reache
                              Finding& finding) const {
   const auto& changes = reached.entered.empty() ? reached.possible : reached.entered;
   std::vector<model::ChangedCode> described;
+  described.reserve(changes.size());
   for (const auto& change : changes) {
     described.push_back(revisions_->describe(change));
   }

@@ -10,6 +10,7 @@
 #include <array>
 #include <cerrno>
 #include <cstddef>
+#include <utility>
 
 namespace rlbench::process {
 namespace {
@@ -106,8 +107,8 @@ constexpr auto make_filter() {
 std::span<const TracedCall> traced_calls() { return call_table; }
 
 bool is_native_call(std::uint32_t architecture, int number) {
-  return architecture == own_architecture &&
-         static_cast<std::uint32_t>(number) < first_foreign_number;
+  return architecture == own_architecture && number >= 0 &&
+         std::cmp_less(number, first_foreign_number);
 }
 
 int install_call_filter() noexcept {

@@ -51,9 +51,9 @@ struct DescriptorMessage {
 files::Descriptor receive_descriptor(int socket) {
   DescriptorMessage message;
   int number = -1;
-  if (::recvmsg(socket, &message.header, MSG_CMSG_CLOEXEC) > 0 &&
-      message.header.msg_controllen > 0) {
-    std::memcpy(&number, CMSG_DATA(CMSG_FIRSTHDR(&message.header)), sizeof number);
+  const bool received = ::recvmsg(socket, &message.header, MSG_CMSG_CLOEXEC) > 0;
+  if (const auto* control = CMSG_FIRSTHDR(&message.header); received && control != nullptr) {
+    std::memcpy(&number, CMSG_DATA(control), sizeof number);
   }
   return files::Descriptor(number);
 }

@@ -25,10 +25,10 @@ void for_rows(const at::Tensor& matrix, const auto& work) {
   }
   const at::Tensor starts = matrix.select(1, 0);
   const std::int64_t columns = matrix.size(1);
-  const float* values = matrix.const_data_ptr<float>();
+  const auto* values = matrix.const_data_ptr<float>();
   const auto loop = [&](char** data, const std::int64_t* /*strides*/, std::int64_t rows,
                         std::int64_t /*one*/) {
-    work(static_cast<std::size_t>(static_cast<float*>(static_cast<void*>(*data)) - values),
+    work(static_cast<std::size_t>(reinterpret_cast<float*>(*data) - values),
          static_cast<std::size_t>(rows * columns));
   };
   at::TensorIteratorConfig().add_const_input(starts).build().for_each(

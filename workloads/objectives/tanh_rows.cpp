@@ -46,9 +46,7 @@ constexpr std::array<Polynomial, 2> lambert = [] {
   return sum;
 }
 
-}  // namespace
-
-RLBENCH_ALSO_FOR_AVX2 void add_bias_and_tanh(std::span<float> values, std::span<const float> bias) {
+RLBENCH_ALSO_FOR_AVX2 void forward_rows(std::span<float> values, std::span<const float> bias) {
   for (std::size_t start = 0; start < values.size(); start += bias.size()) {
     const auto row = values.subspan(start, bias.size());
     for (std::size_t column = 0; column < row.size(); ++column) {
@@ -59,9 +57,9 @@ RLBENCH_ALSO_FOR_AVX2 void add_bias_and_tanh(std::span<float> values, std::span<
   }
 }
 
-RLBENCH_ALSO_FOR_AVX2 void tanh_gradients(std::span<const float> results,
-                                          std::span<const float> of_results,
-                                          std::span<float> of_values, std::span<double> of_bias) {
+RLBENCH_ALSO_FOR_AVX2 void backward_rows(std::span<const float> results,
+                                         std::span<const float> of_results,
+                                         std::span<float> of_values, std::span<double> of_bias) {
   for (std::size_t start = 0; start < results.size(); start += of_bias.size()) {
     for (std::size_t column = 0; column < of_bias.size(); ++column) {
       const float result = results[start + column];
@@ -70,6 +68,18 @@ RLBENCH_ALSO_FOR_AVX2 void tanh_gradients(std::span<const float> results,
       of_bias[column] += static_cast<double>(gradient);
     }
   }
+}
+
+}  // namespace
+
+// Clang lets only a function that has no earlier declaration have several versions.
+void add_bias_and_tanh(std::span<float> values, std::span<const float> bias) {
+  forward_rows(values, bias);
+}
+
+void tanh_gradients(std::span<const float> results, std::span<const float> of_results,
+                    std::span<float> of_values, std::span<double> of_bias) {
+  backward_rows(results, of_results, of_values, of_bias);
 }
 
 }  // namespace rlbench::objectives

@@ -72,7 +72,7 @@ void write_bytes(std::span<const std::byte> from, std::byte* to) {
       _mm_stream_si128(blocks++, block);
     }
     _mm_sfence();
-    to = static_cast<std::byte*>(static_cast<void*>(blocks));
+    to = reinterpret_cast<std::byte*>(blocks);
   }
 #endif
   std::ranges::copy(from, to);
