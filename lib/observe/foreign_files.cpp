@@ -70,14 +70,19 @@ std::vector<ForeignFile> ForeignFileFinder::find_in(const Activity& activity) {
     }
   }
   auto found = ignored_inputs(activity, *origin_);
+  std::vector<fs::path> exempt;
+  for (const auto& shared : origin_->share) {
+    if (std::error_code missing; shared.starts_with('/')) {
+      exempt.push_back(fs::weakly_canonical(shared, missing));
+    }
+  }
+  const auto is_exempt = [&](const std::string& file) {
+    return std::ranges::any_of(
+        exempt, [&](const fs::path& folder) { return below(folder, file).has_value(); });
+  };
   for (const auto& [path, use] : activity.paths) {
-    const auto is_exempt = [&](const std::string& shared) {
-      std::error_code missing;
-      return shared.starts_with('/') &&
-             below(fs::weakly_canonical(shared, missing), path).has_value();
-    };
     if (use.is_input() && !written_.contains(path) && !is_version_module(path) &&
-        std::ranges::none_of(origin_->share, is_exempt)) {
+        !is_exempt(path)) {
       if (auto file = classify(path, use, activity)) {
         found.push_back(*std::move(file));
       }
