@@ -88,6 +88,14 @@ TEST_CASE("a row from before there was reach counts as reached, and a newer one 
   CHECK(newer.not_run.value_or(std::vector<model::ChangedCode>()).size() == 1);
 }
 
+TEST_CASE("a changed result keeps its place, and still fails the gate that it was judged by") {
+  const auto saved =
+      read_comparison(RLBENCH_TEST_DIR "/fixtures/formats/comparison-schema-1-results.json");
+  CHECK(saved.rows.at(0).first_difference.value_or(model::FirstDifference()).field ==
+        "observation");
+  CHECK(saved.fail_on.changed);
+}
+
 TEST_CASE("any comparison survives being written and read") {
   CHECK(rc::check([] {
     const model::Comparison comparison{
