@@ -37,9 +37,12 @@ def test_jax_is_waited_for_and_its_compiling_stays_out_of_the_rounds(repo):
                 return jnp.ones(3) + x
             states = [0]
             benchmark(lambda: states.append(step(states.pop())))
+        def test_compiles_again(benchmark):
+            kept = jax.jit(lambda x: x + 1)
+            benchmark(lambda: <<kept|jax.jit(lambda x: x + 1)>>(1))
         """
     repo.suite("pytest", f"{rl_python()} -m pytest")
     two_commits(repo, {"test_a.py": test})
-    dropped, second = repo.compare("--threshold=50", "--measure=all", status=1).values()
-    assert dropped["verdict"] == "regression"
+    dropped, second, again = repo.compare("--threshold=50", "--measure=all", status=1).values()
+    assert dropped["verdict"] == again["verdict"] == "regression"
     assert second["head_stats"]["max"] * second["head_stats"]["iterations"] < 0.2
