@@ -6,7 +6,7 @@ branding:
 
 inputs:
   command:
-    description: compare, comment (on the artifacts that compare uploaded) or history.
+    description: compare, comment (on the artifacts that compare uploaded), history, or build (which fills the cache).
     default: compare
   token:
     description: For fetching, commenting and pushing. Builds and benchmarks do not get it.
@@ -17,10 +17,10 @@ inputs:
     description: Keep builds in the Actions cache. Turn it off on a runner that keeps its disk.
     default: "true"
   device:
-    description: "compare, history: cpu or cuda."
+    description: "compare, history, build: cpu or cuda."
     default: cpu
   filter:
-    description: "compare, history: only the benchmarks whose fullname holds a match."
+    description: "compare, history, build: only the benchmarks whose fullname holds a match."
   arguments:
     description: More arguments for rlbench compare, comment or run, one to a line.
   title:
@@ -39,10 +39,13 @@ inputs:
   threshold:
     description: "compare: the loss of ops, in percent, that is a regression. By default base's rlbench.toml's."
   fail-on:
-    description: "compare: any of regression, inconclusive, incomparable and removed, with commas; or never."
+    description: "compare: any of regression, inconclusive, incomparable, removed and changed, with commas; or never."
   accept-label:
     description: "compare: the pull request label that accepts slowdowns. Empty allows none."
     default: accept-slowdown
+  reuse-verdict:
+    description: "compare: when any other label changes, give the commit's last verdict without measuring."
+    default: "false"
   shard:
     description: "compare: I/N, this job's share of the benchmarks."
   comment:
@@ -123,8 +126,19 @@ runs:
         ACTION_REF: ${{ github.action_ref }}
         ACTION_REPOSITORY: ${{ github.action_repository }}
         ACTION_PART: ${{ strategy.job-index }} ${{ inputs.title }} ${{ inputs.filter }} ${{ inputs.arguments }} ${{ inputs.head }}
+        INPUT_REUSE_VERDICT: ${{ inputs.reuse-verdict }}
+        INPUT_ACCEPT_LABEL: ${{ inputs.accept-label }}
+        EVENT_LABEL: ${{ github.event.label.name }}
+        ACTION_GATE: ${{ github.workflow }}/${{ inputs.base }}/${{ inputs.benchmarks-from }}/${{ inputs.threshold }}/${{ inputs.fail-on }}/${{ contains(github.event.pull_request.labels.*.name, inputs.accept-label) }}
+    - id: verdict
+      if: steps.prepare.outputs.older-verdicts
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.prepare.outputs.verdict }}
+        key: ${{ steps.prepare.outputs.verdict-key }}
+        restore-keys: ${{ steps.prepare.outputs.older-verdicts }}
     - id: restore
-      if: steps.prepare.outputs.cached
+      if: steps.prepare.outputs.cached && !steps.verdict.outputs.cache-matched-key
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.prepare.outputs.cached }}
@@ -146,6 +160,7 @@ runs:
         ACTION_PROGRAM: ${{ steps.prepare.outputs.program }}
         ACTION_FOLDER: ${{ steps.prepare.outputs.folder }}
         ACTION_CACHE: ${{ steps.prepare.outputs.cache }}
+        ACTION_VERDICT: ${{ steps.prepare.outputs.verdict }}
         RLBENCH_JOB_PART: ${{ strategy.job-index }} ${{ inputs.filter }}
         EVENT_PULL_REQUEST: ${{ github.event.pull_request.number }}
         EVENT_HEAD: ${{ github.event.pull_request.head.sha || github.sha }}
@@ -182,11 +197,16 @@ runs:
         name: ${{ steps.prepare.outputs.artifact }}
         path: ${{ steps.prepare.outputs.folder }}
         overwrite: true
-    - if: ${{ !cancelled() && steps.prepare.outputs.save && steps.restore.outputs.cache-hit != 'true' }}
+    - if: ${{ !cancelled() && steps.prepare.outputs.save && !steps.verdict.outputs.cache-matched-key && steps.restore.outputs.cache-hit != 'true' }}
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.prepare.outputs.cached }}
         key: ${{ steps.prepare.outputs.key }}
+    - if: ${{ !cancelled() && steps.run.outputs.save-verdict }}
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.prepare.outputs.verdict }}
+        key: ${{ steps.prepare.outputs.verdict-key }}
     # Failing earlier would cost the steps above, and the outputs.
     - name: Verdict
       shell: bash

@@ -13,3 +13,4 @@ dependencies:
   - pytest=9.1.1  # For the types that mypy checks the pytest plugin against.
   - ruff=0.16.9
   - shellcheck=0.11.0
+  - twine=6.2.0  # For the test that PyPI would take the wheel.

@@ -43,7 +43,7 @@ LIB = {
     "verdict",
     "history": "formats git json model process progress report stats",
     "github": "formats git json model process progress report",
-    "init": "config json python suite",
+    "init": "config json process progress python suite",
     "doctor": "cache devices measure model process progress project stats suite suite/kinds",
 }
 # These are installed for other projects, without the rest.

@@ -1,6 +1,6 @@
 """Runs clang-tidy in parallel, skipping each file that passed before and whose inputs are the same.
 
-The sources of a unity build are checked together, since most of the time goes to their headers.
+A folder's sources are checked together, since most of the time goes to their headers.
 The inputs are the file, all that it includes, its flags, .clang-tidy and the tool's version.
 Paths are recorded relative to the build's entry, so a new clone finds the passes.
 """
@@ -79,10 +79,14 @@ def units_in(build: Path) -> list[Unit]:
         names = re.findall(r'#include "(.*)"', file.read_text())
         folders = [file.parent, *(Path(word[2:]) for word in words if word.startswith("-I"))]
         paths = (Path(os.path.normpath(folder / name)) for name in names for folder in folders)
-        joined = file.with_suffix(".joined.cpp")
-        command = [str(joined) if word == str(file) else word for word in words]
-        sources = [path for path in dict.fromkeys(paths) if path.is_file()]
-        units.append(Unit(joined, command, join(sources, joined)))
+        by_folder: dict[Path, list[Path]] = {}
+        for path in dict.fromkeys(paths):
+            if path.is_file():
+                by_folder.setdefault(path.parent, []).append(path)
+        for folder, sources in by_folder.items():
+            joined = file.with_suffix(f".{folder.parent.name}.{folder.name}.cpp")
+            command = [str(joined) if word == str(file) else word for word in words]
+            units.append(Unit(joined, command, join(sources, joined)))
     return units
 
 

@@ -27,19 +27,14 @@ function(rlbench_library name)
   target_include_directories(rlbench_${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
   target_compile_features(rlbench_${name} PUBLIC cxx_std_23)
   target_link_libraries(rlbench_${name} ${ARGN})
+  rlbench_compile_together(rlbench_${name})
 endfunction()
 
-# Compiles the sources of `target` as one unit for each folder just below the current one, and one
-# for those beside them. Most of a file's compile time goes to headers that its neighbours share.
-function(rlbench_compile_by_folder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+# Compiles the sources of `target` as one unit. Most of a file's compile time goes to headers and
+# templates that its neighbours share.
+function(rlbench_compile_together target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
                                              UNITY_BUILD_RELOCATABLE ON)
-  get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    file(RELATIVE_PATH path "${CMAKE_CURRENT_SOURCE_DIR}" "${source}")
-    string(REGEX MATCH "^(lib/)?([^/]+)/" folder "${path}")
-    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "of_${CMAKE_MATCH_2}")
-  endforeach()
 endfunction()
 
 # Makes the Catch2 program test_<name> from the sources in `folder` and below, linked to the

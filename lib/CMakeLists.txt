@@ -19,7 +19,21 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/lib/(error|files|harness)/[^/]*$")
 add_library(rlbench_tool STATIC ${sources})
 add_library(rlbench::tool ALIAS rlbench_tool)
-rlbench_compile_by_folder(rlbench_tool)
+# It is compiled as three units, and lightly optimised. That halves the time of a first build, and
+# the tool spends its time waiting for benchmarks.
+set_target_properties(rlbench_tool PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+                                              UNITY_BUILD_RELOCATABLE ON)
+target_compile_options(rlbench_tool PRIVATE $<$<CONFIG:Release>:-O1>)
+foreach(source IN LISTS sources)
+  cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE path)
+  set(unit commands)
+  if(path MATCHES "^(formats|github|history|json|model|report|stats|text|verdict)/")
+    set(unit data)
+  elseif(path MATCHES "^(builds|cache|devices|git|observe|process|python|runners|suite)/")
+    set(unit running)
+  endif()
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${unit})
+endforeach()
 target_compile_definitions(rlbench_tool PUBLIC RLBENCH_VERSION="${PROJECT_VERSION}")
 target_include_directories(rlbench_tool SYSTEM PRIVATE ${CURL_INCLUDE_DIRS}
                                                        "${RLBENCH_RAPIDJSON_INCLUDE_DIR}")

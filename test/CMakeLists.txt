@@ -21,7 +21,7 @@ if(RLBENCH_CLI)
   foreach(folder IN LISTS folders ITEMS fuzz)
     cmake_path(GET folder FILENAME name)
     rlbench_test(${name} ${folder} sandbox)
-    rlbench_compile_by_folder(test_${name})
+    rlbench_compile_together(test_${name})
     add_dependencies(unit_tests test_${name})
   endforeach()
 

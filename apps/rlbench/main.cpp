@@ -117,6 +117,7 @@ int run(int argc, char** argv) {
     throw usage_error(app, error);
   }
   const auto progress = progress::on_stderr();
+  const process::WhileWaiting keep_showing([&] { progress->refresh(); });
   return actions.at(app.get_subcommands().front())(
       {.github = github::take_context(),
        .progress = *progress,

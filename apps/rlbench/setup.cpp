@@ -8,6 +8,9 @@ Action define_init(CLI::App& command) {
   const auto options = std::make_shared<commands::InitOptions>();
   option(command, "--action", "OWNER/NAME@REF", options->action,
          "The repository and revision of rlbench, for the workflow");
+  command.add_flag(
+      "--check", options->check,
+      "Also build and run each benchmark once; exit with 1 if a pull request would fail");
   command.footer(
       "It recognises suites for pytest-benchmark, pytest-codspeed, asv and Go; CMake programs "
       "that\n"

@@ -1,4 +1,4 @@
-// The baselines of docs/performance.md: the resets and steps of four workloads on MuJoCo alone,
+// The baselines of docs/library/performance.md: the resets and steps of four workloads on MuJoCo alone,
 // recording nothing.
 
 #include <mujoco/mujoco.h>

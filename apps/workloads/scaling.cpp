@@ -1,4 +1,4 @@
-// The sides of docs/performance.md that are not among the workloads' own benchmarks: 8 cheetahs of
+// The sides of docs/library/performance.md that are not among the workloads' own benchmarks: 8 cheetahs of
 // either kind, and work of two sizes. What grows with the size is allocated inside the call, where
 // the peer benchmark looks for it.
 

@@ -9,6 +9,7 @@
 #include "lib/bisect/built_commits.hpp"
 #include "lib/bisect/commit_measurer.hpp"
 #include "lib/bisect/endpoints.hpp"
+#include "lib/project/selectable_suites.hpp"
 #include "lib/stats/estimator.hpp"
 #include "lib/text/text.hpp"
 #include "lib/verdict/match.hpp"
@@ -23,12 +24,12 @@ using model::Verdict;
 class Bisection {
  public:
   Bisection(project::Project& project, const BisectOptions& options,
-            const Sides<project::LoadedRevision>& ends, progress::Progress& progress)
+            const Sides<project::LoadedRevision>& ends, config::EffectivePolicy policy,
+            progress::Progress& progress)
       : git_(project.repository().git()),
         options_(&options),
         progress_(&progress),
-        policy_(config::effective_policy(project.policy_sources(ends, options.inside_actions),
-                                         options.policy)),
+        policy_(std::move(policy)),
         commits_(project, ends, options.benchmarks_from, progress),
         measurer_(commits_, options.run, options.budget_seconds, policy_.used.measures_all,
                   progress) {}
@@ -182,9 +183,14 @@ BisectResult bisect(project::Project& project, const BisectOptions& options,
   comparison.label = {.base = ends.base.label, .head = ends.head.label};
   comparison.sha = {.base = ends.base.commit, .head = ends.head.commit};
   auto line = git::ancestry_path(project.repository().git(), ends.base.commit, ends.head.commit);
-  const Sides<project::LoadedRevision> loaded{.base = project.load(ends.base),
-                                              .head = project.load(ends.head)};
-  return Bisection(project, options, loaded, progress).run(std::move(line), std::move(comparison));
+  Sides<project::LoadedRevision> loaded{.base = project.load(ends.base),
+                                        .head = project.load(ends.head)};
+  const auto policy = config::effective_policy(
+      project.policy_sources(loaded, options.inside_actions), options.policy);
+  project::drop_unselectable_suites(std::array{&loaded.base, &loaded.head}, options.selection,
+                                    policy.used);
+  return Bisection(project, options, loaded, policy, progress)
+      .run(std::move(line), std::move(comparison));
 }
 
 }  // namespace rlbench::bisect

@@ -43,7 +43,7 @@ std::string step_text(const Search& search, const Step& step) {
 
 /// The pattern that finds this name and no other.
 std::string only(const std::string& fullname) {
-  return '^' + text::escaped(fullname, R"(^$\.*+?()[]{}|)") + '$';
+  return '^' + text::escaped(fullname, text::regex_characters) + '$';
 }
 
 class Page {

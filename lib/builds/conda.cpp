@@ -36,11 +36,7 @@ std::optional<Conda> try_activate(const cache::Cache& cache, const fs::path& fil
   if (!result.exit.ok()) {
     return std::nullopt;
   }
-  process::Environment activated;
-  for (const auto& line : text::split(result.output, '\0')) {
-    const auto equals = line.find('=');
-    activated.emplace(line.substr(0, equals), line.substr(equals + 1));
-  }
+  auto activated = process::parse_environment(result.output);
   auto lease = cache::CacheLease::lock(activated.at("CONDA_PREFIX"));
   // Another run may have evicted it between the script's lease and this one.
   if (!fs::exists(lease.path() / cache::completion_mark)) {

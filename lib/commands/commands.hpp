@@ -130,6 +130,7 @@ struct HistoryOptions {
 
 struct InitOptions {
   std::string action{init::placeholder_action};
+  bool check = false;
 };
 [[nodiscard]] int init(const InitOptions& options, const Context& context);
 

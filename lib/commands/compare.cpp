@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 #include <utility>
 
@@ -18,6 +19,7 @@
 #include "lib/process/secrets.hpp"
 #include "lib/profile/profile.hpp"
 #include "lib/project/benchmark_overlay.hpp"
+#include "lib/project/selectable_suites.hpp"
 #include "lib/text/text.hpp"
 #include "lib/verdict/comparison.hpp"
 #include "lib/verdict/measured.hpp"
@@ -53,12 +55,13 @@ git::RevisionPair resolve(const Sides<std::string>& names, const Context& contex
 
 /// The first of the keys that say what is timed in which two suites differ; empty if there is none.
 std::string edited_key(const config::SuiteConfig& base, const config::SuiteConfig& head) {
-  for (const char* key : {"prepare", "rate", "seconds"}) {
-    if (base.run == head.run && base.own_text(key) != head.own_text(key)) {
-      return key;
-    }
+  if (base.run != head.run) {
+    return "run";
   }
-  return base.run == head.run ? "" : "run";
+  const auto keys = text::split(suite::kind_of(head).keys.timing, ' ');
+  const auto edited = std::ranges::find_if(
+      keys, [&](const auto& key) { return base.own_text(key) != head.own_text(key); });
+  return edited == keys.end() ? "" : *edited;
 }
 
 struct LoadedSides {
@@ -85,6 +88,9 @@ LoadedSides load(project::Project& project, const git::RevisionPair& revisions,
       loaded.sides[side] = overlay.apply_to(loaded.sides[side]);
     }
   }
+  loaded.policy.sees_all_suites =
+      !project::drop_unselectable_suites(std::array{&loaded.sides.base, &loaded.sides.head},
+                                         options.benchmarks.selection, loaded.policy.used);
   for (const auto& base : loaded.sides.base.suites) {
     for (const auto& head : loaded.sides.head.suites) {
       if (const auto key = edited_key(base.config, head.config);
@@ -266,16 +272,19 @@ int compare_commands(const CompareOptions& options, const Context& context) {
   prepare_outputs(options);
   auto cache = cache::Cache::open();
   ReadySides ready(config::effective_policy({}, options.policy));
-  const auto start = process::Clock::now();
-  for (const Side side : both_sides) {
-    ready.built[side] = project::open_in_place(
+  const auto open = [&](Side side) {
+    return project::open_in_place(
         {.name = options.kind, .kind = options.kind, .run = options.runs[side]}, cache, run, side);
+  };
+  ready.built = project::as_listing(context.progress, ready.spent.start_ups, [&] {
+    return Sides<project::BuiltRevision>{.base = open(Side::base), .head = open(Side::head)};
+  });
+  for (const Side side : both_sides) {
     ready.heading.label[side] = process::Masker()(options.runs[side]);
     ready.heading.arguments.push_back(fmt::format("--{}-run", name_of(side)));
     ready.heading.arguments.push_back(ready.heading.label[side]);
   }
   cache.trim();
-  ready.spent.start_ups = process::seconds_since(start);
   return measure_and_report(ready, run, cache, options, context);
 }
 

@@ -5,9 +5,11 @@
 #include <fstream>
 
 #include "lib/commands/commands.hpp"
+#include "lib/commands/init_check.hpp"
 #include "lib/files/files.hpp"
-#include "lib/git/repository.hpp"
+#include "lib/git/snapshot.hpp"
 #include "lib/init/detect.hpp"
+#include "lib/suite/kinds/table.hpp"
 #include "lib/text/text.hpp"
 
 namespace rlbench::commands {
@@ -72,6 +74,43 @@ void say_what_was_found(const init::ProjectScan& scan, const init::DetectedConfi
   }
 }
 
+/// Asks CMake in a copy of the work tree, since configuring may write among the sources.
+std::vector<init::CmakeProgram> ask_cmake(const git::Repository& repository, const fs::path& top,
+                                          const std::vector<std::string>& flags,
+                                          progress::Progress& progress) {
+  auto cache = cache::Cache::open();
+  const cache::Scratch scratch(cache.root() / cache::part::scratch);
+  const git::Snapshot snapshot(repository, repository.work_tree(), cache);
+  const auto checkout = scratch.path() / "src";
+  snapshot.extract(checkout);
+  snapshot.add_git_folders(checkout);
+  return init::query_cmake(checkout, scratch.path() / "build", top, flags, progress);
+}
+
+/// Empty when the clone does not know it.
+std::string default_branch(const git::Repository& repository) {
+  const auto name = repository.git().query({"symbolic-ref", "--short", "refs/remotes/origin/HEAD"});
+  return name ? name->substr(name->find('/') + 1) : "";
+}
+
+/// Whether a suite that the user may have edited stands for the one that was found.
+bool stands_for(const config::SuiteConfig& kept, const init::DetectedSuite& found) {
+  const bool one_of_several = found.compiled || (found.kind == "go" && found.name != "go");
+  return kept.kind == found.kind &&
+         (!one_of_several || kept.name == found.name || kept.run.contains(found.name));
+}
+
+void print_missing_suites(const fs::path& root, const init::DetectedConfig& detected,
+                          const Context& context) {
+  const auto kept = config::read_config(root, suite::kind_keys()).value_or(config::Config()).suites;
+  for (const auto& found : detected.suites) {
+    if (std::ranges::none_of(kept, [&](const auto& each) { return stands_for(each, found); })) {
+      context.say(fmt::format("It lacks the suite '{}'. To gate that, add:", found.name));
+      context.print("\n" + init::suite_text(found, detected) + "\n");
+    }
+  }
+}
+
 }  // namespace
 
 int init(const InitOptions& options, const Context& context) {
@@ -80,9 +119,11 @@ int init(const InitOptions& options, const Context& context) {
   const auto listed =
       repository.git().output({"ls-files", "-z", "--cached", "--others", "--exclude-standard"});
   const auto scan = init::scan_project(repository.root(), text::split(listed, '\0'));
-  const auto detected = init::detect(scan.files);
+  const auto detected = init::detect(scan.files, [&](const auto& top, const auto& flags) {
+    return ask_cmake(repository, top, flags, context.progress);
+  });
   const auto config = init::config_text(detected);
-  const auto workflow = init::workflow_text(detected, action);
+  const auto workflow = init::workflow_text(detected, action, default_branch(repository));
   say_what_was_found(scan, detected, context);
 
   std::vector<std::string> steps;
@@ -91,9 +132,12 @@ int init(const InitOptions& options, const Context& context) {
       steps.emplace_back("In rlbench.toml, uncomment the [[suite]] and give it your commands.");
     }
     steps.append_range(detected.notes);
+  } else {
+    print_missing_suites(repository.root(), detected, context);
   }
-  steps.emplace_back(
-      "'rlbench list' shows the benchmarks, and 'rlbench compare HEAD' judges your edits.");
+  steps.emplace_back(options.check ? "'rlbench compare HEAD' judges your edits."
+                                   : "'rlbench init --check' runs each benchmark once, and "
+                                     "'rlbench compare HEAD' judges your edits.");
   if (const auto existing = workflow_among(scan.files); !existing.empty()) {
     context.say(fmt::format("Kept {}, which runs rlbench.", existing));
   } else if (create(repository.root(), workflow_name, workflow, context)) {
@@ -108,9 +152,11 @@ int init(const InitOptions& options, const Context& context) {
   context.say("");
   context.say("Next:");
   for (const auto& step : steps) {
-    context.say("- " + step);
+    for (const auto& line : text::split("- " + step, '\n')) {
+      context.say(line);
+    }
   }
-  return exit_passed;
+  return options.check ? check_suites(repository, context) : exit_passed;
 }
 
 }  // namespace rlbench::commands

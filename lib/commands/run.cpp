@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <ranges>
 
 #include "lib/commands/commands.hpp"
@@ -11,6 +13,8 @@
 #include "lib/github/event.hpp"
 #include "lib/measure/observed_measuring.hpp"
 #include "lib/project/project.hpp"
+#include "lib/project/selectable_suites.hpp"
+#include "lib/text/text.hpp"
 #include "lib/verdict/match.hpp"
 
 namespace rlbench::commands {
@@ -41,12 +45,22 @@ std::vector<measure::BenchmarkMeasurement> build_selected(
     files::prepare_to_write(outputs.emplace_back(options.json));
   }
   project::Project project(found.repository, run, context.progress, outputs);
-  built = project.build(project.load(found.head));
+  const auto& selection = options.benchmarks.selection;
+  auto loaded = project.load(found.head);
+  const auto policy =
+      config::effective_policy(project.policy_sources({.base = loaded, .head = loaded}, false), {});
+  project::drop_unselectable_suites(std::array{&loaded}, selection, policy.used);
+  built = project.build(loaded);
   spent = {.builds = project.seconds_building(), .start_ups = project.seconds_listing()};
   project.cache().trim();
   std::vector<measure::BenchmarkMeasurement> measurements;
-  for (const auto& match :
-       verdict::select_benchmarks({.head = built.listing}, options.benchmarks.selection)) {
+  const auto matches = verdict::select_benchmarks({.head = built.listing}, selection, policy);
+  if (const auto excluded = std::ranges::count_if(matches, &verdict::Match::excluded);
+      excluded > 0) {
+    context.progress.note(fmt::format(
+        "`exclude` leaves out {}", text::counted(static_cast<std::size_t>(excluded), "benchmark")));
+  }
+  for (const auto& match : matches) {
     if (match.in_shard) {
       measurements.emplace_back(match.pick({}, built.benchmarks), match.rule,
                                 processes_per_benchmark);
@@ -140,7 +154,7 @@ int list(const OneRevisionOptions& options, const Context& context) {
   }
   if (unloaded && names.empty()) {
     throw Error(unloaded->reason + text::quote_output(unloaded->output),
-                "mend that, or leave it out of the suite's `run`");
+                "mend that, or leave it out with `exclude`");
   }
   for (const auto& name : names) {
     context.say(name);

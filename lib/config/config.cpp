@@ -57,7 +57,7 @@ std::string required_text(const toml::table& table, std::string_view key) {
   const auto* node = table.get(key);
   if (node == nullptr) {
     throw Error(fmt::format("{}: this [[suite]] has no '{}'", where(table.source()), key),
-                "a suite needs name, kind and run");
+                "every suite needs name and kind, and most kinds need run");
   }
   return text_of(*node, key);
 }
@@ -194,6 +194,9 @@ Policy policy_of(const toml::table& root) {
     }
     policy.measures_all = choice == "all";
   }
+  for (auto& text : texts_of(root, "exclude", "patterns", "test_broken")) {
+    policy.excluded.emplace_back(std::move(text), where(root.get("exclude")->source()));
+  }
   policy.thresholds = pattern_thresholds(table_at(root, "thresholds"));
   for (const auto& [key, value] : table_at(root, "aliases")) {
     const auto new_name = policy.aliases.emplace(key.str(), text_of(value, key)).first->second;
@@ -230,16 +233,18 @@ void check_suite_keys(const toml::table& table, const Kinds& kinds) {
   Names known{"name",   "kind",    "build", "run",   "install",  "environment", "cuda_environment",
               "slice",  "isolate", "align", "share", "pass_env", "benchmarks",  "prefix",
               "threads"};
+  const auto own_kind = kinds.find(table["kind"].value_or(std::string()));
+  const auto own = own_kind == kinds.end() ? Names() : own_keys(own_kind->second);
   for (const auto& [name, kind] : kinds) {
     for (const auto& key : own_keys(kind)) {
-      known.push_back(key);
-      if (table.contains(key) && table["kind"].value<std::string>() != name) {
+      if (table.contains(key) && !std::ranges::contains(own, key)) {
         throw Error(fmt::format("{}: '{}' is for suites of kind '{}'",
                                 where(table.get(key)->source()), key, name),
                     "take it out, or change the suite's kind");
       }
     }
   }
+  known.append_range(own);
   check_keys(table, known, "; settings for all suites go above the first [[suite]]");
 }
 
@@ -320,7 +325,7 @@ Config parse_config(std::string_view text, const std::string& source, const Kind
       parse_toml(text, source, "mend that line; text, and a number with a % sign, goes in quotes");
   check_keys(root,
              {"threshold", "thresholds", "memory_threshold", "memory_floor_mib", "measure",
-              "aliases", "environment", "cuda_environment", "suite"},
+              "exclude", "aliases", "environment", "cuda_environment", "suite"},
              "; a suite's keys go below a line [[suite]]");
   return {.policy = policy_of(root), .suites = suites_of(root, kinds)};
 }

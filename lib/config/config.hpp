@@ -61,6 +61,8 @@ struct KindKeys {
   std::string_view texts;
   std::string_view lists;
   std::string_view paths;
+  /// Those of `texts` that say what is timed.
+  std::string_view timing;
   /// The `run` and the `install` of a suite that gives no `run`. Without the first, it must.
   std::string_view default_run;
   std::string_view default_install;

@@ -73,6 +73,17 @@ bool Pattern::found_in(const std::string& fullname) const {
          (meaning_ == Meaning::expression && compiled_->search(fullname, found));
 }
 
+bool Pattern::may_match_under(std::string_view prefix) const {
+  if (!text_.starts_with('^') || text_.contains('|')) {
+    return true;
+  }
+  const auto end = std::min(text_.find_first_of(text::regex_characters, 1), text_.size());
+  auto start = std::string_view(text_).substr(1, end - 1);
+  // A quantifier can take the last character away, and a comment or an empty quote may precede it.
+  start.remove_suffix(end < text_.size() && text_[end] != '$' && !start.empty() ? 1 : 0);
+  return start.starts_with(prefix) || prefix.starts_with(start);
+}
+
 std::optional<Captures> Pattern::captures_in(const std::string& line) const {
   boost::smatch found;
   if (!compiled_->search(line, found)) {

@@ -32,6 +32,8 @@ class Pattern {
 
   /// Whether a name holds a match, or the pattern's own text, whose brackets mean something else.
   [[nodiscard]] bool found_in(const std::string& fullname) const;
+  /// False if it is anchored at a text that no name which starts with `prefix` can start with.
+  [[nodiscard]] bool may_match_under(std::string_view prefix) const;
   /// The groups of the first match in `line`.
   [[nodiscard]] std::optional<Captures> captures_in(const std::string& line) const;
   /// If all of `name` matches: `replacement`, with the groups in place of $1, $2 and so on.

@@ -13,10 +13,17 @@ double Policy::threshold_for(const std::string& fullname) const {
   return match == thresholds.end() ? threshold_pct : match->pct;
 }
 
+bool Policy::excludes(const std::string& fullname) const {
+  return std::ranges::any_of(excluded, [&](const auto& each) { return each.found_in(fullname); });
+}
+
 Policy Policy::among(std::span<const std::string> fullnames) const {
   auto result = *this;
   for (auto& threshold : result.thresholds) {
     threshold.pattern = threshold.pattern.among(fullnames);
+  }
+  for (auto& pattern : result.excluded) {
+    pattern = pattern.among(fullnames);
   }
   return result;
 }

@@ -28,10 +28,13 @@ struct Policy {
   model::MemoryLimit memory;
   /// Benchmarks that the change does not reach are measured too.
   bool measures_all = false;
+  /// The benchmarks that any of these finds are never run.
+  std::vector<Pattern> excluded;
   /// Old fullname to new fullname, or a pattern to a name that uses its groups.
   std::map<std::string, std::string> aliases;
 
   [[nodiscard]] double threshold_for(const std::string& fullname) const;
+  [[nodiscard]] bool excludes(const std::string& fullname) const;
   /// The policy with its patterns as they select among these benchmarks.
   [[nodiscard]] Policy among(std::span<const std::string> fullnames) const;
 };
@@ -69,6 +72,8 @@ struct EffectivePolicy {
   PolicyFlags flags;
   /// What each side's own copy says, where both are known.
   std::optional<Sides<Policy>> written;
+  /// Every suite is listed, so a pattern that matches nothing is a mistake.
+  bool sees_all_suites = true;
 
   /// The policy with its patterns as they select among the sides' benchmarks. Base's patterns see
   /// only base's names, so that head cannot narrow one by giving a benchmark that name.

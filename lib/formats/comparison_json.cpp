@@ -37,6 +37,7 @@ Json loosened_json(const std::vector<model::Loosening>& loosened) {
   for (const auto& each : loosened) {
     list.push_back({{"setting", each.setting},
                     {"fullname", each.fullname},
+                    {"pattern", each.pattern},
                     {"base_value", each.value.base},
                     {"head_value", each.value.head}});
   }
@@ -172,6 +173,7 @@ std::string comparison_json(const model::Comparison& comparison) {
                   {"packages", packages_json(comparison.packages)},
                   {"not_run", comparison.not_run ? changes_json(*comparison.not_run) : Json()},
                   {"also_removed", comparison.also_removed},
+                  {"excluded", comparison.excluded},
                   {"arguments", comparison.arguments},
                   {"benchmarks", Json::array()}};
   // Row by row, since a tree of them all takes five times the memory of their text.

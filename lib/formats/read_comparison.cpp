@@ -140,6 +140,7 @@ model::Row read_row(const json::Value& object, double threshold_pct) {
 model::Loosening read_loosening(const json::Value& object) {
   model::Loosening loosening{.setting = required<std::string>(object, "setting")};
   read(object, "fullname", loosening.fullname);
+  read(object, "pattern", loosening.pattern);
   read_sides(object, "value", loosening.value);
   return loosening;
 }
@@ -162,6 +163,7 @@ model::Comparison read_root(const json::Value& root) {
   if (!json::at(root, "not_run").is_null()) {
     comparison.not_run = read_changes(root, "not_run");
   }
+  read(root, "excluded", comparison.excluded);
   read(root, "arguments", comparison.arguments);
   for (const auto& object : list_in(root, "loosened")) {
     comparison.loosened.push_back(read_loosening(object));

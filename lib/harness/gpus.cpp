@@ -25,11 +25,13 @@ void* symbol(const char* name) {
   return found;
 }
 
+}  // namespace
+
 /// A function of the driver, which throws unless it succeeds.
 template <typename... Arguments>
-class Call {
+class DriverCall {
  public:
-  explicit Call(const char* name)
+  explicit DriverCall(const char* name)
       : name_(name), function_(reinterpret_cast<int (*)(Arguments...)>(symbol(name))) {}
 
   void operator()(Arguments... arguments) const {
@@ -46,21 +48,19 @@ class Call {
   int (*function_)(Arguments...);
 };
 
-}  // namespace
-
 /// The driver's functions, by the names under which it exports them.
 struct Gpus::Driver {
-  Call<unsigned> init{"cuInit"};
-  Call<int*, int> get_device{"cuDeviceGet"};
-  Call<void**, int> retain_context{"cuDevicePrimaryCtxRetain"};
-  Call<void*> set_context{"cuCtxSetCurrent"};
-  Call<void*> push_context{"cuCtxPushCurrent_v2"};
-  Call<void**> pop_context{"cuCtxPopCurrent_v2"};
-  Call<> synchronize{"cuCtxSynchronize"};
-  Call<void**, unsigned> create_event{"cuEventCreate"};
-  Call<void*, void*> record_event{"cuEventRecord"};
-  Call<float*, void*, void*> elapsed_milliseconds{"cuEventElapsedTime"};
-  Call<std::size_t*, std::size_t*> memory{"cuMemGetInfo_v2"};
+  DriverCall<unsigned> init{"cuInit"};
+  DriverCall<int*, int> get_device{"cuDeviceGet"};
+  DriverCall<void**, int> retain_context{"cuDevicePrimaryCtxRetain"};
+  DriverCall<void*> set_context{"cuCtxSetCurrent"};
+  DriverCall<void*> push_context{"cuCtxPushCurrent_v2"};
+  DriverCall<void**> pop_context{"cuCtxPopCurrent_v2"};
+  DriverCall<> synchronize{"cuCtxSynchronize"};
+  DriverCall<void**, unsigned> create_event{"cuEventCreate"};
+  DriverCall<void*, void*> record_event{"cuEventRecord"};
+  DriverCall<float*, void*, void*> elapsed_milliseconds{"cuEventElapsedTime"};
+  DriverCall<std::size_t*, std::size_t*> memory{"cuMemGetInfo_v2"};
 
   /// Runs `action` in `context`, and leaves the thread on the device that the benchmark chose.
   template <typename Action>

@@ -263,7 +263,7 @@ json run_benchmark(Channel& channel, const json& setup) {
 }
 
 void converse(Channel& channel, const Support& support) {
-  json capabilities{"devices", "digest", "drain", "placement", "prepare", "skip"};
+  auto capabilities = json::array({"placement"});
   if (can_fork()) {
     capabilities.push_back("fork");
   }

@@ -19,8 +19,4 @@ struct CmakeCall {
 /// All that a file could run, whatever its conditions. What is malformed is passed over.
 [[nodiscard]] std::vector<CmakeCall> cmake_calls(std::string_view text);
 
-/// The calls with their loops unrolled, and with the values of the variables that they set from
-/// plain words. Other variables are left as they are written.
-[[nodiscard]] std::vector<CmakeCall> expand_variables(const std::vector<CmakeCall>& calls);
-
 }  // namespace rlbench::init

@@ -4,11 +4,13 @@
 
 namespace rlbench::init {
 
-DetectedConfig detect(const Files& files) {
+DetectedConfig detect(const Files& files, const AskCmake& ask) {
   DetectedConfig detected;
-  for (const auto add :
-       {detect_pytest, detect_asv, detect_go, detect_google, detect_catch2, detect_native,
-        detect_gymnasium, detect_mujoco, detect_training, detect_threads}) {
+  for (const auto add : {detect_pytest, detect_asv, detect_go}) {
+    add(files, detected);
+  }
+  detect_cmake(files, ask, detected);
+  for (const auto add : {detect_gymnasium, detect_mujoco, detect_training, detect_threads}) {
     add(files, detected);
   }
   return detected;

@@ -17,8 +17,7 @@ void detect_go(const Files& files, DetectedConfig& detected) {
     }
   }
   for (const auto& [module, sources] : by_module) {
-    const auto go_mod = (module / "go.mod").string();
-    if (!files.contains(go_mod)) {
+    if (!files.contains(module / "go.mod")) {
       continue;
     }
     const auto enter =
@@ -27,9 +26,9 @@ void detect_go(const Files& files, DetectedConfig& detected) {
                                .kind = "go",
                                .run = enter + "go test ./...",
                                .benchmarks = benchmark_folders_of(sources)});
-    detected.toolchains.try_emplace(
-        "actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0", "go-version-file",
-        go_mod);
+    // setup-go forbids Go to fetch a newer toolchain, and only the latest suits every module.
+    detected.toolchains["actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0"] =
+        "go-version: stable";
   }
 }
 

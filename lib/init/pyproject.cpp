@@ -35,7 +35,7 @@ PyProject parse_pyproject(std::string_view text, const std::string& path) {
           .is_package = to_uv ? to_uv : root["tool"]["poetry"]["package-mode"].value<bool>(),
           .members = texts_in(uv["workspace"]["members"].as_array()),
           .excluded = texts_in(uv["workspace"]["exclude"].as_array()),
-          .requires_python = root["project"]["requires-python"].value_or(std::string()),
+          .requires_python = root["project"]["requires-python"].is_string(),
           .extras = requirement_lists(root["project"]["optional-dependencies"].as_table()),
           .groups = requirement_lists(root["dependency-groups"].as_table())};
 }

@@ -18,7 +18,8 @@ struct PyProject {
   /// The patterns of the members of its uv workspace, and of the folders that it leaves out.
   std::vector<std::string> members;
   std::vector<std::string> excluded;
-  std::string requires_python;
+  /// It says which versions of Python it needs.
+  bool requires_python = false;
   /// The requirements of each extra and of each dependency group, as one text.
   std::map<std::string, std::string> extras;
   std::map<std::string, std::string> groups;

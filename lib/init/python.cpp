@@ -23,24 +23,6 @@ PyProject pyproject_of(const Files& files, const std::string& folder = "") {
   return file == files.end() ? PyProject() : parse_pyproject(file->second, file->first);
 }
 
-/// Whether the latest release of Python 3.`minor` meets a clause such as ">=3.9".
-bool allows_minor(const std::string& clause, int minor) {
-  const auto start = std::min(clause.find_first_of("0123456789"), clause.size());
-  const auto relation = clause.substr(0, start);
-  const auto parts = text::split(clause.substr(start), '.');
-  if (parts.size() < 2 || parts[0] != "3" || parts[1] == "*") {
-    return true;
-  }
-  const int named = text::to_number<int>(parts[1]).value_or(0);
-  if (relation == "==" || (relation == "~=" && parts.size() > 2)) {
-    return minor == named;
-  }
-  if (relation == "!=") {
-    return minor != named || parts.back() != "*";
-  }
-  return relation.starts_with('<') ? minor < named : minor >= named;
-}
-
 /// How well an extra or a dependency group suits benchmarks; 0 for not at all.
 int fitness(const std::string& name, const std::string& requirements) {
   if (name.starts_with("bench") || name == "codspeed" || name == "asv") {
@@ -119,20 +101,10 @@ std::set<std::string> project_folders(const Files& files,
 
 }  // namespace
 
-std::string python_version_for(std::string_view requires_python) {
-  const auto clauses = text::split(text::replaced(requires_python, " ", ""), ',');
-  for (const int minor : {13, 14, 12, 11, 10, 9, 8, 15}) {
-    if (std::ranges::all_of(clauses, [&](const auto& each) { return allows_minor(each, minor); })) {
-      return fmt::format("3.{}", minor);
-    }
-  }
-  return "3.x";
-}
-
 void set_up_python(const Files& files, DetectedConfig& detected) {
-  detected.toolchains.try_emplace(
-      "actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0", "python-version",
-      python_version_for(pyproject_of(files).requires_python));
+  detected.toolchains["actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0"] =
+      pyproject_of(files).requires_python ? R"(python-version-file: "pyproject.toml")"
+                                          : R"(python-version: "3.x")";
 }
 
 void add_python_needs(const Files& files, const std::vector<std::string>& tools,

@@ -3,15 +3,11 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "lib/init/scan.hpp"
 
 namespace rlbench::init {
-
-/// The version of Python for a workflow, among those that `requires_python` allows.
-[[nodiscard]] std::string python_version_for(std::string_view requires_python);
 
 /// Has the workflow set Python up.
 void set_up_python(const Files& files, DetectedConfig& detected);

@@ -45,8 +45,8 @@ struct DetectedConfig {
   std::vector<DetectedSuite> offers;
   /// What the suites leave out. Each completes "Not gated: ".
   std::vector<std::string> ungated;
-  /// The actions that set up the workflow's toolchains, each with one input and its value.
-  std::map<std::string, std::pair<std::string, std::string>> toolchains;
+  /// The actions that set up the workflow's toolchains, each with its one input, as YAML.
+  std::map<std::string, std::string> toolchains;
   /// The commands, as words, with which the workflow installs what the suites need.
   std::vector<std::vector<std::string>> installs;
   /// What the user has to know or do.

@@ -29,32 +29,33 @@ constexpr std::string_view command_template = R"(
 constexpr std::string_view workflow_start = R"(name: Benchmarks
 on:
   pull_request:
+    # The label accept-slowdown changes the verdict. Other labels reuse it, without measuring.
     types: [opened, reopened, synchronize, labeled, unlabeled]
+  # A push only builds. Pull requests then find their base in the cache.
+  push:
+    branches: [BRANCHES]
 permissions:
   contents: read
   pull-requests: write
 concurrency:
-  group: benchmarks-${{ github.ref }}-${{ github.event.label && github.run_id }}
+  group: benchmarks-${{ github.ref }}
   cancel-in-progress: ${{ github.event.action == 'synchronize' }}
 jobs:
   compare:
     runs-on: ubuntu-latest
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
 )";
 
-/// The text holds no control character but newlines.
-std::string toml_text(const std::string& text) {
-  if (text.contains('\n')) {
-    return text.contains("'''") ? fmt::format("\"\"\"\n{}\n\"\"\"", text::escaped(text, R"(\")"))
-                                : fmt::format("'''\n{}\n'''", text);
-  }
-  return text.find_first_of(R"(\")") != std::string::npos && !text.contains('\'')
-             ? fmt::format("'{}'", text)
-             : fmt::format("\"{}\"", text::escaped(text, R"(\")"));
-}
+constexpr std::string_view action_inputs = R"(        with:
+          command: ${{ github.event_name == 'push' && 'build' || 'compare' }}
+          reuse-verdict: true
+)";
 
-std::string suite_text(const DetectedSuite& suite, const std::string& prefix) {
+std::string table_text(const DetectedSuite& suite, const std::string& prefix) {
   std::string text = "[[suite]]\n";
   for (const auto& [key, value] : {std::pair{"name", suite.name},
                                    {"kind", suite.kind},
@@ -66,7 +67,9 @@ std::string suite_text(const DetectedSuite& suite, const std::string& prefix) {
     text += value.empty() ? "" : fmt::format("{} = {}\n", key, toml_text(value));
   }
   auto lists = suite.lists;
-  lists["benchmarks"] = suite.benchmarks;
+  if (!suite.benchmarks.empty()) {
+    lists["benchmarks"] = suite.benchmarks;
+  }
   for (auto& [key, paths] : lists) {
     std::ranges::transform(paths, paths.begin(), toml_text);
     text += fmt::format("{} = [{}]\n", key, fmt::join(paths, ", "));
@@ -95,38 +98,51 @@ void check_action(const std::string& action) {
 
 }  // namespace
 
-std::string config_text(const DetectedConfig& detected) {
+std::string toml_text(const std::string& text) {
+  if (text.contains('\n')) {
+    return text.contains("'''") ? fmt::format("\"\"\"\n{}\n\"\"\"", text::escaped(text, R"(\")"))
+                                : fmt::format("'''\n{}\n'''", text);
+  }
+  return text.find_first_of(R"(\")") != std::string::npos && !text.contains('\'')
+             ? fmt::format("'{}'", text)
+             : fmt::format("\"{}\"", text::escaped(text, R"(\")"));
+}
+
+std::string suite_text(const DetectedSuite& suite, const DetectedConfig& detected) {
+  // Separate programs are free to give their benchmarks equal names.
   const auto programs = std::ranges::count(detected.suites, true, &DetectedSuite::compiled);
+  return table_text(suite, suite.compiled && programs > 1 ? suite.name + "::" : "");
+}
+
+std::string config_text(const DetectedConfig& detected) {
   std::string text(config_start);
   for (const auto& suite : detected.suites) {
-    // Separate programs are free to give their benchmarks equal names.
-    text += '\n' + suite_text(suite, suite.compiled && programs > 1 ? suite.name + "::" : "");
+    text += '\n' + suite_text(suite, detected);
   }
   for (const auto& suite : detected.offers) {
     text += '\n';
-    for (const auto& line : text::split(suite_text(suite, ""), '\n')) {
+    for (const auto& line : text::split(table_text(suite, ""), '\n')) {
       text += fmt::format("# {}\n", line);
     }
   }
   return text.append(detected.suites.empty() && detected.offers.empty() ? command_template : "");
 }
 
-std::string workflow_text(const DetectedConfig& detected, const std::string& action) {
+std::string workflow_text(const DetectedConfig& detected, const std::string& action,
+                          const std::string& default_branch) {
   check_action(action);
-  std::string text(workflow_start);
+  const bool is_known = !default_branch.empty() && text::is_plain(default_branch, "_-./");
+  auto text = text::replaced(workflow_start, "BRANCHES",
+                             is_known ? '"' + default_branch + '"' : "main, master");
   for (const auto& [uses, input] : detected.toolchains) {
-    // Any other value could end its quotes, or hold an expression.
-    if (text::is_plain(input.second, " _-./")) {
-      text += fmt::format("      - uses: {}\n        with:\n          {}: \"{}\"\n", uses,
-                          input.first, input.second);
-    }
+    text += fmt::format("      - uses: {}\n        with:\n          {}\n", uses, input);
   }
   text += detected.installs.empty() ? "" : "      - run: |\n";
   for (auto words : detected.installs) {
     std::ranges::transform(words, words.begin(), workflow_word);
     text += fmt::format("          {}\n", fmt::join(words, " "));
   }
-  return text + fmt::format("      - uses: {}\n", action);
+  return text + fmt::format("      - uses: {}\n{}", action, action_inputs);
 }
 
 }  // namespace rlbench::init

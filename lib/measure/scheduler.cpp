@@ -196,7 +196,7 @@ model::StopReason measure_all(std::span<BenchmarkMeasurement> measurements,
                               std::optional<double> budget_seconds, Machine& machine,
                               progress::Progress& progress) {
   const auto count = std::ranges::count_if(
-      measurements, [](const auto& each) { return !each.samples().unreached; });
+      measurements, [](const auto& each) { return each.phase() != Phase::over; });
   if (count == 0) {
     return model::StopReason::finished;
   }

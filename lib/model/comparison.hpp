@@ -144,12 +144,14 @@ struct FailOn {
   bool operator==(const FailOn&) const = default;
 };
 
-/// A limit that head's rlbench.toml sets higher than base's.
+/// A limit that head's rlbench.toml sets higher than base's, or something more that it excludes.
 struct Loosening {
   /// The limit's key in rlbench.toml.
   std::string setting;
-  /// The benchmark whose own threshold it is.
+  /// The benchmark whose own threshold it is, or that head's name for it excludes.
   std::optional<std::string> fullname;
+  /// The pattern that head adds to `exclude`.
+  std::optional<std::string> pattern;
   Sides<double> value;
 
   bool operator==(const Loosening&) const = default;
@@ -183,6 +185,8 @@ struct Comparison {
   std::optional<std::vector<ChangedCode>> not_run;
   /// Benchmarks that only base has, and that have no row because they were not selected.
   std::vector<std::string> also_removed;
+  /// Benchmarks that have no row because of `exclude`.
+  std::vector<std::string> excluded;
   /// What to give `rlbench compare` to repeat the run, all its shards included.
   std::vector<std::string> arguments;
 };

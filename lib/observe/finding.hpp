@@ -23,6 +23,8 @@ struct Finding {
   Sides<double> first_run_seconds;
   /// Why each side skipped it, if all did.
   Sides<std::optional<model::FailureOrSkip>> skipped;
+  /// Head ran it to its end.
+  bool worked = false;
   /// Its sides write one file, so their processes must not exist together.
   bool collides = false;
   std::set<std::string> warnings;

@@ -4,6 +4,7 @@
 
 #include "lib/files/files.hpp"
 #include "lib/json/fields.hpp"
+#include "lib/python/user_python.hpp"
 #include "lib/text/text.hpp"
 
 namespace rlbench::observe {
@@ -22,8 +23,8 @@ bool in_environment(std::filesystem::path path) {
   if (installed_path(path / "")) {
     return true;
   }
-  for (std::error_code ignored; path.has_relative_path(); path = path.parent_path()) {
-    if (exists(path / "pyvenv.cfg", ignored) || exists(path / "conda-meta", ignored)) {
+  for (; path.has_relative_path(); path = path.parent_path()) {
+    if (python::is_environment(path)) {
       return true;
     }
   }

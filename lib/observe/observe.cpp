@@ -111,6 +111,7 @@ class Observer {
     review.add(retries ? observe_apart(index) : pair, finding);
     if (retries) {
       finding.skipped = {};
+      finding.worked = false;
       finding.add_reason("it stopped while it was observed");
     }
   }
@@ -143,6 +144,7 @@ class Observer {
     }
     if (pass && !pass->dismiss()) {
       for (const auto index : indices) {
+        findings_.benchmarks[index].worked = false;
         findings_.benchmarks[index].add_reason("its suite failed as it was torn down");
       }
     }

@@ -104,6 +104,7 @@ void SuiteReview::add_differences(const Review& review, Finding& finding) {
 
 void SuiteReview::add_doubts(const ObservedPair& pair, bool uses_own_files, Finding& finding) {
   const auto& [base, head] = pair;
+  finding.worked = head && !head->stopped;
   const auto is_skipped = [](const std::optional<Observation>& side) {
     return !side || (side->stopped && !side->stopped->failed);
   };

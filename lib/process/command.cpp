@@ -5,6 +5,8 @@
 #include <ranges>
 #include <system_error>
 
+#include "lib/text/text.hpp"
+
 namespace rlbench::process {
 
 Environment current_environment() {
@@ -16,6 +18,15 @@ Environment current_environment() {
     }
   }
   return result;
+}
+
+Environment parse_environment(std::string_view listing) {
+  Environment environment;
+  for (const auto& entry : text::split(listing, '\0')) {
+    const auto equals = entry.find('=');
+    environment.emplace(entry.substr(0, equals), entry.substr(equals + 1));
+  }
+  return environment;
 }
 
 std::string variable(std::string_view name, const Environment& environment) {

@@ -16,6 +16,9 @@ using Environment = std::map<std::string, std::string, std::less<>>;
 /// This process's variables.
 [[nodiscard]] Environment current_environment();
 
+/// The variables in the output of `env -0`.
+[[nodiscard]] Environment parse_environment(std::string_view listing);
+
 /// The value of one variable; empty when it is unset.
 [[nodiscard]] std::string variable(std::string_view name,
                                    const Environment& environment = current_environment());

@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <csignal>
 #include <ctime>
+#include <utility>
 
 #include "lib/error/error.hpp"
 
@@ -14,6 +15,9 @@ namespace {
 volatile std::sig_atomic_t interrupted = 0;
 volatile std::sig_atomic_t resumed = 0;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
+
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): any wait has to find it
+thread_local WhileWaiting* while_waiting = nullptr;
 
 extern "C" void note_interrupt(int /*signal*/) { interrupted = 1; }
 extern "C" void note_resumption(int /*signal*/) { resumed = 1; }
@@ -61,8 +65,23 @@ bool was_resumed() {
   return result;
 }
 
+WhileWaiting::WhileWaiting(std::function<void()> function)
+    : function_(std::move(function)), due_(after(1)), outer_(std::exchange(while_waiting, this)) {}
+
+WhileWaiting::~WhileWaiting() { while_waiting = outer_; }
+
+void WhileWaiting::call_if_due() {
+  if (Clock::now() >= due_) {
+    due_ = after(1);
+    function_();
+  }
+}
+
 bool wait_for(std::span<pollfd> descriptors, Clock::time_point deadline) {
   while (interrupted == 0) {
+    if (while_waiting != nullptr) {
+      while_waiting->call_if_due();
+    }
     const auto left =
         std::clamp<std::chrono::nanoseconds>(deadline - Clock::now(), {}, longest_nap);
     const timespec timeout{.tv_sec = 0, .tv_nsec = left.count()};

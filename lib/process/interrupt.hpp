@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <exception>
+#include <functional>
 #include <span>
 
 namespace rlbench::process {
@@ -31,6 +32,24 @@ void catch_interrupts();
 
 /// Whether this process was continued, as after Ctrl-Z, since the last call.
 bool was_resumed();
+
+/// While it lives, this thread's waits call `function` about once a second.
+class WhileWaiting {
+ public:
+  explicit WhileWaiting(std::function<void()> function);
+  WhileWaiting(const WhileWaiting&) = delete;
+  WhileWaiting& operator=(const WhileWaiting&) = delete;
+  WhileWaiting(WhileWaiting&&) = delete;
+  WhileWaiting& operator=(WhileWaiting&&) = delete;
+  ~WhileWaiting();
+
+  void call_if_due();
+
+ private:
+  std::function<void()> function_;
+  Clock::time_point due_;
+  WhileWaiting* outer_;
+};
 
 /// Waits until a descriptor is ready (true) or the deadline has passed (false). With no
 /// descriptors it is an interruptible sleep.

@@ -42,10 +42,7 @@ bool is_secret(std::string_view given_name, std::string_view value) {
 /// tokens, and the values of secret parameters.
 std::vector<std::string_view> credentials_in(std::string_view text) {
   std::vector<std::string_view> found;
-  for (auto at = text.find("://"); at != std::string_view::npos; at = text.find("://")) {
-    text.remove_prefix(at + 3);
-    auto address = text.substr(0, text.find("://"));
-    address = address.substr(0, address.find_first_of(" \t\r\n'\""));
+  for (auto address : text::addresses_in(text)) {
     const auto user = address.substr(0, address.rfind('@'));
     const auto name_end = user.find_first_of(":/?");
     if (user.size() < address.size() &&

@@ -88,10 +88,10 @@ bool arm_lifeline(int read_end) {
   return kept >= 0 && arm(kept, ::getpid());
 }
 
-/// In the child: moves the wiring to descriptors 0 to 3, which may be among the sources.
-bool connect(const Wiring& wiring) {
+/// In the child: moves the given descriptors to descriptors 0 to 3, which may be among the sources.
+bool connect(const StartOptions& options) {
   const int null = ::open("/dev/null", O_RDWR | O_CLOEXEC);
-  std::array sources{wiring.input, wiring.output, wiring.errors, wiring.channel};
+  std::array sources{options.input, options.output, options.errors, options.channel};
   for (int& source : sources) {
     source = ::fcntl(source < 0 ? null : source, F_DUPFD_CLOEXEC, first_spare_descriptor);
   }
@@ -101,23 +101,23 @@ bool connect(const Wiring& wiring) {
       return false;
     }
   }
-  return wiring.channel >= 0 || ::close(channel_number) == 0;
+  return options.channel >= 0 || ::close(channel_number) == 0;
 }
 
 /// In the child: everything between fork and exec.
-bool prepare(const Command& command, const Wiring& wiring, int lifeline) {
+bool prepare(const Command& command, const StartOptions& options, int lifeline) {
   const struct sigaction standard{};
   ::sigaction(SIGPIPE, &standard, nullptr);
   ::sigaction(SIGXFSZ, &standard, nullptr);
-  if (!wiring.cores.empty()) {
-    confine(0, wiring.cores);
+  if (!options.cores.empty()) {
+    confine(0, options.cores);
   }
   if (command.layout_seed) {
     fix_layout();  // A refusal costs precision, not correctness.
   }
   // As a subreaper it keeps daemons in its tree, where they are measured and found.
   return ::setsid() >= 0 && ::prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 && arm_lifeline(lifeline) &&
-         connect(wiring) && (command.directory.empty() || ::chdir(command.directory.c_str()) == 0);
+         connect(options) && (command.directory.empty() || ::chdir(command.directory.c_str()) == 0);
 }
 
 double to_seconds(timeval time) {
@@ -156,7 +156,7 @@ Pipe tie_group(pid_t group) {
 
 void set_group_frozen(pid_t group, bool frozen) { ::kill(-group, frozen ? SIGSTOP : SIGCONT); }
 
-Tree::Tree(const Command& command, const Wiring& wiring) {
+Tree::Tree(const Command& command, const StartOptions& options) {
   const auto& name = command.arguments.at(0);
   const auto program = find_program(name, command.environment);
   if (program.empty()) {
@@ -190,7 +190,7 @@ Tree::Tree(const Command& command, const Wiring& wiring) {
   }
   if (id_ == 0) {
     const int report = ::fcntl(failure.write.get(), F_DUPFD_CLOEXEC, first_spare_descriptor);
-    if ((!tracer_ || tracer_->attach()) && prepare(command, wiring, lifeline.read.get())) {
+    if ((!tracer_ || tracer_->attach()) && prepare(command, options, lifeline.read.get())) {
       ::execve(program.c_str(), argv.data(), envp.data());
     }
     const int cause = errno;

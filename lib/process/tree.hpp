@@ -42,7 +42,7 @@ struct Exit {
 };
 
 /// What a new process gets besides its command. A standard stream left at -1 is /dev/null.
-struct Wiring {
+struct StartOptions {
   int input = -1;
   int output = -1;
   int errors = -1;
@@ -75,7 +75,7 @@ void set_group_frozen(pid_t group, bool frozen);
 /// thread.
 class Tree {
  public:
-  Tree(const Command& command, const Wiring& wiring);
+  Tree(const Command& command, const StartOptions& options);
   Tree(const Tree&) = delete;
   Tree& operator=(const Tree&) = delete;
   Tree(Tree&&) = delete;

@@ -61,7 +61,11 @@ class Display final : public Progress {
     stage_->done =
         done && std::isfinite(*done) ? std::optional(std::clamp(*done, 0.0, 1.0)) : std::nullopt;
     stage_->detail = detail;
-    if (screen_.now() - shown_at_ >= (terminal_ ? redraw_period : heartbeat_period)) {
+    refresh();
+  }
+
+  void refresh() override {
+    if (stage_ && screen_.now() - shown_at_ >= (terminal_ ? redraw_period : heartbeat_period)) {
       show(*stage_);
     }
   }

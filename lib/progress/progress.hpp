@@ -25,6 +25,9 @@ class Progress {
   /// call many times a second.
   virtual void update(std::optional<double> /*done*/, std::string_view /*detail*/) {}
 
+  /// Shows that the stage is still under way, if it has been silent for a while.
+  virtual void refresh() {}
+
   /// Ends the stage with a line that stays, such as "cached".
   virtual void finish(std::string_view /*outcome*/) {}
 

@@ -9,6 +9,8 @@
 #include "lib/builds/build.hpp"
 #include "lib/config/config.hpp"
 #include "lib/model/results.hpp"
+#include "lib/process/interrupt.hpp"
+#include "lib/progress/progress.hpp"
 #include "lib/suite/kinds/table.hpp"
 
 namespace rlbench::project {
@@ -56,6 +58,21 @@ struct BuiltRevision {
   void add_suite(const config::SuiteConfig& config, OpenSuite open,
                  const suite::RunOptions& options, const std::string& what);
 };
+
+/// Returns what `list` does. It runs as a stage of `progress`, and its time is added to `seconds`.
+[[nodiscard]] auto as_listing(progress::Progress& progress, double& seconds, auto list) {
+  const auto start = process::Clock::now();
+  progress.begin("Listing the benchmarks");
+  try {
+    auto listed = list();
+    progress.finish("done");
+    seconds += process::seconds_since(start);
+    return listed;
+  } catch (const Error&) {
+    progress.finish("failed");
+    throw;
+  }
+}
 
 /// Where a side could not load a file or a suite, or skipped it, lists the other side's benchmarks
 /// in it as failed or skipped there. They would otherwise pass for removed or added.

@@ -213,10 +213,7 @@ std::shared_ptr<const builds::Build> Project::open_build(const git::Snapshot& sn
 
 BuiltRevision Project::build(const LoadedRevision& loaded, std::string_view role) {
   const auto builds = build_suites(loaded, role, nullptr);
-  const auto start = process::Clock::now();
-  auto built = list_suites(builds);
-  seconds_listing_ += process::seconds_since(start);
-  return built;
+  return as_listing(*progress_, seconds_listing_, [&] { return list_suites(builds); });
 }
 
 Sides<BuiltRevision> Project::build_both(const Sides<LoadedRevision>& sides) {
@@ -224,13 +221,12 @@ Sides<BuiltRevision> Project::build_both(const Sides<LoadedRevision>& sides) {
   const auto base = build_suites(
       sides.base, "base", head_files.id() == sides.base.snapshot.id() ? nullptr : &head_files);
   const auto head = build_suites(sides.head, "head", nullptr);
-  const auto start = process::Clock::now();
-  auto built = list_together(base, head);
-  if (!built) {
-    built = {.base = list_suites(base), .head = list_suites(head)};
-  }
-  seconds_listing_ += process::seconds_since(start);
-  return *std::move(built);
+  return as_listing(*progress_, seconds_listing_, [&]() -> Sides<BuiltRevision> {
+    if (auto built = list_together(base, head)) {
+      return *std::move(built);
+    }
+    return {.base = list_suites(base), .head = list_suites(head)};
+  });
 }
 
 Builds Project::build_suites(const LoadedRevision& loaded, std::string_view role,

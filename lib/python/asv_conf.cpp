@@ -21,7 +21,7 @@ std::optional<std::string> first_version(const json::Value& given) {
 
 bool is_declared(const std::string& name, const std::string& declarations) {
   const config::Pattern requirement(
-      R"((^|[\s"']))" + text::escaped(name, R"(.[]\()*+?{}|^$)") + R"( *([<>=~!;\["'\r\n]|$))",
+      R"((^|[\s"']))" + text::escaped(name, text::regex_characters) + R"( *([<>=~!;\["'\r\n]|$))",
       "rlbench");
   return requirement.captures_in(declarations).has_value();
 }

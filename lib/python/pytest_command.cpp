@@ -7,6 +7,7 @@
 #include <system_error>
 #include <utility>
 
+#include "lib/python/user_python.hpp"
 #include "lib/text/shell.hpp"
 #include "lib/text/text.hpp"
 
@@ -21,12 +22,6 @@ constexpr std::string_view options_with_values =
     "--confcutdir --config-file --cov --cov-config --deselect --ignore --ignore-glob --junit-xml "
     "--junitxml --log-file --rootdir < > >> 2>";
 
-bool is_python_environment(const fs::path& folder) {
-  std::error_code unreadable;
-  return fs::exists(folder / "pyvenv.cfg", unreadable) ||
-         fs::exists(folder / "conda-meta", unreadable);
-}
-
 std::string adapt_path(std::string_view word, const PytestFolders& folders) {
   const bool quoted = word.starts_with('"');
   auto path = word.substr(quoted ? 1 : 0);
@@ -37,8 +32,7 @@ std::string adapt_path(std::string_view word, const PytestFolders& folders) {
   const auto bin = path.find("/bin");
   const fs::path folder = path.substr(0, bin);
   if (bin == std::string_view::npos || folder.empty() || folder.is_absolute() ||
-      !is_python_environment(folders.work_tree / folder) ||
-      is_python_environment(folders.checkout / folder)) {
+      !is_environment(folders.work_tree / folder) || is_environment(folders.checkout / folder)) {
     return std::string(word);
   }
   return fmt::format("\"$RLBENCH_WORK_TREE{}/{}", quoted ? "" : "\"", path);

@@ -88,6 +88,11 @@ UserPython ask(const std::filesystem::path& program, const process::Environment&
 
 }  // namespace
 
+bool is_environment(const std::filesystem::path& folder) {
+  std::error_code unreadable;
+  return exists(folder / "pyvenv.cfg", unreadable) || exists(folder / "conda-meta", unreadable);
+}
+
 process::Environment with_user_environment(process::Environment environment,
                                            const std::filesystem::path& work_tree) {
   for (const auto& bin : {work_tree / ".venv/bin", work_tree / "venv/bin"}) {

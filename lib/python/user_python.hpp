@@ -12,6 +12,9 @@
 
 namespace rlbench::python {
 
+/// Whether the folder is a virtual environment, or one of conda's.
+[[nodiscard]] bool is_environment(const std::filesystem::path& folder);
+
 /// `environment`, with the work tree's .venv or venv first on PATH if that has no pytest.
 [[nodiscard]] process::Environment with_user_environment(process::Environment environment,
                                                          const std::filesystem::path& work_tree);

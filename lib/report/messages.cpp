@@ -123,6 +123,9 @@ std::string counts(const Comparison& comparison) {
     });
   }
   count(not_reached, false, [](const Row& row) { return !row.reached; });
+  if (!comparison.excluded.empty()) {
+    parts.push_back(fmt::format("{} excluded", comparison.excluded.size()));
+  }
   const auto changed = std::ranges::count_if(comparison.rows, model::changed_results);
   return fmt::format("{}{}",
                      parts.empty() ? "no benchmarks" : fmt::to_string(fmt::join(parts, ", ")),
@@ -166,6 +169,10 @@ StyledText headline(const Comparison& comparison) {
 }
 
 std::string loosening_text(const model::Loosening& loosening) {
+  if (loosening.setting == "exclude") {
+    return loosening.pattern ? fmt::format("exclude by adding '{}'", *loosening.pattern)
+                             : "exclude by renaming " + loosening.fullname.value_or("");
+  }
   return fmt::format("{0}{1} from {2:g}{4} to {3:g}{4}", loosening.setting,
                      loosening.fullname ? " of " + *loosening.fullname : "", loosening.value.base,
                      loosening.value.head, loosening.setting.ends_with("threshold") ? "%" : "");

@@ -53,9 +53,10 @@ class CommandRunner final : public suite::Runner {
     command_.environment["RLBENCH_START_IS_TIMED"] = request.recorded ? "1" : "0";
     output_.restart_count();
     delays_.clear();
-    tree_ = std::make_unique<process::Tree>(command_, process::Wiring{.output = output_.write_end(),
-                                                                      .errors = output_.write_end(),
-                                                                      .cores = cores_});
+    tree_ = std::make_unique<process::Tree>(
+        command_,
+        process::StartOptions{
+            .output = output_.write_end(), .errors = output_.write_end(), .cores = cores_});
   }
 
   std::optional<model::Round> await(Clock::time_point deadline) override {

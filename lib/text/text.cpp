@@ -75,20 +75,26 @@ std::string first_line(std::string_view text, std::size_t bytes) {
       line.size() <= bytes ? line : line.substr(0, std::min(line.rfind(' ', bytes), bytes)));
 }
 
+std::vector<std::string_view> addresses_in(std::string_view text) {
+  std::vector<std::string_view> addresses;
+  for (auto at = text.find("://"); at != std::string_view::npos; at = text.find("://")) {
+    text.remove_prefix(at + 3);
+    const auto address = text.substr(0, text.find("://"));
+    addresses.push_back(address.substr(0, address.find_first_of(" \t\r\n'\"")));
+  }
+  return addresses;
+}
+
 std::string without_credentials(std::string_view text) {
   std::string result;
-  for (auto scheme = text.find("://"); scheme != std::string_view::npos;
-       scheme = text.find("://")) {
-    result += text.substr(0, scheme + 3);
-    text.remove_prefix(scheme + 3);
-    auto address = text.substr(0, text.find_first_of(" \t\r\n'\""));
-    text.remove_prefix(address.size());
-    if (const auto at = address.rfind('@'); at != std::string_view::npos) {
-      address.remove_prefix(at + 1);
-    }
+  const auto* copied = text.begin();
+  for (auto address : addresses_in(text)) {
+    result.append(copied, address.begin());
+    copied = address.end();
+    address.remove_prefix(address.rfind('@') + 1);
     result += address.substr(0, address.find('?'));
   }
-  return result.append(text);
+  return result.append(copied, text.end());
 }
 
 }  // namespace rlbench::text

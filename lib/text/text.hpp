@@ -25,6 +25,9 @@ namespace rlbench::text {
 /// `text` with a backslash before each character of `special`.
 [[nodiscard]] std::string escaped(std::string_view text, std::string_view special);
 
+/// The characters that have a meaning in a regular expression.
+inline constexpr std::string_view regex_characters = R"(.[]\()*+?{}|^$)";
+
 /// `text` with its ASCII letters in one case.
 [[nodiscard]] std::string lower(std::string text);
 [[nodiscard]] std::string upper(std::string text);
@@ -43,6 +46,9 @@ template <typename Number>
   const auto [end, failure] = std::from_chars(text.begin(), text.end(), number, base...);
   return failure == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
+
+/// The part of each URL in `text` that follows its "://".
+[[nodiscard]] std::vector<std::string_view> addresses_in(std::string_view text);
 
 /// `text` less the user names, passwords and queries of the URLs in it.
 [[nodiscard]] std::string without_credentials(std::string_view text);

@@ -33,10 +33,35 @@ std::vector<model::Loosening> loosened(const Sides<config::Policy>& policies,
     }
   }
   std::erase_if(limits, [](const auto& limit) { return limit.value.head <= limit.value.base; });
+  for (const auto& pattern : head.excluded) {
+    if (!std::ranges::contains(base.excluded, pattern.text(), &config::Pattern::text)) {
+      limits.push_back({.setting = "exclude", .pattern = pattern.text()});
+    }
+  }
+  for (const auto& match : matches | std::views::filter(&Match::on_both)) {
+    const auto& [old_name, new_name] = match.fullname;
+    if (!base.excludes(old_name) && !head.excludes(old_name) && head.excludes(new_name)) {
+      limits.push_back({.setting = "exclude", .fullname = old_name});
+    }
+  }
   return limits;
 }
 
-/// A warning for each threshold pattern, alias and --accept pattern that names no benchmark.
+/// Base's `exclude` counts in a workflow. The change that excludes a broken benchmark must pass all
+/// the same, and can hide no loss in one that base cannot run either.
+void excuse_if_newly_excluded(model::Row& row, const config::Policy& head) {
+  if (row.failed.base && row.failed.head && head.excludes(row.fullname)) {
+    row = {.name = row.name,
+           .fullname = row.fullname,
+           .renamed_from = row.renamed_from,
+           .verdict = model::Verdict::incomparable,
+           .threshold_pct = row.threshold_pct,
+           .accepted = true,
+           .reason = "it fails on both sides, and head excludes it"};
+  }
+}
+
+/// A warning for each pattern and alias that names no benchmark.
 std::vector<std::string> unused_settings(const config::EffectivePolicy& policy,
                                          std::span<const Match> matches) {
   std::set<std::string> known;
@@ -51,6 +76,9 @@ std::vector<std::string> unused_settings(const config::EffectivePolicy& policy,
   };
   for (const auto& threshold : policy.used.thresholds) {
     check(threshold.pattern, "the threshold pattern");
+  }
+  for (const auto& pattern : policy.used.excluded) {
+    check(pattern, "the `exclude` pattern");
   }
   for (const auto& pattern : policy.flags.accepted) {
     check(pattern, "--accept");
@@ -79,6 +107,9 @@ model::Comparison with_policy(model::Comparison comparison, std::span<const Matc
   comparison.shard_index = shard.index;
   comparison.shard_count = shard.count;
   for (const auto& match : matches) {
+    if (match.excluded) {
+      comparison.excluded.push_back(match.name());
+    }
     if (match.selected) {
       comparison.all_fullnames.push_back(match.name());
     } else if (comparison.paired && !match.on(Side::head)) {  // A saved file may hold a selection.
@@ -91,8 +122,13 @@ model::Comparison with_policy(model::Comparison comparison, std::span<const Matc
   }
   if (policy.written) {
     comparison.loosened = loosened(*policy.written, matches);
+    for (auto& row : comparison.rows) {
+      excuse_if_newly_excluded(row, policy.written->head);
+    }
   }
-  comparison.warnings.append_range(unused_settings(policy, matches));
+  if (policy.sees_all_suites) {
+    comparison.warnings.append_range(unused_settings(policy, matches));
+  }
   if (const auto hint = hint_at_aliases(matches)) {
     comparison.warnings.push_back(*hint);
   }

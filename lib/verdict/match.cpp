@@ -81,11 +81,16 @@ std::vector<Match> match_benchmarks(const Listings& listings, const config::Sele
   for (auto& pattern : wanted.patterns) {
     pattern = pattern.among(fullnames.head);
   }
+  const auto name_in_policy = [&](const Match& match) -> const std::string& {
+    return policy.by_old_names && match.on(Side::base) ? match.fullname.base : match.name();
+  };
   std::vector<Match*> selected;
   for (auto& match : matches) {
-    match.selected = std::ranges::any_of(both_sides, [&](Side side) {
+    const bool included = std::ranges::any_of(both_sides, [&](Side side) {
       return match.on(side) && wanted.includes(listings[side][match.position[side]]);
     });
+    match.excluded = included && limits.excludes(name_in_policy(match));
+    match.selected = included && !match.excluded;
     if (match.selected) {
       selected.push_back(&match);
     }
@@ -96,9 +101,8 @@ std::vector<Match> match_benchmarks(const Listings& listings, const config::Sele
   // which tend to take equally long, go to different ones.
   std::ranges::sort(selected, {}, &Match::name);
   for (const auto [turn, match] : std::views::enumerate(selected)) {
-    const auto& name =
-        policy.by_old_names && match->on(Side::base) ? match->fullname.base : match->name();
-    match->rule = {.threshold_pct = limits.threshold_for(name), .benchmarks = compared};
+    match->rule = {.threshold_pct = limits.threshold_for(name_in_policy(*match)),
+                   .benchmarks = compared};
     match->in_shard = turn % selection.shard.count == selection.shard.index - 1;
   }
   return matches;
@@ -108,6 +112,10 @@ std::vector<Match> select_benchmarks(const Listings& listings, const config::Sel
                                      const config::EffectivePolicy& policy) {
   auto matches = match_benchmarks(listings, selection, policy);
   if (std::ranges::none_of(matches, &Match::selected)) {
+    if (std::ranges::any_of(matches, &Match::excluded)) {
+      throw Error("every selected benchmark is excluded",
+                  "shorten `exclude` in rlbench.toml, or select others");
+    }
     throw nothing_selected(listings, selection);
   }
   const auto runs_on_head = [](const Match& match) {

@@ -24,6 +24,8 @@ struct Match {
   /// Whether the selection includes it, on either side; and whether it also falls to this shard.
   bool selected = false;
   bool in_shard = false;
+  /// It would have been selected, but for the policy's `exclude`.
+  bool excluded = false;
   stats::RuleParameters rule;
 
   [[nodiscard]] bool on(Side side) const { return !fullname[side].empty(); }

@@ -52,7 +52,8 @@ std::optional<std::string> hint_at_aliases(std::span<const Match> matches) {
   return fmt::format(
       "{} benchmarks were removed and {} added; if they were renamed, join them under [aliases] in "
       "rlbench.toml, as with '{}(.*)' = '{}$1'",
-      only.base.size(), only.head.size(), text::escaped(best.base, R"(.[]\()*+?{}|^$)"), best.head);
+      only.base.size(), only.head.size(), text::escaped(best.base, text::regex_characters),
+      best.head);
 }
 
 }  // namespace rlbench::verdict

@@ -149,7 +149,7 @@ Error nothing_in_common(const Sides<SavedFile>& files, bool none_selected) {
   const auto both = fmt::format("'{}' and '{}'", files.base.name, files.head.name);
   if (none_selected) {
     return Error(fmt::format("no benchmark in {} is selected", both),
-                 "-k is searched in the fullname: " + examples);
+                 "-k and `exclude` are searched in the fullname: " + examples);
   }
   return Error(both + " have no selected benchmark in common",
                examples + "; join renamed benchmarks with an alias in rlbench.toml");

@@ -14,7 +14,7 @@ calibration = parser.parse_args().calibration
 folder = ROOT / "docs/pictures"
 folder.mkdir(exist_ok=True)
 charts.draw_power(calibration.read_text(), folder / "power.svg")
-charts.draw_peers((ROOT / "docs/performance.md").read_text(), folder / "peers.svg")
+charts.draw_peers((ROOT / "docs/library/performance.md").read_text(), folder / "peers.svg")
 charts.draw_passes(folder / "passes.svg")
 pages.photograph_report(ROOT / "examples/tutorial", folder / "report.png")
 pages.photograph_dashboard(ROOT / "examples/tutorial", folder / "dashboard.png")

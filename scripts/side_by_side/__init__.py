@@ -1,1 +1,1 @@
-"""Times rlbench's workloads beside their peers. docs/performance.md gives the method."""
+"""Times rlbench's workloads beside their peers. docs/library/performance.md gives the method."""

@@ -75,6 +75,7 @@ class Runner:
         self.github = github
         self.environment = {k: v for k, v in environment.items() if k != "GITHUB_TOKEN"}
         self.run_ids = itertools.count(100)
+        self.attempt = 1
         self.variables = {}
         self.caches = {}
         self.saved_keys = []
@@ -168,6 +169,7 @@ class Runner:
             "GITHUB_JOB": job.name,
             "GITHUB_OUTPUT": files / "outputs",
             "GITHUB_REF_NAME": github["ref_name"],
+            "GITHUB_RUN_ATTEMPT": self.attempt,
             "GITHUB_RUN_ID": github["run_id"],
             "GITHUB_SHA": github["sha"],
             "GITHUB_STEP_SUMMARY": files / "summary",
@@ -227,4 +229,4 @@ class Runner:
         for path in map(Path, given["path"].splitlines()):
             if key and (self.caches[key] / path.name).exists():
                 shutil.copytree(self.caches[key] / path.name, path, dirs_exist_ok=True)
-        return {"cache-hit": str(key == given["key"]).lower()}
+        return {"cache-hit": str(key == given["key"]).lower(), "cache-matched-key": key or ""}

@@ -126,3 +126,28 @@ def test_a_time_that_is_no_time_never_passes_and_reaches_no_file(repo, seconds):
     repo.compare(status=1)
     assert repo.verdicts() == {"a": "failed", "b": "ok"}
     assert [each["fullname"] for each in repo.read("contender.json")["benchmarks"]] == ["b"]
+
+
+def test_a_workflow_heeds_the_exclusions_of_base_and_passes_the_change_that_adds_one(repo):
+    in_actions = {"GITHUB_ACTIONS": "true"}
+    repo.scripted({"a": 0.01, "b": 0.01, "broken": 0})
+    repo.scripted({"a": 0.01, "b": 0.01, "broken": 0}, settings='exclude = ["broken"]')
+    assert repo.compare(env=in_actions)["broken"]["verdict"] == "incomparable"
+    repo.scripted({"a": 0.01, "b": 0.02, "broken": 0}, settings='exclude = ["broken", "^b$"]')
+    assert list(repo.compare()) == ["a"]
+    assert repo.compare(env=in_actions, status=1)["b"]["verdict"] == "regression"
+    first_line = (repo.output / "report.md").read_text().splitlines()[0]
+    assert "1 excluded" in first_line
+    assert "loosens exclude by adding" in first_line
+
+
+def test_a_filter_spares_the_build_of_a_suite_with_another_prefix(repo):
+    repo.scripted({"a": 0.01}, settings='[thresholds]\n"^big::" = 9')
+    with (repo.path / "rlbench.toml").open("a") as file:
+        file.write('[[suite]]\nname = "big"\nkind = "command"\nprefix = "big::"\n')
+        file.write('build = "false"\nrun = "true"\n')
+    repo.commit()
+    assert list(repo.compare("-k", "^a$", revisions=("HEAD", "HEAD"))) == ["a"]
+    assert repo.read("comparison.json")["warnings"] == []
+    assert repo.rlbench("list", "-k", "^a$").stdout == "a\n"
+    repo.rlbench("list", "-k", "a", status=2)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import tomllib
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from actions_runner import Runner
-from git_server import slow_topic
+from git_server import FAST, slow_topic
 from readers import load_yaml
 from sources import installed
 from test_revisions import fingerprint
@@ -62,6 +63,92 @@ def test_the_workflow_gates_a_pull_request_and_comments(repo, github, server, tm
     assert github.bodies()[0].startswith("### Failed: 1 regression\n")
 
 
+def test_an_unrelated_label_repeats_the_verdict_without_measuring(repo, github, server, tmp_path):
+    init(repo)
+    workflow = (repo.path / WORKFLOW).read_text()
+    slow_topic(repo)
+    runner = Runner(tmp_path / "runner", github, repo.env)
+    event, merge = server.pull_request()
+
+    def label(name, present):
+        """Returns whether the job failed, and whether it measured."""
+        pull = event["pull_request"] | {"labels": [{"name": each} for each in present]}
+        labelled = event | {"label": {"name": name}, "pull_request": pull}
+        (job,) = runner.run(workflow, "pull_request", labelled, merge)
+        assert job.summary.startswith("### Failed" if job.failed else "### Passed"), job.log
+        assert job.outputs["regressions"] == "1"
+        assert list(runner.artifacts(runner.run_id).glob("*/comparison.json"))
+        return job.failed, "Measuring" in job.log
+
+    assert label("docs", ["docs"]) == (True, True)
+    assert label("bug", ["docs", "bug"]) == (True, False)
+    # The run for the accepting label was dropped from the queue, or has not ended.
+    assert label("bug", ["accept-slowdown", "bug"]) == (False, True)
+    assert label("docs", ["accept-slowdown", "docs"]) == (False, False)
+    assert label("accept-slowdown", []) == (True, True)
+    runner.attempt = 2
+    assert label("bug", ["bug"]) == (True, True)
+
+
+def test_a_push_to_the_default_branch_builds_the_base_of_pull_requests(
+    repo, github, server, tmp_path
+):
+    repo.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/trunk")
+    init(repo)
+    repo.git("symbolic-ref", "--delete", "refs/remotes/origin/HEAD")
+    workflow = (repo.path / WORKFLOW).read_text()
+    assert load_yaml(workflow)["on"]["push"] == {"branches": ["trunk"]}
+    commit = repo.scripted({"a": FAST})
+    server.publish()
+    runner = Runner(tmp_path / "runner", github, repo.env)
+    (job,) = runner.run(workflow, "push", {}, commit)
+    assert not job.failed, job.log
+    assert "Measuring" not in job.log
+    repo.git("switch", "--quiet", "--create", "topic")
+    repo.scripted({"a": FAST, "b": FAST})
+    (job,) = runner.run(workflow, "pull_request", *server.pull_request())
+    assert re.search(r"Building base.*cached", job.log)
+
+
+def test_the_check_names_a_failure_and_passes_with_the_line_that_it_offers(repo):
+    broken = "def test_more(benchmark): benchmark(__import__, 'absent.part')\n"
+    write(repo, {"bench/test_a.py": PYTEST + broken, "bench/test_b.py": "def test(benchmark) oops"})
+    said = repo.rlbench("init", "--check", status=1).stdout
+    assert "1 benchmark ran." in said
+    assert "bench/test_a.py::test_more failed" in said
+    assert 'install = "absent"' in said
+    config = repo.path / "rlbench.toml"
+    config.write_text(re.search(r"exclude = .*\n", said)[0] + config.read_text())
+    assert "Nothing here would fail" in repo.rlbench("init", "--check").stdout
+    repo.commit()
+    assert "2 excluded" in repo.rlbench("compare", "HEAD", "--threshold=50").stdout
+
+
+def test_the_check_goes_on_after_a_suite_that_cannot_be_built_or_lacks_its_data(repo):
+    suites = {"broken": "build = 'false'\nrun = 'true'", "reads": "run = 'cat data/a'"}
+    suites["fine"] = "run = 'cat .gitignore'"
+    tables = (f"[[suite]]\nname = '{k}'\nkind = 'command'\n{v}\n" for k, v in suites.items())
+    write(repo, {"rlbench.toml": "".join(tables), ".gitignore": "data", "data/a": ""})
+    said = repo.rlbench("init", "--check", status=1).stdout
+    assert "1 benchmark ran." in said
+    assert "2 problems" in said
+    assert 'share = ["data"]' in said
+
+
+def test_the_check_fails_when_there_is_nothing_to_run(repo):
+    assert "no benchmark ran" in repo.rlbench("init", "--check", status=1).stdout
+
+
+def test_a_second_init_prints_the_suite_that_the_kept_file_lacks(repo):
+    init(repo)
+    write(repo, {"bench/test_a.py": PYTEST})
+    assert init(repo) == []
+    with (repo.path / "rlbench.toml").open("a") as file:
+        file.write(re.search(r"(?s)\[\[suite\]\]\n.*?\n\n", repo.printed)[0])
+    assert [suite["kind"] for suite in init(repo)] == ["pytest"]
+    assert "lacks" not in repo.printed
+
+
 def test_found_paths_stay_text_in_the_configuration_and_out_of_the_workflow(repo):
     home = f"{HOSTILE}/benchmarks"
     write(repo, {f"{home}/a/test_a.py": PYTEST, f"{home}/requirements.txt": "", "setup.py": ""})
@@ -70,7 +157,7 @@ def test_found_paths_stay_text_in_the_configuration_and_out_of_the_workflow(repo
     assert suite["benchmarks"] == [home]
     assert shlex.split(suite["run"]) == ["pytest", f"./{home}"]
     assert "not printable text: 1" in repo.printed
-    assert steps(repo)[-1] == {"uses": "some/fork@v1"}
+    assert steps(repo)[-1]["uses"] == "some/fork@v1"
     assert all("run" not in step for step in steps(repo))
     assert shlex.split(suite["install"])[:3] == [".", "-r", f"./{home}/requirements.txt"]
 
@@ -102,12 +189,20 @@ target_link_libraries(${PROJECT_NAME}_bench PRIVATE benchmark::benchmark_main)
 """
     write(repo, {"CMakeLists.txt": top, "bench/CMakeLists.txt": inner, "bench/a.cc": GOOGLE})
     write(repo, {"copy/include/benchmark/benchmark.h": "", "copy/test/own.cc": GOOGLE})
+    library = installed("test/apps/google_benchmark/environment.yml")
+    repo.env["CMAKE_PREFIX_PATH"] = str(library)
     (suite,) = init(repo)
     assert (suite["name"], suite["benchmarks"]) == ("demo_bench", ["bench"])
     assert "libbenchmark-dev" in steps(repo)[1]["run"]
     assert "own.cc" not in repo.printed
-    library = installed("test/apps/google_benchmark/environment.yml")
-    assert repo.rlbench("list", env={"CMAKE_PREFIX_PATH": str(library)}).stdout.endswith("idle\n")
+    assert repo.rlbench("list").stdout.endswith("idle\n")
+
+
+def test_a_project_that_cmake_cannot_configure_gets_a_note_with_the_cause(repo):
+    top = "project(demo NONE)\nfind_package(absent REQUIRED)\nadd_executable(${name} a.cc)"
+    write(repo, {"CMakeLists.txt": top, "a.cc": GOOGLE})
+    assert init(repo) == []
+    assert re.search(r"(?s)a.cc includes benchmark/benchmark.h.*absent", repo.printed)
 
 
 def test_two_programs_may_give_their_benchmarks_the_same_name(repo):
@@ -120,7 +215,8 @@ target_link_libraries(small benchmark::benchmark_main)
 target_link_libraries(large benchmark::benchmark_main)
 """
     write(repo, {"CMakeLists.txt": project, "small.cc": GOOGLE, "large.cc": GOOGLE})
-    init(repo)
+    small, large = init(repo)
+    assert small["build"] == large["build"]
     repo.env["CMAKE_PREFIX_PATH"] = str(installed("test/apps/google_benchmark/environment.yml"))
     repo.rlbench("run", "--json", "run.json")
     measured = json.loads((repo.path / "run.json").read_text())["benchmarks"]

@@ -1,7 +1,5 @@
 """scripts/install and scripts/package, from a clone that is deleted before the tool is used."""
 
-import base64
-import hashlib
 import os
 import re
 import shutil
@@ -14,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 from github_mock import GitHub
 from readers import ROOT
-from sources import cli_environment, commit_sources, git, run, shared_cache
+from sources import cli_environment, commit_sources, git, installed, run, shared_cache
 
 SYSTEM_PATH = "/usr/bin:/bin"
 GLIBC = r"lib(c|m|dl|pthread|rt)\.so\.\d|ld-linux.*"
@@ -135,15 +133,12 @@ def test_the_archive_holds_what_is_installed_and_has_a_checksum(made):
     run("sha256sum", "--check", names[1], cwd=made.archive.parent)
 
 
-def test_the_wheel_records_every_file_and_installs_the_harness(made):
+def test_the_wheel_is_fit_for_pypi_and_installs_the_harness(made):
+    assert made.wheel.name.startswith("rlbench_cli-")
+    run(installed(".ci/environment.yml") / "bin/twine", "check", "--strict", made.wheel)
+    has_data_descriptor = 0x08
     with zipfile.ZipFile(made.wheel) as wheel:
-        *files, record = wheel.namelist()
-        expected = [f"{record},,"]
-        for name in files:
-            data = wheel.read(name)
-            digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
-            expected.append(f"{name},sha256={digest},{len(data)}")
-        assert sorted(wheel.read(record).decode().splitlines()) == sorted(expected)
+        assert [each for each in wheel.infolist() if each.flag_bits & has_data_descriptor] == []
     for file in ("share/cmake/rlbench/rlbench-config.cmake", "include/rlbench/harness.hpp"):
         assert (made.prefixes["wheel"] / file).exists()
 
@@ -153,8 +148,8 @@ def test_the_wheel_records_every_file_and_installs_the_harness(made):
     [("bash", "bash-completion/completions/rlbench"), ("zsh", "zsh/site-functions/_rlbench")],
 )
 def test_the_completion_scripts_are_where_the_shells_look(made, shell, name, file):
-    installed = made.prefixes["archive"] / "share" / file
-    assert installed.read_text() == shell(f"rlbench completion {name}")
+    script = made.prefixes["archive"] / "share" / file
+    assert script.read_text() == shell(f"rlbench completion {name}")
 
 
 def test_the_install_says_where_the_tool_is(made):

@@ -16,7 +16,7 @@ from sources import commit_sources, git, run, shared_cache
 VERSION = run(os.environ["RLBENCH"], "--version").split()[1]
 TAG = f"v{VERSION}"
 ARCHIVE = f"rlbench-{VERSION}-linux-{platform.machine()}.tar.gz"
-WHEEL = f"rlbench-{VERSION}-py3-none-manylinux_2_28_{platform.machine()}.whl"
+WHEEL = f"rlbench_cli-{VERSION}-py3-none-manylinux_2_28_{platform.machine()}.whl"
 RELEASE = (ROOT / ".github/workflows/release.yml").read_text()
 WORKFLOW = """on: [pull_request]
 permissions: {pull-requests: write}

@@ -251,6 +251,7 @@ def test_a_pull_request_cannot_rename_a_benchmark_into_a_looser_threshold(repo, 
     assert repo.compare(revisions=files, env=in_actions, status=1)["loose"]["threshold_pct"] == 5
     assert repo.read("comparison.json")["loosened"] == [
         {"setting": "threshold", "fullname": "loose", "base_value": 5, "head_value": 90}
+        | {"pattern": None}
     ]
 
 

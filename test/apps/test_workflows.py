@@ -12,11 +12,13 @@ from git_server import FAST, slow_topic
 from github_mock import WRITE_TOKEN
 from readers import ROOT, load_yaml
 
-SINGLE, STAGE_ONE, STAGE_TWO, SHARDED, HISTORY = (
+SINGLE, STAGE_TWO, SHARDED, HISTORY = (
     block
     for page in ("github-actions.md", "history.md")
     for block in re.findall(r"(?s)```yaml\n(.*?)```", (ROOT / "docs" / page).read_text())
 )
+STAGE_ONE = SINGLE.replace("  pull-requests: write\n", "")
+STAGE_ONE += "        with:\n          comment: false\n"
 
 
 def workflow(name):

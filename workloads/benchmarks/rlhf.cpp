@@ -24,7 +24,7 @@ namespace rlbench::benchmarks {
 namespace {
 
 constexpr int rows = 2000;
-constexpr std::int64_t batch_size = 16;
+constexpr std::int64_t rows_per_batch = 16;
 
 // Words in a prompt. Few keep a round of tokenising short; the loader's need only be quick to set
 // up.
@@ -92,14 +92,14 @@ const Benchmark dataloader(
       // The loader's thread inherits the first pin, and so never spins on the caller's core.
       const auto cores = threads::allowed_cores();
       std::optional<threads::Pin> pin(std::in_place, cores.back());
-      rlhf::Loader loader(dataset, {.batch_size = batch_size,
+      rlhf::Loader loader(dataset, {.batch_size = rows_per_batch,
                                     .infinite = false,
                                     .prefetch = state.local() ? 0 : 2,
                                     .threads = 1});
       pin.emplace(cores.front());
 
       DeviceUploader uploader(state);
-      state.set_items(loader.batches_per_epoch() * batch_size, "rows");
+      state.set_items(loader.batches_per_epoch() * rows_per_batch, "rows");
       state.set_digest([&] { return uploader.digest(); });
       state.measure([&] {
         // A finite loader prefetches nothing past its epoch, so a call pays for all its batches.

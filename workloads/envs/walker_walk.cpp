@@ -9,8 +9,8 @@
 namespace rlbench::envs {
 namespace {
 
-constexpr double standing_height = 1.2;  // Metres.
-constexpr double walking_speed = 1;      // Metres per second.
+constexpr double torso_height = 1.2;  // Metres.
+constexpr double target_speed = 1;    // Metres per second.
 
 }  // namespace
 
@@ -38,10 +38,10 @@ void WalkerWalk::draw_state(physics::Physics& physics, Random& random) const {
 
 double WalkerWalk::reward() const {
   const double tall =
-      shaping::gaussian(shaping::miss_below(torso_.height(), standing_height, standing_height / 2));
+      shaping::gaussian(shaping::miss_below(torso_.height(), torso_height, torso_height / 2));
   const double stand = ((3 * tall) + ((1 + torso_.uprightness()) / 2)) / 4;
   const double move = shaping::linear(
-      shaping::miss_below(physics().centre_velocity()[0], walking_speed, walking_speed / 2), 0.5);
+      shaping::miss_below(physics().centre_velocity()[0], target_speed, target_speed / 2), 0.5);
   return stand * ((5 * move) + 1) / 6;
 }
 

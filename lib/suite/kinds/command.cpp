@@ -126,7 +126,9 @@ std::unique_ptr<Suite> open_command(const config::SuiteConfig& config, const Bui
 }  // namespace
 
 const Kind command_kind{.name = "command",
-                        .keys = {.texts = "prepare rate seconds", .check = check_command},
+                        .keys = {.texts = "prepare rate seconds",
+                                 .timing = "prepare rate seconds",
+                                 .check = check_command},
                         .open = open_command};
 
 }  // namespace rlbench::suite

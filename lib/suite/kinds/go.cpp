@@ -30,12 +30,10 @@ env -0 >"$kept/environment"
 )sh";
 
 process::Command kept_program(const std::filesystem::path& folder) {
-  process::Command command{.arguments = text::split(files::read(folder / "arguments"), '\0'),
-                           .environment = {}};
+  process::Command command{
+      .arguments = text::split(files::read(folder / "arguments"), '\0'),
+      .environment = process::parse_environment(files::read(folder / "environment"))};
   command.directory = std::exchange(command.arguments.at(0), (folder / "test").string());
-  for (const auto& line : text::split(files::read(folder / "environment"), '\0')) {
-    command.environment.emplace(line.substr(0, line.find('=')), line.substr(line.find('=') + 1));
-  }
   std::filesystem::remove(folder / "environment");  // It may hold the variables of `pass_env`.
   command.environment.erase("RLBENCH_SEED");
   // These lead into a folder that `go test` has removed by now.
@@ -82,7 +80,7 @@ process::Command with_test_flags(process::Command program, const std::vector<std
 
 /// The value of -bench that selects this benchmark, and any whose name goes on with a slash.
 std::string go_filter(const std::string& name) {
-  return '^' + text::replaced(text::escaped(name, R"(.[]\()*+?{}|^$)"), "/", "$/^") + '$';
+  return '^' + text::replaced(text::escaped(name, text::regex_characters), "/", "$/^") + '$';
 }
 
 /// Cuts a value of -bench as Go does: at each `separator` outside brackets, unless it is escaped.

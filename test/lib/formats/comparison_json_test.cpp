@@ -114,8 +114,10 @@ TEST_CASE("any comparison survives being written and read") {
         .rows = {any_row(), any_row()},
         .loosened = {{.setting = any_text(),
                       .fullname = maybe(any_text()),
+                      .pattern = maybe(any_text()),
                       .value = {.base = any_number(), .head = any_number()}}},
         .not_run = maybe(std::vector{model::ChangedCode{.file = any_text()}}),
+        .excluded = {any_text()},
         .arguments = {any_text()}};
     const auto text = comparison_json(comparison);
     const auto copy = read_written(text);

@@ -5,18 +5,14 @@
 
 namespace rlbench::init {
 
-TEST_CASE("a workflow's Python is one that requires-python allows") {
-  for (const auto& [requirement, version] : {std::pair{"", "3.13"},
-                                             {">=3.9", "3.13"},
-                                             {">= 3.14", "3.14"},
-                                             {">=3.8,<3.12", "3.11"},
-                                             {"==3.10.*", "3.10"},
-                                             {"~=3.11.2", "3.11"},
-                                             {"~=3.9", "3.13"},
-                                             {">=3.9, !=3.13.*", "3.14"}}) {
-    CAPTURE(requirement);
-    CHECK(python_version_for(requirement) == version);
-  }
+TEST_CASE("a workflow takes its Python from pyproject.toml if that names any") {
+  const auto input_for = [](const std::string& pyproject) {
+    DetectedConfig detected;
+    set_up_python({{"pyproject.toml", pyproject}}, detected);
+    return detected.toolchains.begin()->second;
+  };
+  CHECK(input_for("[project]\nrequires-python = '<3.12'").starts_with("python-version-file:"));
+  CHECK(input_for("[project]") == R"(python-version: "3.x")");
 }
 
 TEST_CASE("install names the projects as uv would treat them, and the workflow installs nothing") {

@@ -104,4 +104,11 @@ TEST_CASE("credentials are dropped from an environment, and look-alikes kept") {
                             {"TOKENIZERS_PARALLELISM", "false"}});
 }
 
+TEST_CASE("a long wait is interrupted for the function that shows progress") {
+  int calls = 0;
+  const WhileWaiting counting([&] { ++calls; });
+  wait_for({}, after(1.3));
+  CHECK(calls > 0);
+}
+
 }  // namespace rlbench::process

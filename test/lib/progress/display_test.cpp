@@ -95,4 +95,18 @@ TEST_CASE("progress cannot carry a workflow command") {
   CHECK(screen.written == ":...\n\\:: x\n\\::error::y\n");
 }
 
+TEST_CASE("a stage that says nothing still gets a heartbeat, and only while it lasts") {
+  FakeScreen screen;
+  const auto display = screen.display();
+  display->begin("Listing");
+  for (int second = 1; second <= 60; ++second) {
+    screen.now += 1s;
+    if (second == 20) {
+      display->finish("done");
+    }
+    display->refresh();
+  }
+  CHECK(screen.written == "Listing...\nListing  15s\nListing: done (20s)\n");
+}
+
 }  // namespace rlbench::progress

@@ -146,4 +146,35 @@ TEST_CASE("a comparison says what head loosens and removes, and which settings d
   CHECK(comparison.warnings == Names{"the threshold pattern 'z' matches no benchmark"});
 }
 
+TEST_CASE("an excluded benchmark is counted, and not even -k selects it") {
+  const config::EffectivePolicy policy{.used = {.excluded = {{"b", ""}, {"z", ""}}}};
+  const auto all = listed({"a", "b", "bb"});
+  const auto matches = select_benchmarks({.base = all, .head = all}, {}, policy);
+  CHECK(spelled(matches) == Names{"a>a", "bb>bb"});
+  const auto comparison = with_policy({}, matches, {}, policy);
+  CHECK(comparison.excluded == Names{"b"});
+  CHECK(comparison.warnings == Names{"the `exclude` pattern 'z' matches no benchmark"});
+  CHECK_THROWS_WITH(select_benchmarks({.head = all}, {.patterns = {{"b", "-k"}}}, policy),
+                    "every selected benchmark is excluded");
+}
+
+TEST_CASE("in a workflow, head can exclude only what fails on both sides, and is named for it") {
+  const config::Policy base{.excluded = {{"^old", ""}}};
+  const config::Policy head{.excluded = {{"^old", ""}, {"^b", ""}}, .aliases = {{"a", "old_a"}}};
+  const auto policy = config::effective_policy(
+      {.sides = Sides<config::Policy>{.base = base, .head = head}, .inside_actions = true}, {});
+  const auto matches = match_benchmarks(
+      {.base = listed({"a", "b1", "b2"}), .head = listed({"old_a", "b1", "b2"})}, {}, policy);
+  CHECK(spelled(matches) == Names{"a>old_a", "b1>b1", "b2>b2"});
+  const auto comparison =
+      with_policy({.rows = {{.fullname = "b1", .failed = {.base = true, .head = true}},
+                            {.fullname = "b2", .failed = {.head = true}}}},
+                  matches, {}, policy);
+  CHECK_FALSE(comparison.rows.at(0).failed.head);
+  CHECK(comparison.rows.at(1).failed.head);
+  CHECK(comparison.loosened ==
+        std::vector<model::Loosening>{{.setting = "exclude", .pattern = "^b"},
+                                      {.setting = "exclude", .fullname = "a"}});
+}
+
 }  // namespace rlbench::verdict

@@ -66,7 +66,7 @@ def greeting() -> Message:
     # Otherwise, every child might start with a full collection due, and copy all its pages for it.
     gc.collect()
     _fill_holes()
-    capabilities = ["finish", "prepare", "skip", *(["fork"] if is_safe() else [])]
+    capabilities = ["finish", *(["fork"] if is_safe() else [])]
     return {"type": "hello", "protocol": 1, "capabilities": capabilities}
 
 
