@@ -1,5 +1,5 @@
-// The baselines of docs/library/performance.md: the resets and steps of four workloads on MuJoCo alone,
-// recording nothing.
+// The baselines of docs/library/performance.md: the resets and steps of four workloads on MuJoCo
+// alone, recording nothing.
 
 #include <mujoco/mujoco.h>
 

@@ -1,6 +1,6 @@
-// The sides of docs/library/performance.md that are not among the workloads' own benchmarks: 8 cheetahs of
-// either kind, and work of two sizes. What grows with the size is allocated inside the call, where
-// the peer benchmark looks for it.
+// The sides of docs/library/performance.md that are not among the workloads' own benchmarks: 8
+// cheetahs of either kind, and work of two sizes. What grows with the size is allocated inside the
+// call, where the peer benchmark looks for it.
 
 #include <malloc.h>
 

@@ -17,6 +17,9 @@
 namespace rlbench::commands {
 namespace {
 
+// A comparison makes dozens of calls of a benchmark, and the workflow of `init` has an hour.
+constexpr double longest_call_seconds = 60;
+
 /// Something that would fail a pull request, and what to do about it.
 struct Problem {
   std::string what;
@@ -56,7 +59,7 @@ class SuiteChecker {
     }
     if (!failed_.empty()) {
       text += fmt::format(
-          "\nTo leave out what fails, put this line at the top of rlbench.toml:\n  {}\n",
+          "\nTo exclude those benchmarks, put this line at the top of rlbench.toml:\n  {}\n",
           init::exclude_line(policy_.used.excluded, failed_));
     }
     text += problems_.empty() ? "Nothing here would fail a pull request.\n"
@@ -78,8 +81,11 @@ class SuiteChecker {
     try {
       step();
     } catch (const Error& error) {
-      const auto line = suite == nullptr ? std::nullopt : init::install_hint(*suite, error.what());
-      problems_.push_back({.what = error.what(), .mend = line.value_or(error.hint())});
+      const auto module = init::missing_module(error.what());
+      problems_.push_back({.what = error.what(),
+                           .mend = module && suite != nullptr
+                                       ? init::install_hint(*suite, {*module})
+                                       : error.hint()});
     }
   }
 
@@ -91,7 +97,9 @@ class SuiteChecker {
         selected.push_back(match.pick({}, built.benchmarks));
       }
     }
-    const auto findings = observe::observe_all(selected, run_, {}, context_->progress);
+    auto brief = run_;
+    brief.timeout_seconds = longest_call_seconds;
+    const auto findings = observe::observe_all(selected, brief, {}, context_->progress);
     // The rest are run as a comparison would run them, which also tells why they stop.
     std::vector<measure::BenchmarkMeasurement> rest;
     std::set<std::string> warnings;
@@ -99,6 +107,14 @@ class SuiteChecker {
       warnings.insert_range(finding.warnings);
       if (finding.worked) {
         ++worked_;
+      } else if (finding.timed_out) {
+        failed_.push_back(sides.head.value_or(suite::BuiltBenchmark()).benchmark.fullname);
+        problems_.push_back(
+            {.what =
+                 fmt::format("{} takes over {} s for a call or its set-up, and a comparison makes "
+                             "dozens of calls",
+                             failed_.back(), longest_call_seconds),
+             .mend = "shorten it, or exclude it"});
       } else {
         rest.emplace_back(sides, stats::RuleParameters()).take_finding(finding, true);
       }
@@ -136,29 +152,41 @@ class SuiteChecker {
 
   void note_stops(std::span<const measure::BenchmarkMeasurement> measurements,
                   const config::SuiteConfig& suite) {
+    // The failures' names and the output of one of them, by their reason.
     std::map<std::string, std::pair<std::vector<std::string>, std::string>> by_reason;
+    std::vector<std::string> lacking;
+    std::set<std::string> modules;
     for (const auto& each : measurements) {
       const auto& fullname = each.samples().fullname;
       const auto& stopped = each.samples().stopped.head;
       if (!stopped) {
         ++worked_;
-      } else if (stopped->failed) {
-        failed_.push_back(fullname);
+        continue;
+      }
+      if (!stopped->failed) {
+        skipped_[stopped->reason].push_back(fullname);
+        continue;
+      }
+      failed_.push_back(fullname);
+      if (const auto module = init::missing_module(stopped->reason + stopped->output)) {
+        lacking.push_back(fullname);
+        modules.insert(*module);
+      } else {
         auto& [names, output] = by_reason[stopped->reason];
         names.push_back(fullname);
         output = stopped->output;
-      } else {
-        const auto hint = init::install_hint(suite, stopped->reason);
-        skipped_[stopped->reason + (hint ? "; " + *hint : "")].push_back(fullname);
       }
+    }
+    if (!lacking.empty()) {
+      problems_.push_back({.what = fmt::format("{} failed, since Python cannot import {}",
+                                               first_of(lacking), fmt::join(modules, ", ")),
+                           .mend = init::install_hint(suite, modules)});
     }
     for (const auto& [reason, failure] : by_reason) {
       const auto& [names, output] = failure;
-      problems_.push_back(
-          {.what = fmt::format("{} failed: {}{}", first_of(names), reason,
-                               text::quote_output(output, 5)),
-           .mend =
-               init::install_hint(suite, reason + output).value_or("repair it, or exclude it")});
+      problems_.push_back({.what = fmt::format("{} failed: {}{}", first_of(names), reason,
+                                               text::quote_output(output, 5)),
+                           .mend = "repair it, or exclude it"});
     }
   }
 

@@ -22,8 +22,7 @@ std::string exclude_line(std::span<const config::Pattern> present,
   return fmt::format("exclude = [{}]", fmt::join(patterns, ", "));
 }
 
-std::optional<std::string> install_hint(const config::SuiteConfig& suite,
-                                        std::string_view failure) {
+std::optional<std::string> missing_module(std::string_view failure) {
   constexpr std::string_view sign = "No module named '";
   const auto at = failure.find(sign);
   if (at == std::string_view::npos) {
@@ -31,14 +30,17 @@ std::optional<std::string> install_hint(const config::SuiteConfig& suite,
   }
   const auto rest = failure.substr(at + sign.size());
   const std::string module(rest.substr(0, rest.find_first_of(".'")));
-  if (!text::is_plain(module, "_")) {
-    return std::nullopt;
-  }
-  // A package that only shares the module's name could be anyone's, so the user has to confirm it.
+  return text::is_plain(module, "_") ? std::optional(module) : std::nullopt;
+}
+
+std::string install_hint(const config::SuiteConfig& suite, const std::set<std::string>& modules) {
+  // A package that only shares a module's name could be anyone's, so the user has to confirm it.
   return fmt::format(
-      "if {0} is the package that has the module '{0}', write in the suite '{1}': "
-      "install = {2}",
-      module, suite.name, toml_text(suite.install.empty() ? module : suite.install + ' ' + module));
+      "check the packages' names, which can differ from the modules'. Then write in the suite "
+      "'{}':\n  install = {}",
+      suite.name,
+      toml_text(fmt::format("{}{}{}", suite.install, suite.install.empty() ? "" : " ",
+                            fmt::join(modules, " "))));
 }
 
 }  // namespace rlbench::init

@@ -3,6 +3,7 @@
 // The lines of rlbench.toml that `rlbench init --check` offers.
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,8 +16,11 @@ namespace rlbench::init {
 [[nodiscard]] std::string exclude_line(std::span<const config::Pattern> present,
                                        std::span<const std::string> fullnames);
 
-/// What to add to the suite's `install`, if `failure` says that Python lacks a module.
-[[nodiscard]] std::optional<std::string> install_hint(const config::SuiteConfig& suite,
-                                                      std::string_view failure);
+/// The top-level module that Python could not find, if `failure` tells of one.
+[[nodiscard]] std::optional<std::string> missing_module(std::string_view failure);
+
+/// Advice that ends with the suite's `install`, with a package for each of `modules`.
+[[nodiscard]] std::string install_hint(const config::SuiteConfig& suite,
+                                       const std::set<std::string>& modules);
 
 }  // namespace rlbench::init

@@ -23,8 +23,9 @@ struct Finding {
   Sides<double> first_run_seconds;
   /// Why each side skipped it, if all did.
   Sides<std::optional<model::FailureOrSkip>> skipped;
-  /// Head ran it to its end.
+  /// Head ran it to its end; or a side was stopped for outlasting the timeout.
   bool worked = false;
+  bool timed_out = false;
   /// Its sides write one file, so their processes must not exist together.
   bool collides = false;
   std::set<std::string> warnings;

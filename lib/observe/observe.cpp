@@ -107,7 +107,8 @@ class Observer {
   /// then show the audit all that the benchmark does.
   void add_pair(std::size_t index, const ObservedPair& pair, double seconds, SuiteReview& review) {
     auto& finding = findings_.benchmarks[index];
-    const bool retries = has_failed(pair) && seconds < options_.timeout_seconds;
+    finding.timed_out = has_failed(pair) && seconds >= options_.timeout_seconds;
+    const bool retries = has_failed(pair) && !finding.timed_out;
     review.add(retries ? observe_apart(index) : pair, finding);
     if (retries) {
       finding.skipped = {};

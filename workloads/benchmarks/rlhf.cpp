@@ -23,7 +23,7 @@
 namespace rlbench::benchmarks {
 namespace {
 
-constexpr int rows = 2000;
+constexpr int corpus_rows = 2000;
 constexpr std::int64_t rows_per_batch = 16;
 
 // Words in a prompt. Few keep a round of tokenising short; the loader's need only be quick to set
@@ -45,7 +45,7 @@ rlhf::Tokenizer small_tokenizer() {
 class Data {
  public:
   Data(std::uint64_t seed, int words) : file_(::memfd_create("rows", MFD_CLOEXEC)) {
-    const std::string text = Corpus(seed).rows(rows, words);
+    const std::string text = Corpus(seed).rows(corpus_rows, words);
     if (!file_ || ::write(file_.get(), text.data(), text.size()) != std::ssize(text)) {
       throw os_error("write the corpus to memory");
     }
@@ -77,7 +77,7 @@ const Benchmark tokenize_cache({.group = "rlhf", .name = "test_tokenize_cache"},
   const Data data(state.seed(), tokenized_words);
   const auto source = data.source(rlhf::Kind::prompt);
   auto last = rlhf::load_dataset(source, tokenizer);
-  state.set_items(rows, "rows");
+  state.set_items(corpus_rows, "rows");
   state.set_digest([&] { return digest_of_prompts(last); });
   state.measure([&] { last = rlhf::load_dataset(source, tokenizer); });
 });

@@ -52,6 +52,8 @@ constexpr std::array encodings = std::to_array<Encoding>({
     {.name = "UTF-32", .unit_bytes = 4},
 });
 
+}  // namespace
+
 /// Reads a file from its start: a chunk at a time, or a byte at a time as a stream for RapidJSON.
 /// RapidJSON's own FileReadStream would take a failed read for the end of the file.
 class ByteStream {
@@ -115,8 +117,6 @@ class ByteStream {
   std::size_t bytes_read_ = 0;
   std::array<char, 4> head_{};
 };
-
-}  // namespace
 
 /// Turns a file into UTF-8, in parts. RapidJSON detects the encoding and decodes it.
 class TextFile::Decoder {

@@ -1,6 +1,7 @@
 #pragma once
 
-// The cache's format, which docs/library/rlhf.md describes. The structs here are stored as they are.
+// The cache's format, which docs/library/rlhf.md describes. The structs here are stored as they
+// are.
 
 #include <cstddef>
 #include <cstdint>
