@@ -14,6 +14,8 @@ struct Noise {
   std::size_t pairs = 0;
   double seconds_per_round = 0;
   double seconds_per_pair = 0;
+  /// What a comparison's first pair would take.
+  double seconds_of_long_pair = 0;
   /// The standard deviation of a pair's log ratio.
   double deviation = 0;
 };

@@ -29,7 +29,7 @@ void* symbol(const char* name) {
 
 /// A function of the driver, which throws unless it succeeds.
 template <typename... Arguments>
-class DriverCall {
+class DriverCall {  // NOLINT(misc-use-internal-linkage): Gpus::Driver has members of it
  public:
   explicit DriverCall(const char* name)
       : name_(name), function_(reinterpret_cast<int (*)(Arguments...)>(symbol(name))) {}

@@ -54,7 +54,9 @@ struct BenchmarkProgram {
 
 Words sources_using(const CmakeLibrary& library, const Files& files) {
   Words sources;
-  for (const auto& [path, content] : files) {
+  for (const auto& file : files) {
+    const std::string& path = file.first;
+    const std::string& content = file.second;
     const auto includes = [&](const std::string& header) {
       return content.contains('<' + header + '>') || content.contains("include \"" + header + '"');
     };

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pattern_flag import pattern
 
-from . import bisection, mutation, report
+from . import bisection, mutation, other_tools, report
 from .bench import Bench
 from .journal import Journal
 from .scenarios import SCENARIOS, Condition, Scenario
@@ -37,6 +37,10 @@ def _arguments() -> argparse.Namespace:
     reach.add_argument("--mutate", type=Path, metavar="REPOSITORY", help="a Python project's clone")
     reach.add_argument("--package", default=".", metavar="DIR", help="the folder of its code")
     reach.add_argument("--pytest", default="pytest", metavar="COMMAND", help="runs its benchmarks")
+    others = parser.add_argument_group("instead, run asv and pytest-benchmark beside rlbench")
+    others.add_argument(
+        "--other-tools", type=Path, metavar="REPOSITORY", help="a clone with an asv suite"
+    )
     return parser.parse_args()
 
 
@@ -88,6 +92,14 @@ def _calibrate_reach(arguments: argparse.Namespace) -> int:
     return mutation.main(state, project, arguments.package, count)
 
 
+def _compare_tools(arguments: argparse.Namespace) -> int:
+    state = arguments.state.resolve()
+    _claim(state)
+    rlbench = arguments.build.resolve() / "bin" / "rlbench"
+    count = 2 if arguments.trials is None else arguments.trials
+    return other_tools.main(state, rlbench, arguments.other_tools, Path(arguments.package), count)
+
+
 def _calibrate(arguments: argparse.Namespace) -> int:
     kinds = [
         (scenario, condition)
@@ -115,6 +127,8 @@ def main() -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         arguments = _arguments()
+        if arguments.other_tools:
+            return _compare_tools(arguments)
         if arguments.mutate:
             return _calibrate_reach(arguments)
         return _calibrate_bisect(arguments) if arguments.bisect else _calibrate(arguments)

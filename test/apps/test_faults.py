@@ -84,7 +84,7 @@ def test_prints_that_look_like_results_are_not_results(repo):
     repo.native()
     repo.commit()
     row = repo.compare("--threshold", "50", "-k", "fault")["fault::maybe"]
-    assert row["head_ops"] < 1000
+    assert row["head_ops"] < 10_000
     assert "last words" not in repo.printed.stdout + repo.printed.stderr
 
 
@@ -148,7 +148,7 @@ def test_after_sigkill_nothing_stays_frozen_and_the_next_run_works(repo):
 
 
 def test_a_full_disk_leaves_no_half_file_and_the_verdict_is_still_shown(repo):
-    repo.scripted(dict.fromkeys("abcdefghi", 0.001))
+    repo.scripted(dict.fromkeys("abcdefghi", 0.02))
     repo.commit()
     repo.compare()
     before = (repo.output / "baseline.json").read_bytes()

@@ -132,9 +132,9 @@ def test_a_workflow_heeds_the_exclusions_of_base_and_passes_the_change_that_adds
     in_actions = {"GITHUB_ACTIONS": "true"}
     repo.scripted({"a": 0.01, "b": 0.01, "broken": 0})
     repo.scripted({"a": 0.01, "b": 0.01, "broken": 0}, settings='exclude = ["broken"]')
-    assert repo.compare(env=in_actions)["broken"]["verdict"] == "incomparable"
+    assert repo.compare("--measure=all", env=in_actions)["broken"]["verdict"] == "incomparable"
     repo.scripted({"a": 0.01, "b": 0.02, "broken": 0}, settings='exclude = ["broken", "^b$"]')
-    assert list(repo.compare()) == ["a"]
+    assert list(repo.compare("--measure=all")) == ["a"]
     assert repo.compare(env=in_actions, status=1)["b"]["verdict"] == "regression"
     first_line = (repo.output / "report.md").read_text().splitlines()[0]
     assert "1 excluded" in first_line

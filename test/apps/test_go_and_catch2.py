@@ -39,6 +39,12 @@ CATCH2_PROJECT = """
 CATCH2_BENCHMARKS = """
     #include <catch2/benchmark/catch_benchmark.hpp>
     #include <catch2/catch_test_macros.hpp>
+    // Catch2 would time its clock for seconds in each run. The test of generators lets it.
+    namespace Catch::Benchmark::Detail {
+    template <> Environment measure_environment<default_clock>() {
+      return {{FDuration(30), {}}, {FDuration(30), {}}};
+    }
+    }
     volatile unsigned sink;
     void work(int n) { unsigned x = sink; for (int i = 0; i < n; ++i) x = x * x + i; sink = x; }
     TEST_CASE("sums, of two sizes", "[!benchmark]") {

@@ -42,7 +42,7 @@ def test_a_slower_reset_is_flagged_as_that_and_not_as_slower_steps(repo):
         """
     class Slow(Walk):
         def reset(self, **options):
-            sum(range(<<1000|50000>>))
+            sum(range(<<100|5000>>))
             return super().reset(**options)
     register(Slow)
     register(Walk)

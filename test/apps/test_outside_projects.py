@@ -114,7 +114,7 @@ endforeach()
     commands = project.commands()
     harness = project.build / "_deps/rlbench-src/lib/harness"
     own = commands.pop(project.source / "sort.cpp")
-    assert {file.parent for file in commands} == {harness}
+    assert ["rlbench_harness.dir" in file.parts for file in commands] == [True]
     flags = {word for word in own if word.startswith("-")} - {"-o", "-c"}
     assert flags == {f"-I{harness}/include", "-std=gnu++20"}
     cache = cache_of(project.build)

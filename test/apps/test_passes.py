@@ -11,7 +11,7 @@ from python_project import PYTEST, old_python, write
 # Counted in CPU time, so that the cost is the same on any machine, however busy.
 WORK = """
     import time
-    def work(milliseconds=0.3):
+    def work(milliseconds=0.1):
         end = time.thread_time() + milliseconds / 1000
         while time.thread_time() < end: pass
     """
@@ -29,7 +29,7 @@ SUBJECT = """
         while True: pass
     def test_subject(benchmark):
         def call():
-            work(1)
+            work(0.2)
             {}
         benchmark(call)
         {}
@@ -67,14 +67,14 @@ def subject_of(rows):
     [
         ("os.abort()", "failed", None),
         ("time.sleep(1000)", "failed", None),
-        ("next(calls) % 30 or work(60)", "regression", "ok"),
+        ("next(calls) % 30 or work(12)", "regression", "ok"),
         ("held.append(b'x' * 100_000)", "ok", "regression"),
     ],
     ids=["crash", "hang", "stall", "leak"],
 )
 def test_a_fault_is_pinned_on_its_benchmark(repo, in_call, verdict, memory):
     change_subject(repo, in_call)
-    rows, alone = compare(repo, flags=("--timeout", "4" if "sleep" in in_call else "99"), status=1)
+    rows, alone = compare(repo, flags=("--timeout", "3" if "sleep" in in_call else "99"), status=1)
     subject = subject_of(rows)
     assert (subject["verdict"], (subject["memory"] or {}).get("verdict")) == (verdict, memory)
     assert alone == set()
@@ -115,7 +115,7 @@ def test_a_thread_that_a_fork_would_lose_still_serves_its_benchmarks(repo, where
         @pytest.fixture(scope="session")
         def pool(): return early or start()
         @pytest.mark.parametrize("n", range(2))
-        def test_it(benchmark, pool, n): benchmark(lambda: pool.submit(work, 2).result())
+        def test_it(benchmark, pool, n): benchmark(lambda: pool.submit(work, 0.5).result())
         """
     write(repo, {"work.py": WORK, "test_a.py": source})
     repo.suite("pytest", PYTEST)

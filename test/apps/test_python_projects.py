@@ -12,7 +12,7 @@ from python_project import PYTEST, write
 CALC = """
     import time
     def work(times=1):
-        end = time.thread_time() + times * %s / 1000
+        end = time.thread_time() + times * %s / 3000
         while time.thread_time() < end: pass
     """
 PROJECT = """
@@ -46,8 +46,8 @@ def use_python_with(repo, *packages):
 
 
 def slow_down(repo, files):
-    for milliseconds in (0.3, 0.9):
-        write(repo, {"calc.py": CALC % milliseconds, **files})
+    for cost in (0.3, 0.9):
+        write(repo, {"calc.py": CALC % cost, **files})
         repo.commit()
 
 
@@ -138,7 +138,7 @@ def test_each_revision_gets_the_dependencies_that_it_declares(repo):
         repo.commit()
     repo.rlbench("init")
     assert by_name(repo) == {"test_work": "regression"}
-    assert "python-version: " in (repo.path / ".github/workflows/rlbench.yml").read_text()
+    assert "python-version" in (repo.path / ".github/workflows/rlbench.yml").read_text()
 
 
 def test_each_revision_gets_its_own_extension_and_its_version_from_git(repo):

@@ -7,4 +7,6 @@ set(models "${CMAKE_CURRENT_BINARY_DIR}/models")
 rlbench_fetch_models("${models}")
 rlbench_embed_models("${models}" "${CMAKE_CURRENT_BINARY_DIR}/model_files.cpp")
 target_sources(rlbench_physics PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/model_files.cpp")
+set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/model_files.cpp"
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set(rlbench_MODELS_DIR "${models}" CACHE INTERNAL "The MJCF models and their licence")

@@ -56,7 +56,7 @@ constexpr std::array encodings = std::to_array<Encoding>({
 
 /// Reads a file from its start: a chunk at a time, or a byte at a time as a stream for RapidJSON.
 /// RapidJSON's own FileReadStream would take a failed read for the end of the file.
-class ByteStream {
+class ByteStream {  // NOLINT(misc-use-internal-linkage): TextFile::Decoder has a member of it
  public:
   using Ch = char;
 

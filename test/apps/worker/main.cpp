@@ -53,7 +53,7 @@ int usable_cores() {
 }
 
 const Benchmark steady({.group = "time", .name = "steady"}, [](State& state) {
-  const double milliseconds = knob("slower") ? 4 : 2;
+  const double milliseconds = knob("slower") ? 0.4 : 0.2;
   state.set_items(100, "frames");
   state.set_digest([&] {
     const std::vector output{state.seed(), std::uint64_t{knob("wrong") ? 1U : 0U}};
@@ -64,7 +64,7 @@ const Benchmark steady({.group = "time", .name = "steady"}, [](State& state) {
 
 const Benchmark stall({.group = "time", .name = "stall"}, [](State& state) {
   state.measure([round = 0, stalls = knob("stall")] mutable {
-    compute(stalls && ++round % 20 == 0 ? 42 : 2);
+    compute(stalls && ++round % 20 == 0 ? 4.2 : 0.2);
   });
 });
 
@@ -143,9 +143,9 @@ const Benchmark memory({.group = "memory", .name = "held"}, [](State& state) {
   std::vector<std::vector<char>> held;
   held.emplace_back(knob("heavier") ? 60 << 20 : 40 << 20, 1);
   state.measure([&] {
-    compute(6);
+    compute(0.3);
     if (knob("leak")) {
-      held.emplace_back(1 << 20, 1);
+      held.emplace_back(128 << 10, 1);
     }
   });
 });
@@ -178,7 +178,7 @@ const Benchmark fault({.group = "fault", .name = "maybe"}, [](State& state) {
   if (!knob("forget")) {
     state.measure([] {
       misbehave();
-      compute(2);
+      compute(0.2);
     });
   }
   if (knob("teardown")) {
