@@ -58,7 +58,9 @@ Usage usage() {
 
 Timing time(const std::function<void()>& work) {
   using Clock = std::chrono::steady_clock;
-  // The slow reading is the outermost, so that it counts toward neither wall nor CPU time.
+  const auto first = usage();
+  const auto outer_start = Clock::now();
+  // The slow readings count toward neither wall nor CPU time.
   auto times_before = thread_times();
   const auto before = usage();
   const auto start = Clock::now();
@@ -74,9 +76,18 @@ Timing time(const std::function<void()>& work) {
       in_children += now.in_child ? now.running - then.running : 0;
     }
   }
+  const std::chrono::duration<double> outside = (start - outer_start) + (Clock::now() - stop);
+  const auto last = usage();
+  double delay_outside = 0;
+  // The readings can wait for a core too. Taken off the work, that delay would hide a sleep.
+  // If a reading slept, or was frozen, its time off the core is not all delay.
+  if (first.sleeps == before.sleeps && after.sleeps == last.sleeps) {
+    delay_outside = std::max(0.0, outside.count() - (before.cpu_seconds - first.cpu_seconds) -
+                                      (last.cpu_seconds - after.cpu_seconds));
+  }
   return {.seconds = std::chrono::duration<double>(stop - start).count(),
           .cpu_seconds = after.cpu_seconds - before.cpu_seconds + (in_children * 1e-9),
-          .delay_seconds = delay * 1e-9,
+          .delay_seconds = std::max(0.0, (delay * 1e-9) - delay_outside),
           .slept = after.sleeps != before.sleeps};
 }
 

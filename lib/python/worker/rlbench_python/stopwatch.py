@@ -59,11 +59,19 @@ def thread_times() -> dict[str, _Times]:
     return times
 
 
+def _sleeps() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
+
+
 def _usage() -> tuple[float, int]:
     """Returns the CPU time of this process and its ended children, and how often it has slept."""
-    ended = resource.getrusage(resource.RUSAGE_CHILDREN)
-    sleeps = resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
+    ended, sleeps = resource.getrusage(resource.RUSAGE_CHILDREN), _sleeps()
     return _cpu_clock() + ended.ru_utime + ended.ru_stime, sleeps
+
+
+def _delay_within(delay: float, seconds_outside: float, cpu_seconds_outside: float) -> float:
+    """Leaves out the delay of untimed work. Taken off the timed work, it would hide a sleep."""
+    return max(0.0, delay - max(0.0, seconds_outside - cpu_seconds_outside))
 
 
 def is_own_clock(timer: object) -> bool:
@@ -90,15 +98,17 @@ def time_calls(
 ) -> Message:
     """Times a round but for what `turns` does between its calls, on the test's own clock if any."""
     seconds = cpu_seconds = 0.0
+    sleeps = 0
     clock = timer or wall_clock
 
     def work() -> None:
-        nonlocal seconds, cpu_seconds
+        nonlocal seconds, cpu_seconds, sleeps
         for _ in chain.from_iterable(turns() for _ in range(count)):
-            cpu_start, start = _cpu_clock(), clock()
+            sleeps_before, cpu_start, start = _sleeps(), _cpu_clock(), clock()
             call()
             seconds += clock() - start
             cpu_seconds += _cpu_clock() - cpu_start
+            sleeps += _sleeps() - sleeps_before
 
     whole = time_round(work)
     timed = {"wall_seconds": whole["seconds"], "seconds": max(seconds, _SHORTEST_SECONDS)}
@@ -106,16 +116,21 @@ def time_calls(
         return {"type": "result", **timed}
     # Reading the CPU's clock takes time, which must not look like a second thread's work.
     threads = max(1.0, whole["cpu_seconds"] / whole["seconds"])
+    delay = whole["delay_seconds"]
+    if sleeps:
+        delay = _delay_within(delay, whole["seconds"] - seconds, whole["cpu_seconds"] - cpu_seconds)
     return {
         **whole,
         **timed,
         "cpu_seconds": min(cpu_seconds, threads * seconds),
-        "delay_seconds": min(whole["delay_seconds"], max(0.0, seconds - cpu_seconds)),
+        "delay_seconds": min(delay, max(0.0, seconds - cpu_seconds)),
     }
 
 
 def time_round(work: Callable[[], None]) -> Message:
-    # The slow reading is the outermost, so that it counts toward neither wall nor CPU time.
+    first_cpu, first_sleeps = _usage()
+    first = wall_clock()
+    # The slow readings count toward neither wall nor CPU time.
     before = thread_times()
     cpu_before, sleeps_before = _usage()
     start = wall_clock()
@@ -131,10 +146,18 @@ def time_round(work: Callable[[], None]) -> Message:
         if now.running - then.running > _IDLE_NANOSECONDS:
             delay += max(0, now.delay - then.delay)
             in_children += now.running - then.running if now.in_child else 0
+    cpu_seconds, delay_seconds = cpu_after - cpu_before, delay * 1e-9
+    if delay:
+        outside = wall_clock() - first - seconds
+        last_cpu, last_sleeps = _usage()
+        # If a reading slept, or was frozen, its time off the core is not all delay.
+        if last_sleeps - first_sleeps == sleeps_after - sleeps_before:
+            cpu_outside = last_cpu - first_cpu - cpu_seconds
+            delay_seconds = _delay_within(delay_seconds, outside, cpu_outside)
     return {
         "type": "result",
         "seconds": max(seconds, _SHORTEST_SECONDS),
-        "cpu_seconds": max(0.0, cpu_after - cpu_before) + in_children * 1e-9,
-        "delay_seconds": delay * 1e-9,
+        "cpu_seconds": max(0.0, cpu_seconds) + in_children * 1e-9,
+        "delay_seconds": delay_seconds,
         "slept": sleeps_after != sleeps_before,
     }
