@@ -83,8 +83,9 @@ TEST_CASE("a daemon that holds the output open does not hold up its command") {
 }
 
 TEST_CASE("one child's peak memory is not carried over to the next") {
-  constexpr std::int64_t large = 64 << 20;
-  CHECK(capture(shell("dd if=/dev/zero of=/dev/null bs=64M count=1")).exit.peak_bytes >= large);
+  // More than this program's own peak, which is high under the sanitizers.
+  constexpr std::int64_t large = 256 << 20;
+  CHECK(capture(shell("dd if=/dev/zero of=/dev/null bs=256M count=1")).exit.peak_bytes >= large);
   CHECK(capture(shell("true")).exit.peak_bytes < large);
 }
 

@@ -47,7 +47,7 @@ std::function<double()> odd_processes(double on_base, double on_head) {
 
 }  // namespace
 
-TEST_CASE("passes keep the rule's error rates") {
+TEST_CASE("passes keep the rule's error rates (large)") {
   const auto rates = [](double change_pct) {
     return simulate(change_pct, noise("normal", 0.02), {.benchmarks = 50, .in_passes = true},
                     trials);
@@ -57,7 +57,7 @@ TEST_CASE("passes keep the rule's error rates") {
   CHECK(rates(-7).regression > 0.99);
 }
 
-TEST_CASE("rare processes at half speed raise under one false alarm in a thousand") {
+TEST_CASE("rare processes at half speed raise under one false alarm in a thousand (large)") {
   const auto [on_base, on_head] = GENERATE(
       table<double, double>({{0.02, 0.02}, {0.05, 0.05}, {0.1, 0.1}, {0, 0.01}, {0, 0.03}}));
   CAPTURE(on_base, on_head);
@@ -66,7 +66,8 @@ TEST_CASE("rare processes at half speed raise under one false alarm in a thousan
   CHECK(outcomes.ok > 0.8);
 }
 
-TEST_CASE("rare processes at half speed do not hide a loss, and many on head alone are one") {
+TEST_CASE(
+    "rare processes at half speed do not hide a loss, and many on head alone are one (large)") {
   CHECK(simulate(-10, odd_processes(0.05, 0.05), {.benchmarks = 7}, trials).regression > 0.97);
   CHECK(simulate(0, odd_processes(0, 0.4), {.benchmarks = 7}, trials).regression > 0.85);
 }
@@ -80,7 +81,7 @@ TEST_CASE("unchanged code passes, with under one false alarm in a thousand") {
   CHECK(outcomes.inconclusive < 0.01);
 }
 
-TEST_CASE("heavy noise makes unchanged code inconclusive rather than alarming") {
+TEST_CASE("heavy noise makes unchanged code inconclusive rather than alarming (large)") {
   const std::string shape = GENERATE("normal", "skewed", "two modes");
   CAPTURE(shape);
   const auto outcomes = simulate(0, noise(shape, 0.2), {.benchmarks = 7}, trials);
@@ -88,7 +89,7 @@ TEST_CASE("heavy noise makes unchanged code inconclusive rather than alarming") 
   CHECK(outcomes.inconclusive > 0.3);
 }
 
-TEST_CASE("unchanged code is seldom left undecided with an estimate past the threshold") {
+TEST_CASE("unchanged code is seldom left undecided with an estimate past the threshold (large)") {
   // docs/measuring.md states these bounds.
   const std::string shape = GENERATE("normal", "skewed", "two modes");
   const auto [size, bound] =
@@ -99,13 +100,13 @@ TEST_CASE("unchanged code is seldom left undecided with an estimate past the thr
             .looked_worse < bound);
 }
 
-TEST_CASE("a large loss that noise leaves undecided still looks worse") {
+TEST_CASE("a large loss that noise leaves undecided still looks worse (large)") {
   const auto outcomes = simulate(-15, noise("normal", 0.3), {.benchmarks = 50}, trials);
   CHECK(outcomes.looked_worse > 0.2);
   CHECK(outcomes.regression + outcomes.looked_worse > 0.9);
 }
 
-TEST_CASE("a 1% gate keeps the rule's error rates") {
+TEST_CASE("a 1% gate keeps the rule's error rates (large)") {
   const auto rates = [](double change_pct) {
     return simulate(change_pct, noise("normal", 0.02),
                     {.threshold_pct = 1, .benchmarks = 20, .in_passes = true}, trials / 10);
@@ -115,7 +116,7 @@ TEST_CASE("a 1% gate keeps the rule's error rates") {
   CHECK(rates(-2).regression > 0.95);
 }
 
-TEST_CASE("losses of 7% and 10% are flagged, and the interval covers them") {
+TEST_CASE("losses of 7% and 10% are flagged, and the interval covers them (large)") {
   const std::string shape = GENERATE("normal", "skewed", "two modes");
   const double size = GENERATE(0.005, 0.02);
   const double loss = GENERATE(7.0, 10.0);
@@ -125,7 +126,7 @@ TEST_CASE("losses of 7% and 10% are flagged, and the interval covers them") {
   CHECK(outcomes.covered > 0.95);
 }
 
-TEST_CASE("a loss right at the threshold seldom passes") {
+TEST_CASE("a loss right at the threshold seldom passes (large)") {
   // Student's interval assumes symmetry; docs/measuring.md states both bounds.
   const auto [shape, bound] = GENERATE(
       table<std::string, double>({{"normal", 0.05}, {"two modes", 0.05}, {"skewed", 0.2}}));
