@@ -39,7 +39,7 @@ if(RLBENCH_CLI)
 endif()
 
 # These judge the times of real work, so nothing runs beside them.
-set(timed "faults|google_benchmark|measuring|peers|profile|pytest_benchmark|pytest_fixture")
+set(timed "measuring|peers")
 
 foreach(file IN LISTS scripted_tests)
   cmake_path(RELATIVE_PATH file OUTPUT_VARIABLE name)

@@ -37,13 +37,12 @@ CATCH2_PROJECT = """
     target_link_libraries(sums PRIVATE Catch2::Catch2WithMain)
     """
 CATCH2_BENCHMARKS = """
+    // Catch2 would time its clock for seconds in each run. The test of generators lets it.
+    #define measure_environment_default assumed_environment
     #include <catch2/benchmark/catch_benchmark.hpp>
     #include <catch2/catch_test_macros.hpp>
-    // Catch2 would time its clock for seconds in each run. The test of generators lets it.
-    namespace Catch::Benchmark::Detail {
-    template <> Environment measure_environment<default_clock>() {
+    Catch::Benchmark::Environment Catch::Benchmark::Detail::assumed_environment() {
       return {{FDuration(30), {}}, {FDuration(30), {}}};
-    }
     }
     volatile unsigned sink;
     void work(int n) { unsigned x = sink; for (int i = 0; i < n; ++i) x = x * x + i; sink = x; }
