@@ -1,6 +1,8 @@
 add_subdirectory(error)
 add_subdirectory(files)
 add_subdirectory(harness)
+# The timed loop is in the public header, so it gets the benchmark's own flags.
+target_compile_options(rlbench_harness PRIVATE $<$<CONFIG:Release>:-O1>)
 
 find_path(RLBENCH_BOOST_INCLUDE_DIR boost/hash2/sha2.hpp REQUIRED)
 add_library(boost_headers INTERFACE)
@@ -27,13 +29,17 @@ target_compile_options(rlbench_tool PRIVATE $<$<CONFIG:Release>:-O1>)
 foreach(source IN LISTS sources)
   cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE path)
   set(unit commands)
-  if(path MATCHES "^(formats|github|history|json|model|report|stats|text|verdict)/")
+  if(path MATCHES "^(formats|history|json|model|report|stats|text|verdict)/")
     set(unit data)
-  elseif(path MATCHES "^(builds|cache|devices|git|observe|process|python|runners|suite)/")
+  elseif(path MATCHES "^(builds|cache|git|measure|observe|process|profile|runners|suite)/")
     set(unit running)
   endif()
   set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${unit})
 endforeach()
+# This unit has no loop over rounds, samples or the bytes of large files.
+set_source_files_properties(
+  "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/rlbench_tool.dir/Unity/unity_commands_cxx.cxx"
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Og>)
 target_compile_definitions(rlbench_tool PUBLIC RLBENCH_VERSION="${PROJECT_VERSION}")
 target_include_directories(rlbench_tool SYSTEM PRIVATE ${CURL_INCLUDE_DIRS}
                                                        "${RLBENCH_RAPIDJSON_INCLUDE_DIR}")
