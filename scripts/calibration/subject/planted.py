@@ -12,7 +12,7 @@ LOSSES: dict[str, float] = json.loads(Path(__file__).with_suffix(".json").read_t
 #: The class and the method of each benchmark, by asv's name for it.
 BENCHMARKS: dict[str, tuple[type, str]] = {}
 #: What the wrapper adds to a call, outside the time that it sees.
-_OVERHEAD = 2 * min(timeit.repeat(time.thread_time, number=100)) / 100
+_OVERHEAD = 3 * min(timeit.repeat(time.thread_time, number=100)) / 100
 
 
 def _losing(method: Callable[[Any], None], percent: float) -> Callable[[Any], None]:
@@ -20,8 +20,9 @@ def _losing(method: Callable[[Any], None], percent: float) -> Callable[[Any], No
     def call(self: Any) -> None:
         start = time.thread_time()
         method(self)
-        now = time.thread_time()
-        end = now + (now - start + _OVERHEAD) * percent / (100 - percent)
+        extra = (time.thread_time() - start + _OVERHEAD) * percent / (100 - percent)
+        # The spin starts only here. Base pays for the line above too, so that is no loss.
+        end = time.thread_time() + extra
         while time.thread_time() < end:
             pass
 
